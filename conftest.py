@@ -1,0 +1,17 @@
+"""Keeps every test, and every kernel that a test starts, away from real keys and endpoints."""
+
+import os
+
+import pytest
+
+for name in [name for name in os.environ if name.startswith(("ANTHROPIC_", "DOCUBOT_"))]:
+    del os.environ[name]
+os.environ["DOCUBOT_BACKEND"] = "simulador"  # wins over a developer's .env
+
+
+@pytest.fixture(autouse=True)
+def fresh_nubelia():
+    from docubot import nubelia
+
+    with nubelia.dades_noves():
+        yield

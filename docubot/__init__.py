@@ -1,0 +1,25 @@
+"""DocuBot: un curs sobre l'ús d'eines amb Claude."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from docubot.classroom.feedback import comprovar
+    from docubot.client import MODEL, crear_client
+    from docubot.flux import respondre_amb_eina
+
+__all__ = ["MODEL", "comprovar", "crear_client", "respondre_amb_eina"]
+
+# Cada nom es carrega quan es fa servir: importar l'SDK o pytest triga segons.
+_MODULS = {
+    "MODEL": "client",
+    "crear_client": "client",
+    "respondre_amb_eina": "flux",
+    "comprovar": "classroom.feedback",
+}
+
+
+def __getattr__(nom: str) -> Any:
+    if nom not in _MODULS:
+        raise AttributeError(f"module 'docubot' has no attribute {nom!r}")
+    return getattr(import_module(f"docubot.{_MODULS[nom]}"), nom)

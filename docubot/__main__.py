@@ -1,0 +1,3 @@
+from docubot.cli import main
+
+raise SystemExit(main())

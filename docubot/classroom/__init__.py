@@ -1,0 +1,1 @@
+"""Course machinery: exercise checks, grading, the book and `docubot init`."""

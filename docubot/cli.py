@@ -1,0 +1,59 @@
+"""The `docubot` command. Each subcommand's module loads only when it runs."""
+
+import argparse
+import io
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import NoReturn
+
+from docubot.errors import ErrorDocuBot
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.format_usage()}Error: {message}\n")
+
+
+def build_parser() -> Parser:
+    parser = Parser(prog="docubot", description="El curs d'ús d'eines amb Claude.")
+    commands = parser.add_subparsers(title="ordres", metavar="ORDRE", required=True)
+
+    def command(name: str, module: str, summary: str) -> Parser:
+        subparser = commands.add_parser(name, help=summary, description=summary)
+        subparser.set_defaults(module=module)
+        return subparser
+
+    init = command("init", "classroom.init", "copia les lliçons i els exercicis a una carpeta")
+    init.add_argument("folder", metavar="CARPETA", type=Path)
+
+    ask = command("ask", "views.ask", "respon una pregunta i mostra cada pas")
+    ask.add_argument("question", metavar="PREGUNTA")
+
+    check = command("check", "classroom.check", "comprova els teus exercicis")
+    check.add_argument("notebooks", metavar="QUADERN", type=Path, nargs="+")
+
+    grade = command("grade", "classroom.grading.command", "corregeix els lliuraments d'una classe")
+    grade.add_argument("path", metavar="LLIURAMENTS", type=Path, help="una carpeta o un zip")
+    grade.add_argument("--out", metavar="CARPETA", type=Path, required=True)
+
+    book = command("book", "classroom.book", "construeix el curs com a web estàtic")
+    book.add_argument("--out", metavar="CARPETA", type=Path, required=True)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a redirected Windows console is not UTF-8
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    options = vars(build_parser().parse_args(argv))
+    try:
+        exit_code: int = import_module(f"docubot.{options.pop('module')}").run(**options)
+    except ErrorDocuBot as error:
+        print(error, file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("\nInterromput.", file=sys.stderr)
+        return 130
+    return exit_code

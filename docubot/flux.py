@@ -1,0 +1,102 @@
+"""El viatge d'anada i tornada: tool_use → execució → tool_result → resposta."""
+
+import json
+import logging
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from anthropic import Anthropic, omit
+from anthropic.types import Message, MessageParam, ToolResultBlockParam, ToolUseBlock
+
+from docubot.client import crear_client, cridar_amb_reintents
+from docubot.eines import EINES, executar_eina
+from docubot.errors import ErrorDocuBot, ErrorEina
+from docubot.prompts import SYSTEM_DOCUBOT_EINES
+
+Executor = Callable[[str, dict[str, Any]], Any]
+
+MAX_TOKENS = 4096  # el pensament també en gasta
+MAX_PAUSES = 3
+ERROR_INTERN = "L'eina ha fallat per un error intern. Digues a l'usuari que ho provi més tard."
+AVISOS = {
+    "max_tokens": "La resposta s'ha tallat perquè era massa llarga. Fes una pregunta més concreta.",
+    "model_context_window_exceeded": "La conversa és massa llarga. Comença'n una de nova.",
+    "refusal": "El model ha declinat respondre aquesta pregunta.",
+    "schema_enforcement_failed": "El model no ha pogut complir l'esquema. Torna-ho a provar.",
+    "pause_turn": "El model ha deixat la resposta a mitges. Torna-ho a provar.",
+    "tool_use": "El model necessitava més passos dels que té permesos.",
+}
+
+log = logging.getLogger("docubot")
+
+
+def respondre_amb_eina(
+    pregunta: str,
+    *,
+    client: Anthropic | None = None,
+    eines: Sequence[Any] = EINES,
+    executar: Executor = executar_eina,
+    messages: list[MessageParam] | None = None,
+) -> str:
+    """Respon una pregunta amb un sol pas d'eines. Si passes `messages`, hi queda la conversa."""
+    if not pregunta.strip():
+        raise ErrorDocuBot("La pregunta és buida.")
+    client = client or crear_client()
+    messages = [] if messages is None else messages
+    messages.append({"role": "user", "content": pregunta})
+
+    resposta = demanar_torn(client, messages, eines)
+    if crides := crides_de(resposta):
+        resultats = [resultat_de(crida, executar) for crida in crides]
+        messages.append({"role": "user", "content": resultats})
+        resposta = demanar_torn(client, messages, eines, tool_choice={"type": "none"})
+    return text_final(resposta)
+
+
+def demanar_torn(
+    client: Anthropic, messages: list[MessageParam], eines: Sequence[Any], **opcions: Any
+) -> Message:
+    """Demana el torn següent del model i l'afegeix sencer a `messages`."""
+    peticio = {"max_tokens": MAX_TOKENS, "system": SYSTEM_DOCUBOT_EINES, "tools": eines or omit}
+    for _ in range(1 + MAX_PAUSES):
+        resposta = cridar_amb_reintents(client, messages=messages, **peticio | opcions)
+        messages.append(resposta.to_param())
+        if resposta.stop_reason != "pause_turn":  # una pausa es reprèn reenviant el torn
+            break
+    return resposta
+
+
+def crides_de(resposta: Message) -> list[ToolUseBlock]:
+    """Les crides que es poden executar: cap, si el torn s'ha aturat per un altre motiu."""
+    if resposta.stop_reason != "tool_use":
+        return []
+    return [bloc for bloc in resposta.content if bloc.type == "tool_use"]
+
+
+def resultat_de(crida: ToolUseBlock, executar: Executor = executar_eina) -> ToolResultBlockParam:
+    """Executa una crida i en fa el `tool_result`, tant si va bé com si no."""
+    resultat: ToolResultBlockParam = {"type": "tool_result", "tool_use_id": crida.id}
+    try:
+        return {**resultat, "content": a_json(executar(crida.name, dict(crida.input)))}
+    except ErrorEina as error:  # prevista: el text està escrit per al model
+        return {**resultat, "content": str(error) or ERROR_INTERN, "is_error": True}
+    except Exception as error:  # imprevista: el detall es queda al nostre registre
+        log.error("L'eina %s ha fallat: %r", crida.name, error)
+        return {**resultat, "content": ERROR_INTERN, "is_error": True}
+
+
+def a_json(dades: Any) -> str:
+    """JSON compacte i amb els accents tal qual: cada caràcter de més són tokens."""
+    return json.dumps(dades, ensure_ascii=False, separators=(",", ":"))
+
+
+def text_de(resposta: Message) -> str:
+    """Tot el text d'una resposta, sigui on sigui entre els altres blocs."""
+    return "".join(bloc.text for bloc in resposta.content if bloc.type == "text")
+
+
+def text_final(resposta: Message) -> str:
+    """El que veurà l'usuari: el text, si el torn ha acabat bé, o el motiu pel qual no."""
+    if resposta.stop_reason in ("end_turn", "stop_sequence"):
+        return text_de(resposta).strip() or "El model no ha respost res. Torna-ho a provar."
+    return AVISOS.get(resposta.stop_reason or "", "La resposta ha quedat incompleta.")

@@ -1,0 +1,65 @@
+"""La base de dades de Nubelia: un fitxer SQLite temporal que cada procés crea de nou."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+DADES_INICIALS = Path(__file__).with_name("dades.sql")
+
+_carpeta: TemporaryDirectory[str] | None = None
+_pany = threading.Lock()
+
+
+@contextmanager
+def connexio_lectura() -> Iterator[sqlite3.Connection]:
+    """Una connexió que no pot escriure: és SQLite qui ho impedeix, no la bona voluntat."""
+    with closing(_connectar(_fitxer(), "ro")) as connexio:
+        yield connexio
+
+
+@contextmanager
+def connexio_escriptura() -> Iterator[sqlite3.Connection]:
+    """Una transacció: en sortir del bloc es desa tot o, si hi ha una excepció, res."""
+    with closing(_connectar(_fitxer(), "rw")) as connexio, connexio:
+        connexio.execute("BEGIN IMMEDIATE")
+        yield connexio
+
+
+def reiniciar() -> None:
+    """Torna a les dades inicials."""
+    global _carpeta
+    if _carpeta is not None:
+        _carpeta.cleanup()
+    _carpeta = None
+
+
+@contextmanager
+def dades_noves() -> Iterator[None]:
+    """Dins del bloc hi ha les dades inicials; en sortir-ne, tornen les que tenies."""
+    global _carpeta
+    anterior, _carpeta = _carpeta, None
+    try:
+        yield
+    finally:
+        reiniciar()
+        _carpeta = anterior
+
+
+def _fitxer() -> Path:
+    global _carpeta
+    with _pany:
+        if _carpeta is None:
+            _carpeta = TemporaryDirectory(prefix="nubelia-", ignore_cleanup_errors=True)
+            with closing(_connectar(Path(_carpeta.name, "nubelia.db"), "rwc")) as connexio:
+                connexio.executescript(f"BEGIN; {DADES_INICIALS.read_text('utf-8')} COMMIT;")
+        return Path(_carpeta.name, "nubelia.db")
+
+
+def _connectar(fitxer: Path, mode: str) -> sqlite3.Connection:
+    connexio = sqlite3.connect(f"{fitxer.as_uri()}?mode={mode}", uri=True)
+    connexio.row_factory = sqlite3.Row
+    connexio.execute("PRAGMA synchronous = OFF")  # són dades de joguina: no cal esperar el disc
+    return connexio

@@ -1,0 +1,40 @@
+"""Run notebooks on the simulator and store their outputs: `run_notebooks.py NOTEBOOK...`."""
+
+import os
+import sys
+from pathlib import Path
+
+import nbformat
+from nbclient import NotebookClient
+
+KERNELSPEC = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
+WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+
+
+def run(path: Path) -> None:
+    notebook = nbformat.read(path, as_version=4)
+    NotebookClient(
+        notebook,
+        kernel_name="python3",
+        record_timing=False,
+        store_widget_state=False,
+        coalesce_streams=True,
+        resources={"metadata": {"path": path.parent}},
+    ).execute()
+    notebook.metadata.pop("jupytext", None)
+    notebook.metadata.update(kernelspec=KERNELSPEC, language_info={"name": "python"})
+    for number, cell in enumerate(notebook.cells):
+        cell.id = f"c{number:03}"
+        for output in cell.get("outputs", []):
+            # A stored widget has no kernel behind it, so readers get its static form.
+            output.get("data", {}).pop(WIDGET_VIEW, None)
+    nbformat.write(notebook, path)
+
+
+if __name__ == "__main__":
+    for name in [name for name in os.environ if name.startswith(("ANTHROPIC_", "DOCUBOT_"))]:
+        del os.environ[name]
+    os.environ["DOCUBOT_BACKEND"] = "simulador"
+    for argument in sys.argv[1:]:
+        run(Path(argument))
+        print(argument)

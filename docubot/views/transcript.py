@@ -1,0 +1,119 @@
+"""A conversation at a glance: roles, blocks, which result answers which call, and errors."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from html import escape
+from typing import Any
+
+from docubot.views.listings import to_json, to_plain
+from docubot.views.output import card, show
+
+ROLE_ACCENTS = {"user": "#2f7fd1", "assistant": "#d97742"}
+CALL_TINTS = ["46,160,110", "150,100,220", "210,160,20", "30,160,200"]
+CHIP = "border-radius:4px;padding:1px 6px;font-family:monospace;font-size:0.9em"
+
+
+@dataclass
+class Line:
+    """One content block, ready to print."""
+
+    kind: str
+    body: str
+    call_number: int = 0
+    call_id: str = ""
+    alert: str = ""
+
+    @property
+    def call(self) -> str:
+        short_id = f"…{self.call_id[-6:]}" if len(self.call_id) > 16 else self.call_id
+        return f"crida {self.call_number or '?'} · {short_id}" if self.call_id else ""
+
+
+def mostrar_conversa(messages: Iterable[Any]) -> None:
+    """Mostra una llista de missatges: qui parla, amb quins blocs i quin resultat té cada crida."""
+    messages = list(messages)
+    show(transcript_html(messages), transcript_text(messages))
+
+
+def transcript_html(messages: Iterable[Any]) -> str:
+    return "".join(
+        card(
+            f"<b>{number}. {escape(role)}</b>{''.join(map(_line_html, lines))}",
+            ROLE_ACCENTS.get(role, "#888888"),
+        )
+        for number, (role, lines) in enumerate(_read(messages), 1)
+    )
+
+
+def transcript_text(messages: Iterable[Any]) -> str:
+    rows = []
+    for number, (role, lines) in enumerate(_read(messages), 1):
+        rows.append(f"{number}. {role}")
+        for line in lines:
+            labels = " · ".join(filter(None, [line.kind, line.call, line.alert]))
+            rows.append(f"   [{labels}] {line.body}")
+    return "\n".join(rows)
+
+
+def _read(messages: Iterable[Any]) -> list[tuple[str, list[Line]]]:
+    turns = [(str(message.get("role")), _blocks(message)) for message in map(to_plain, messages)]
+    calls: dict[str, Line] = {}
+    transcript = []
+    for position, (role, blocks) in enumerate(turns, 1):
+        lines = [_line(block) for block in blocks]
+        for line in lines:
+            if line.kind == "tool_use":
+                calls[line.call_id] = line
+                line.call_number = len(calls)
+                # In the last turn, a call is still waiting for its result.
+                line.alert = "✗ sense resultat" if position < len(turns) else ""
+            elif line.kind == "tool_result" and (call := calls.get(line.call_id)):
+                line.call_number, call.alert = call.call_number, ""
+            elif line.kind == "tool_result":
+                line.alert = "✗ cap crida no té aquest id"
+        transcript.append((role, lines))
+    return transcript
+
+
+def _blocks(message: dict[str, Any]) -> list[dict[str, Any]]:
+    content = message.get("content", [])
+    blocks = map(to_plain, content if isinstance(content, list | tuple) else [content])
+    return [b if isinstance(b, dict) else {"type": "text", "text": b} for b in blocks]
+
+
+def _line(block: dict[str, Any]) -> Line:
+    match kind := str(block.get("type")):
+        case "text":
+            return Line(kind, str(block.get("text")))
+        case "thinking":
+            return Line(kind, block.get("thinking") or "(sense text: només una signatura)")
+        case "tool_use":
+            body = f"{block.get('name')}({to_json(block.get('input'))})"
+            return Line(kind, body, call_id=str(block.get("id")))
+        case "tool_result":
+            content = block.get("content", "")
+            return Line(
+                kind,
+                content if isinstance(content, str) else to_json(content),
+                call_id=str(block.get("tool_use_id")),
+                alert="✗ is_error" if block.get("is_error") else "",
+            )
+    return Line(kind, to_json(block))
+
+
+def _line_html(line: Line) -> str:
+    chips = [
+        (line.kind, "128,128,128"),
+        (line.call, CALL_TINTS[(line.call_number - 1) % len(CALL_TINTS)]),
+        (line.alert, "230,60,60"),
+    ]
+    labels = " ".join(
+        f'<span style="{CHIP};background-color:rgba({tint},0.25)">{escape(label)}</span>'
+        for label, tint in chips
+        if label
+    )
+    if line.call_id:
+        body = '<div style="white-space:pre-wrap;font-family:monospace;margin-top:2px">{}</div>'
+    else:
+        body = '<span style="white-space:pre-wrap">{}</span>'
+    return f'<div style="margin:4px 0">{labels} {body.format(escape(line.body))}</div>'

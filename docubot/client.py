@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -57,7 +58,7 @@ def crear_client(
                 "o treu DOCUBOT_BACKEND per tornar al simulador."
             )
         http = anthropic.DefaultHttpxClient()
-    elif backend.startswith(("http://", "https://")):
+    elif re.fullmatch(r"https?://([\w.-]+|\[[\da-f:]+\])(:\d+)?(/\S*)?", backend):
         url, clau = backend.rstrip("/").removesuffix("/v1"), "sense-clau"
         http = httpx2.Client(trust_env=False, event_hooks={"request": [_treure_credencials]})
     else:
@@ -95,11 +96,11 @@ def cridar_amb_reintents(client: anthropic.Anthropic, **peticio: Any) -> Message
     if client.max_retries != REINTENTS:
         client = client.with_options(max_retries=REINTENTS)
     try:
-        resposta: Message = client.messages.create(
-            **{"model": MODEL, "timeout": TEMPS_LIMIT, **peticio}
-        )
+        resposta = client.messages.create(**{"model": MODEL, "timeout": TEMPS_LIMIT, **peticio})
     except anthropic.APIError as error:
         raise ErrorDocuBot(explicar_error(error)) from error
+    if not isinstance(resposta, Message) or resposta.type != "message":
+        raise ErrorDocuBot("El servidor respon, però no parla l'API de missatges. Revisa'n l'URL.")
     return resposta
 
 

@@ -50,6 +50,8 @@ def respondre_amb_eina(
         resultats = [resultat_de(crida, executar) for crida in crides]
         messages.append({"role": "user", "content": resultats})
         resposta = demanar_torn(client, messages, eines, tool_choice={"type": "none"})
+    if any(bloc.type == "tool_use" for bloc in resposta.content):
+        messages.pop()  # una crida que no respondrem trencaria la pregunta següent
     return text_final(resposta)
 
 

@@ -11,6 +11,19 @@ KERNELSPEC = {"display_name": "Python 3 (ipykernel)", "language": "python", "nam
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
 
+def tidy(outputs: list[nbformat.NotebookNode]) -> list[nbformat.NotebookNode]:
+    kept: list[nbformat.NotebookNode] = []
+    for output in outputs:
+        # A stored widget has no kernel behind it, so readers get its static form.
+        output.get("data", {}).pop(WIDGET_VIEW, None)
+        # Where the kernel splits printed text depends on timing.
+        if kept and output.output_type == "stream" and kept[-1].get("name") == output.name:
+            kept[-1].text += output.text
+        else:
+            kept.append(output)
+    return kept
+
+
 def run(path: Path) -> None:
     notebook = nbformat.read(path, as_version=4)
     NotebookClient(
@@ -18,16 +31,14 @@ def run(path: Path) -> None:
         kernel_name="python3",
         record_timing=False,
         store_widget_state=False,
-        coalesce_streams=True,
         resources={"metadata": {"path": path.parent}},
     ).execute()
     notebook.metadata.pop("jupytext", None)
     notebook.metadata.update(kernelspec=KERNELSPEC, language_info={"name": "python"})
     for number, cell in enumerate(notebook.cells):
         cell.id = f"c{number:03}"
-        for output in cell.get("outputs", []):
-            # A stored widget has no kernel behind it, so readers get its static form.
-            output.get("data", {}).pop(WIDGET_VIEW, None)
+        if cell.cell_type == "code":
+            cell.outputs = tidy(cell.outputs)
     nbformat.write(notebook, path)
 
 

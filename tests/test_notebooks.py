@@ -1,0 +1,70 @@
+"""What nbval, which compares every stored output, does not check."""
+
+import re
+from pathlib import Path
+
+import nbformat
+import pytest
+from loopback import serve
+from nbclient import NotebookClient
+
+from docubot.simulator import Simulator
+
+ROOT = Path(__file__).parents[1]
+LESSONS = sorted(ROOT.glob("notebooks/*.ipynb"))
+STORED = [*LESSONS, *sorted(ROOT.glob("solutions/*.ipynb"))]
+EVERY = [*STORED, *sorted(ROOT.glob("exercises/*.ipynb"))]
+
+
+def each(paths):
+    return pytest.mark.parametrize("path", paths, ids=lambda p: f"{p.parent.name}/{p.stem}")
+
+
+def cells(path, kind):
+    return [cell for cell in nbformat.read(path, as_version=4).cells if cell.cell_type == kind]
+
+
+def run_all(path):
+    notebook = nbformat.read(path, as_version=4)
+    resources = {"metadata": {"path": path.parent}}
+    NotebookClient(notebook, allow_errors=True, timeout=120, resources=resources).execute()
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    return [f"{o.ename}: {o.evalue}" for o in outputs if o.output_type == "error"], str(outputs)
+
+
+@each(STORED)
+def test_every_cell_ran_once_in_order_and_none_opts_out(path):
+    code = cells(path, "code")
+    assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
+    assert not re.search(r"NBVAL_|nbval-|raises-exception", path.read_text("utf-8"))
+
+
+@each(EVERY)
+def test_no_machine_path_is_stored(path):
+    machine_path = r"site-packages|/home/|/root/|/Users/|/tmp/|[A-Z]:\\\\|" + re.escape(f"{ROOT}/")
+    assert not re.findall(machine_path, path.read_text("utf-8"))
+
+
+@each(EVERY)
+def test_links_resolve_and_images_have_alt_text(path):
+    prose = "\n".join(cell.source for cell in cells(path, "markdown"))
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
+    assert [target for target in targets if not (path.parent / target).exists()] == []
+    assert "![](" not in prose
+
+
+@each(LESSONS)
+def test_a_lesson_survives_a_model_that_makes_no_call(path, monkeypatch):
+    monkeypatch.setenv("DOCUBOT_VARIANT", "no_call")
+    errors, shown = run_all(path)
+    assert errors == []
+    assert "Respon el simulador" in shown
+
+
+@each(LESSONS)
+def test_a_lesson_survives_a_livelier_model_behind_http(path, monkeypatch):
+    with serve(Simulator(variant="thinking,preamble,parallel,wording")) as (url, _):
+        monkeypatch.setenv("DOCUBOT_BACKEND", url)
+        errors, shown = run_all(path)
+    assert errors == []
+    assert "Respon el servidor 127.0.0.1" in shown

@@ -6,6 +6,9 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
+
+from docubot.nubelia.xarxa import reparar, xarxa_nova
 
 DADES_INICIALS = Path(__file__).with_name("dades.sql")
 
@@ -28,9 +31,16 @@ def connexio_escriptura() -> Iterator[sqlite3.Connection]:
         yield connexio
 
 
+def llegir_files(consulta: str, *parametres: object) -> list[dict[str, Any]]:
+    """Les files d'una consulta, com a diccionaris."""
+    with connexio_lectura() as connexio:
+        return [dict(fila) for fila in connexio.execute(consulta, parametres)]
+
+
 def reiniciar() -> None:
-    """Torna a les dades inicials."""
+    """Torna a les dades inicials, sense cap avaria."""
     global _carpeta
+    reparar()
     if _carpeta is not None:
         _carpeta.cleanup()
     _carpeta = None
@@ -38,14 +48,15 @@ def reiniciar() -> None:
 
 @contextmanager
 def dades_noves() -> Iterator[None]:
-    """Dins del bloc hi ha les dades inicials; en sortir-ne, tornen les que tenies."""
+    """Dins del bloc hi ha les dades inicials i cap avaria; en sortir-ne, torna el que tenies."""
     global _carpeta
-    anterior, _carpeta = _carpeta, None
-    try:
-        yield
-    finally:
-        reiniciar()
-        _carpeta = anterior
+    with xarxa_nova():
+        anterior, _carpeta = _carpeta, None
+        try:
+            yield
+        finally:
+            reiniciar()
+            _carpeta = anterior
 
 
 def _fitxer() -> Path:

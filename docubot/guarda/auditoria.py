@@ -1,0 +1,79 @@
+"""Una línia JSON per crida. Només hi entren valors nostres: cap text del model ni de l'usuari."""
+
+import json
+import logging
+import threading
+from collections import deque
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from docubot.guarda.crida import Crida
+from docubot.guarda.eina import Eina
+from docubot.guarda.escriptures import empremta
+from docubot.guarda.resultat import Resultat
+from docubot.guarda.sessio import CODI
+
+FORMAT = 1
+MAX_DARRERES = 1000
+MAX_ENDARRERIT = 50_000_000  # bytes
+
+log = logging.getLogger("guarda")
+
+
+def descriure(
+    crida: Crida, eina: Eina[Any] | None, resultat: Resultat, ara: float
+) -> dict[str, Any]:
+    """Un nom d'eina o de camp inventat pot dur qualsevol text: només anotem els declarats."""
+    declarats: Any = eina.definicio["input_schema"]["properties"] if eina else ()
+    codi = resultat.codi
+    return {
+        "format": FORMAT,
+        "moment": datetime.fromtimestamp(crida.inici, UTC).isoformat(timespec="milliseconds"),
+        "sessio": crida.sessio.id,
+        "crida": empremta(crida.id),
+        "eina": eina.nom if eina else None,
+        "versio": eina.versio if eina else None,
+        "usuari": crida.sessio.usuari,
+        "motiu": crida.sessio.motiu,
+        "estat": resultat.estat.value,
+        "etapa": resultat.etapa,
+        "error": codi if codi is None or CODI.fullmatch(codi) else "altre",
+        "camps": [camp for camp in declarats if camp in resultat.camps],
+        "confirmada": crida.aprovada is not None,
+        "clau": crida.escriptura.clau if crida.escriptura else None,
+        "intents": crida.intents,
+        "durada_ms": round((ara - crida.inici) * 1000, 1),
+    }
+
+
+class Auditoria:
+    """Afegeix línies a un fitxer, si n'hi ha, i té les `darreres` a mà."""
+
+    def __init__(self, fitxer: str | Path | None) -> None:
+        self.fitxer = None if fitxer is None else Path(fitxer).absolute()
+        self.darreres: deque[dict[str, Any]] = deque(maxlen=MAX_DARRERES)
+        self._endarrerit = bytearray()
+        self._pany = threading.RLock()
+        if self.fitxer:
+            self.fitxer.open("ab").close()  # un camí equivocat ha de fallar en arrencar
+
+    def anotar(self, linia: dict[str, Any]) -> None:
+        """No llança res: l'acció ja s'ha fet, i amagar-ne el resultat seria pitjor."""
+        with self._pany:
+            self.darreres.append(linia)
+            if self.fitxer and len(self._endarrerit) < MAX_ENDARRERIT:
+                self._endarrerit += json.dumps(linia, default=str).encode() + b"\n"
+            if not self.al_dia():
+                log.error("No puc escriure el registre d'auditoria: s'aturen les escriptures.")
+
+    def al_dia(self) -> bool:
+        """Prova de desar el que hi hagi endarrerit, i diu si ho ha aconseguit."""
+        with self._pany:
+            try:
+                while self.fitxer and self._endarrerit:
+                    with self.fitxer.open("ab", buffering=0) as fitxer:
+                        del self._endarrerit[: fitxer.write(self._endarrerit)]
+            except OSError:
+                return False
+            return True

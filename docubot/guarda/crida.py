@@ -1,0 +1,45 @@
+"""Una crida mentre travessa la guarda."""
+
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from docubot.guarda.confirmacions import Pendent
+from docubot.guarda.eina import Eina
+from docubot.guarda.escriptures import Escriptura
+from docubot.guarda.sessio import Context, Sessio
+
+
+class BlocToolUse(Protocol):
+    """El que fem servir d'un bloc `tool_use` de l'SDK."""
+
+    id: str
+    name: str
+    input: dict[str, object]
+
+
+@dataclass(repr=False, eq=False)
+class Crida:
+    """Comença amb el que ha proposat el model, i cada etapa hi afegeix el que ha comprovat."""
+
+    sessio: Sessio
+    id: str
+    nom: object
+    entrada: object
+    inici: float
+    clau: str | None = None  # si l'aplicació en dona una de pròpia
+    aprovada: Pendent | None = None
+
+    etapa: str = "nom"
+    eina: Eina[Any] = field(init=False)
+    text: str = field(init=False)  # els arguments, en JSON
+    arguments: Any = field(init=False)  # els arguments, validats
+    context: Context = field(init=False)
+    escriptura: Escriptura | None = None
+    intents: int = 0
+    resposta: Any = None  # tot el que ha retornat l'eina
+    dades: dict[str, Any] = field(init=False)  # el que en pot sortir
+
+    def a(self, etapa: str) -> "Crida":
+        """Apunta on som, per poder dir després on s'ha aturat."""
+        self.etapa = etapa
+        return self

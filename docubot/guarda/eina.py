@@ -1,0 +1,81 @@
+"""Una eina es declara un sol cop. D'aquí surten la definició per al model i la validació."""
+
+import re
+from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from pydantic import BaseModel
+
+from docubot.guarda.esquema import ESQUEMA_ERROR, esquema_arguments, esquema_resultat
+from docubot.guarda.sessio import Context
+
+if TYPE_CHECKING:
+    from anthropic.types import ToolParam
+
+A = TypeVar("A", bound=BaseModel)
+
+
+class SenseArguments(BaseModel):
+    """Per a les eines que ho treuen tot de la sessió."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Eina(Generic[A]):
+    """Tot el que la guarda ha de saber d'una eina. El que és perillós d'oblidar és obligatori."""
+
+    nom: str
+    descripcio: str
+    versio: int = 1
+    arguments: type[A]
+    resultat: type[BaseModel]  # només en surten els camps que declara
+    executar: Callable[[A, Context], Any]
+
+    permis: str
+    # De quin client és el recurs demanat (None si no existeix).
+    # Posa-hi `propietari=None` només si l'eina ja es limita a `context.usuari.client`.
+    propietari: Callable[[A], int | str | None] | None
+    regles: Callable[[A, Context], None] | None = None  # llança `NoValid` per aturar la crida
+
+    escriu: bool
+    confirmacio: bool | None = None  # si no ho dius, les escriptures en demanen
+    resum: Callable[[A, Context], str] | None = None  # el que llegirà qui ha de confirmar
+    idempotent: bool = False  # el servei rep `context.clau` i no repeteix una clau que ja té
+
+    temps_limit: float = 10.0  # segons per intent
+    intents: int = 2
+
+    definicio: "ToolParam" = field(init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"[a-zA-Z0-9_-]{1,128}", self.nom):
+            raise ValueError(f"El nom {self.nom!r} només pot dur lletres ASCII, xifres, _ i -.")
+        if self.temps_limit <= 0 or self.intents < 1:
+            raise ValueError(f"{self.nom} necessita un temps límit positiu i almenys un intent.")
+        esquema_resultat(self.resultat)  # un resultat massa obert falla ara, no en producció
+        definicio = {
+            "name": self.nom,
+            "description": self.descripcio,
+            "input_schema": esquema_arguments(self.arguments),
+        }
+        object.__setattr__(self, "definicio", definicio)
+
+    @property
+    def cal_confirmar(self) -> bool:
+        return self.escriu if self.confirmacio is None else self.confirmacio
+
+    def contracte(self) -> dict[str, Any]:
+        """Allò de què depenen els altres, en JSON: desa'l i compara'l amb el de demà."""
+        return {
+            "nom": self.nom,
+            "versio": self.versio,
+            "descripcio": self.descripcio,
+            "permis": self.permis,
+            "escriu": self.escriu,
+            "confirmacio": self.cal_confirmar,
+            "idempotent": self.idempotent,
+            "arguments": esquema_arguments(self.arguments),
+            "resultat": esquema_resultat(self.resultat),
+            "error": deepcopy(ESQUEMA_ERROR),
+        }

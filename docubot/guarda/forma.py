@@ -1,0 +1,91 @@
+"""Les dues duanes: què pot entrar a una eina i què en pot sortir."""
+
+import json
+from collections.abc import Collection
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from docubot.guarda.estats import NoValid
+
+A = TypeVar("A", bound=BaseModel)
+
+MAX_MIDA = 50_000  # caràcters de text i elements, sumats
+MAX_NIVELLS = 10
+MAX_PROBLEMES = 5
+
+PROBLEMES = {
+    "missing": "hi falta; si no en saps el valor, pregunta'l a l'usuari",
+    "extra_forbidden": "no és cap argument d'aquesta eina",
+    "int_type": "ha de ser un nombre enter",
+    "float_type": "ha de ser un nombre",
+    "string_type": "ha de ser un text",
+    "bool_type": "ha de ser true o false",
+    "list_type": "ha de ser una llista",
+    "literal_error": "ha de ser {expected}",
+    "enum": "ha de ser {expected}",
+    "greater_than": "ha de ser més gran que {gt}",
+    "greater_than_equal": "ha de ser com a mínim {ge}",
+    "less_than": "ha de ser més petit que {lt}",
+    "less_than_equal": "ha de ser com a màxim {le}",
+    "string_too_short": "ha de tenir una llargada mínima de {min_length}",
+    "string_too_long": "ha de tenir una llargada màxima de {max_length}",
+    "string_pattern_mismatch": "ha de seguir el patró {pattern}",
+}
+
+
+def congelar(arguments: object, ignorats: Collection[str]) -> str:
+    """Els arguments com a text JSON: ja no poden canviar, i dos d'iguals donen el mateix text."""
+    if not isinstance(arguments, dict):
+        raise NoValid("Els arguments han de ser un objecte JSON.", "no_es_json")
+    _limitar(arguments)
+    propis = {camp: valor for camp, valor in arguments.items() if camp not in ignorats}
+    try:
+        return json.dumps(propis, sort_keys=True, allow_nan=False)
+    except (TypeError, ValueError):
+        raise NoValid("Els arguments han de ser JSON vàlid.", "no_es_json") from None
+
+
+def validar(model: type[A], text: str) -> A:
+    """Sense conversions ni camps de més: `"3"` no és `3`, i `true` no és `1`."""
+    try:
+        return model.model_validate_json(text, strict=True, extra="forbid")
+    except ValidationError as error:
+        problemes = error.errors(include_url=False, include_input=False)[:MAX_PROBLEMES]
+        raise NoValid(
+            f"Arguments no vàlids: {'; '.join(map(_explicar, problemes))}.",
+            codi=problemes[0]["type"],
+            camps=[str(problema["loc"][0]) for problema in problemes if problema["loc"]],
+        ) from None
+
+
+def minimitzar(model: type[BaseModel], resposta: object) -> dict[str, Any]:
+    """Es queda amb els camps declarats, a tots els nivells, i comprova que són com diem."""
+    declarat = model.model_validate(resposta, extra="ignore", from_attributes=True)
+    dades: dict[str, Any] = json.loads(declarat.model_dump_json(by_alias=True, warnings="error"))
+    return dades
+
+
+def _limitar(arguments: dict[Any, Any]) -> None:
+    mida, nivell = 0, [arguments]
+    for _ in range(MAX_NIVELLS + 1):
+        seguent: list[Any] = []
+        for valor in nivell:
+            mida += len(valor) if isinstance(valor, str | list | tuple | dict) else 1
+            if mida > MAX_MIDA:
+                raise NoValid("Els arguments són massa llargs.", "massa_gran")
+            if isinstance(valor, dict):
+                seguent += [*valor, *valor.values()]
+            elif isinstance(valor, list | tuple):
+                seguent += valor
+        if not (nivell := seguent):
+            return
+    raise NoValid("Els arguments tenen massa nivells.", "massa_nivells")
+
+
+def _explicar(problema: ErrorDetails) -> str:
+    # Els textos de pydantic són en anglès, i els d'un validador propi poden dur dades internes.
+    camp = ".".join(map(str, problema["loc"]))[:60] or "input"
+    plantilla = PROBLEMES.get(problema["type"], "no té el format que demana l'esquema")
+    return f"«{camp}» " + plantilla.format_map(problema.get("ctx", {})).replace("' or '", "' o '")

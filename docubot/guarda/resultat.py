@@ -1,0 +1,49 @@
+"""Com ha acabat una crida: una part per al model i una altra per a l'aplicació."""
+
+import json
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from docubot.guarda.confirmacions import Pendent
+from docubot.guarda.estats import Estat
+
+if TYPE_CHECKING:
+    from anthropic.types import ToolResultBlockParam
+
+
+@dataclass(frozen=True, kw_only=True)
+class Resultat:
+    """El model només en veu `contingut`: l'estat i, segons com, les dades o el missatge."""
+
+    id_crida: str
+    estat: Estat
+    dades: dict[str, Any] | None = None
+    missatge: str = ""
+
+    etapa: str | None = None  # on s'ha aturat; None si ha arribat al final
+    codi: str | None = None
+    camps: tuple[str, ...] = ()
+    pendent: Pendent | None = None
+    excepcio: BaseException | None = field(default=None, repr=False)  # per depurar; pot dur secrets
+
+    @property
+    def contingut(self) -> str:
+        """JSON compacte que s'entén sense `is_error`, que alguns servidors descarten."""
+        cos = {"missatge": self.missatge} if self.dades is None else {"dades": self.dades}
+        return json.dumps({"estat": self.estat, **cos}, ensure_ascii=False, separators=(",", ":"))
+
+    @property
+    def es_error(self) -> bool:
+        return self.estat not in (Estat.COMPLETAT, Estat.PENDENT_CONFIRMACIO)
+
+    def tool_result(self) -> "ToolResultBlockParam":
+        """El bloc que respon a la crida."""
+        bloc: ToolResultBlockParam = {
+            "type": "tool_result",
+            "tool_use_id": self.id_crida,
+            "content": self.contingut,
+        }
+        return {**bloc, "is_error": True} if self.es_error else bloc
+
+    def __repr__(self) -> str:
+        return f"[aturada a {self.etapa}] {self.contingut}" if self.etapa else self.contingut

@@ -1,0 +1,120 @@
+"""Què ha canviat entre dos contractes d'una eina, i si trenca qui feia servir el vell.
+
+La regla: els arguments només es poden eixamplar, i el que es retorna només es pot estrènyer.
+Un canvi que no sabem classificar compta com si trenqués.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from docubot.guarda.esquema import Esquema
+
+MINIMS = {"minimum", "exclusiveMinimum", "minLength", "minItems"}
+MAXIMS = {"maximum", "exclusiveMaximum", "maxLength", "maxItems"}
+ANOTACIONS = {"description", "title", "examples"}
+RESTRICCIONS = MINIMS | MAXIMS | {"type", "enum", "pattern", "format", "multipleOf"}
+
+
+@dataclass(frozen=True)
+class Canvi:
+    lloc: str
+    descripcio: str
+    trenca: bool
+
+
+def comparar_contractes(abans: dict[str, Any], ara: dict[str, Any]) -> list[Canvi]:
+    """Els canvis entre dos `Eina.contracte()`."""
+    compatibles = {
+        "descripcio": True,
+        "idempotent": ara["idempotent"],  # guanyar una garantia no fa mal; perdre-la, sí
+    }
+    canvis = [
+        Canvi(clau, _de_a(abans[clau], ara[clau]), trenca=not compatibles.get(clau))
+        for clau in ("nom", "descripcio", "permis", "escriu", "confirmacio", "idempotent")
+        if abans[clau] != ara[clau]
+    ]
+    for part in ("arguments", "resultat", "error"):
+        canvis += _comparar(abans[part], ara[part], part, entra=part == "arguments")
+    return canvis
+
+
+def exigir_versio_nova(abans: dict[str, Any], ara: dict[str, Any]) -> None:
+    """Per a les proves: falla si hi ha un canvi que trenca i la versió no ha pujat."""
+    greus = [f"{c.lloc} ({c.descripcio})" for c in comparar_contractes(abans, ara) if c.trenca]
+    if greus and ara["versio"] <= abans["versio"]:
+        raise ValueError(f"{abans['nom']} necessita una versió nova: {'; '.join(greus)}.")
+
+
+def _comparar(abans: Esquema, ara: Esquema, lloc: str, entra: bool) -> Iterator[Canvi]:
+    abans, ara = _normalitzar(abans), _normalitzar(ara)
+    yield from _comparar_camps(abans, ara, lloc, entra)
+    for clau in sorted((abans.keys() | ara.keys()) - {"properties", "required"}):
+        vell, nou = abans.get(clau), ara.get(clau)
+        if vell == nou:
+            continue
+        if clau == "items" and isinstance(vell, dict) and isinstance(nou, dict):
+            yield from _comparar(vell, nou, f"{lloc}[]", entra)
+            continue
+        estret, ample = (vell, nou) if entra else (nou, vell)
+        innocu = clau in ANOTACIONS or (clau == "default" and (vell is None or not entra))
+        yield Canvi(
+            lloc, f"{clau}: {_de_a(vell, nou)}", not (innocu or _hi_cap(clau, estret, ample))
+        )
+
+
+def _comparar_camps(abans: Esquema, ara: Esquema, lloc: str, entra: bool) -> Iterator[Canvi]:
+    vells, nous = abans.get("properties", {}), ara.get("properties", {})
+    for camp in vells | nous:
+        on = f"{lloc}.{camp}"
+        calia, cal = camp in abans.get("required", ()), camp in ara.get("required", ())
+        if camp not in nous:
+            yield Canvi(on, "camp eliminat", trenca=True)
+        elif camp not in vells:
+            yield Canvi(on, f"camp nou, {'obligatori' if cal else 'opcional'}", entra and cal)
+        else:
+            if calia != cal:
+                yield Canvi(on, f"ara és {'obligatori' if cal else 'opcional'}", entra == cal)
+            yield from _comparar(vells[camp], nous[camp], on, entra)
+
+
+def _hi_cap(clau: str, estret: Any, ample: Any) -> bool:
+    """Diu si tot el que admet la restricció `estret` també ho admet `ample`."""
+    if clau == "additionalProperties":
+        return estret is False or ample in (None, True)
+    if clau not in RESTRICCIONS or estret is None:
+        return False
+    if ample is None:
+        return True
+    if clau == "type":
+        return all(t in ample or (t == "integer" and "number" in ample) for t in estret)
+    if clau == "enum":
+        return all(valor in ample for valor in estret)
+    return bool(estret >= ample if clau in MINIMS else clau in MAXIMS and estret <= ample)
+
+
+def _normalitzar(esquema: Esquema) -> Esquema:
+    """Una sola manera d'escriure el mateix: `X | None`, un sol valor, l'ordre d'una llista."""
+    esquema, nul = dict(esquema), {"type": "null"}
+    opcions = esquema.get("anyOf", [])
+    if len(opcions) == 2 and nul in opcions:
+        del esquema["anyOf"]
+        esquema = _normalitzar(opcions[1 - opcions.index(nul)]) | esquema
+        for clau, valor in (("type", "null"), ("enum", None)):
+            if clau in esquema:
+                esquema[clau] = [*esquema[clau], valor]
+    if "const" in esquema:
+        esquema["enum"] = [esquema.pop("const")]
+    if isinstance(esquema.get("type"), str):
+        esquema["type"] = [esquema["type"]]
+    for clau in esquema.keys() & {"type", "enum"}:
+        esquema[clau] = sorted(esquema[clau], key=repr)
+    return esquema
+
+
+def _de_a(vell: Any, nou: Any) -> str:
+    def dir_ho(valor: Any) -> str:
+        text = ", ".join(map(str, valor)) if isinstance(valor, list) else str(valor)
+        return "res" if valor is None else text if len(text) <= 60 else f"{text[:59]}…"
+
+    return f"{dir_ho(vell)} → {dir_ho(nou)}"

@@ -1,0 +1,99 @@
+"""Les comandes: una eina per mirar i una altra per tocar."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from docubot import nubelia
+from docubot.guarda import Context, Eina, NoTrobat, NoValid
+from docubot.nubelia.api_comandes import MODIFICABLE
+from docubot.nubelia.eines.pont import MAX_NUMERO, TEMPS_LIMIT, client_de, remota
+from docubot.nubelia.operacions import Fila
+
+MAX_IMPORT = 1000  # euros
+
+
+class QuinaComanda(BaseModel):
+    numero: int = Field(ge=1, le=MAX_NUMERO, description="Número de la comanda.")
+
+
+class CanviComanda(QuinaComanda):
+    quantitat: int = Field(ge=1, le=100, description="Quantitat total d'unitats, d'1 a 100.")
+
+
+class EstatComanda(BaseModel):
+    numero: int
+    estat: Literal["en preparació", "enviada", "lliurada"]
+    data_lliurament: str
+
+
+class ComandaModificada(BaseModel):
+    numero: int
+    quantitat: int
+
+
+def _comanda(arguments: QuinaComanda) -> Fila:
+    if comanda := nubelia.obtenir_comanda(arguments.numero):
+        return comanda
+    raise NoTrobat("La comanda ja no existeix.", "inexistent")
+
+
+def es_pot_modificar(canvi: CanviComanda, context: Context) -> None:
+    comanda = _comanda(canvi)
+    if comanda["estat"] != MODIFICABLE:
+        raise NoValid(f"La comanda ja està {comanda['estat']} i no es pot modificar.", "ja_enviada")
+    if canvi.quantitat * comanda["preu_euros"] > MAX_IMPORT:
+        raise NoValid(
+            f"Una comanda no pot passar de {MAX_IMPORT} euros: "
+            f"com a màxim, {MAX_IMPORT // comanda['preu_euros']} unitats.",
+            "limit_import",
+        )
+
+
+def resumir_canvi(canvi: CanviComanda, context: Context) -> str:
+    comanda = _comanda(canvi)
+    return (
+        f"Canviar la comanda {canvi.numero} ({comanda['article']}) de {comanda['quantitat']} a "
+        f"{canvi.quantitat} unitats. Costarà {canvi.quantitat * comanda['preu_euros']} euros."
+    )
+
+
+CONSULTAR_ESTAT_COMANDA = Eina(
+    nom="consultar_estat_comanda",
+    descripcio=(
+        "Consulta l'estat d'una comanda de material. Fes-la servir quan l'usuari pregunti com va, "
+        "on és o quan arribarà una comanda. No la facis servir per canviar-la. "
+        "Retorna l'estat i la data de lliurament (AAAA-MM-DD)."
+    ),
+    arguments=QuinaComanda,
+    resultat=EstatComanda,
+    executar=remota(lambda arguments, _: _comanda(arguments)),
+    permis="comandes:llegir",
+    propietari=lambda arguments: client_de(nubelia.obtenir_comanda(arguments.numero)),
+    escriu=False,
+    temps_limit=TEMPS_LIMIT,
+)
+
+MODIFICAR_COMANDA = Eina(
+    nom="modificar_comanda",
+    descripcio=(
+        "Modifica la quantitat d'unitats d'una comanda en preparació, i per tant l'import, que no "
+        f"pot passar de {MAX_IMPORT} euros. Fes-la servir quan l'usuari demani canviar la "
+        "quantitat. No la facis servir per saber-ne l'estat. L'aplicació demana la confirmació. "
+        "Retorna la quantitat nova."
+    ),
+    arguments=CanviComanda,
+    resultat=ComandaModificada,
+    executar=remota(
+        lambda a, c: nubelia.modificar_comanda(
+            a.numero, a.quantitat, client=int(c.usuari.client), clau=c.clau
+        )
+    ),
+    permis="comandes:escriure",
+    propietari=CONSULTAR_ESTAT_COMANDA.propietari,
+    regles=es_pot_modificar,
+    escriu=True,
+    resum=resumir_canvi,
+    idempotent=True,
+    temps_limit=TEMPS_LIMIT,
+)

@@ -1,0 +1,61 @@
+"""Els projectes: l'eina de la primera part, ara darrere de la guarda."""
+
+from pydantic import BaseModel, Field
+
+from docubot import nubelia
+from docubot.eines import EINA_CONSULTAR_PROJECTE
+from docubot.guarda import Eina, SenseArguments
+from docubot.nubelia.api_projectes import MAX_NOM
+from docubot.nubelia.eines.pont import TEMPS_LIMIT, remota
+
+
+class QuinProjecte(BaseModel):
+    nom: str = Field(
+        min_length=1, max_length=MAX_NOM, description="Nom del projecte, per exemple «Atlas»."
+    )
+
+
+class ResumProjecte(BaseModel):
+    nom: str
+    estat: str
+
+
+class Projecte(ResumProjecte):
+    tasques_obertes: int
+    tasques_completades: int
+    responsable: str | None
+    data_lliurament: str | None
+    pla: str
+
+
+class Projectes(BaseModel):
+    projectes: list[ResumProjecte]
+
+
+CONSULTAR_PROJECTE = Eina(
+    nom=EINA_CONSULTAR_PROJECTE["name"],
+    descripcio=EINA_CONSULTAR_PROJECTE["description"],
+    arguments=QuinProjecte,
+    resultat=Projecte,
+    executar=remota(lambda a, c: nubelia.obtenir_projecte(a.nom, client=int(c.usuari.client))),
+    permis="projectes:llegir",
+    propietari=None,  # només busca entre els projectes del client
+    escriu=False,
+    temps_limit=TEMPS_LIMIT,
+)
+
+LLISTAR_PROJECTES = Eina(
+    nom="llistar_projectes",
+    descripcio=(
+        "Llista tots els projectes de l'usuari. Fes-la servir quan pregunti quins o quants "
+        "projectes té: «quins projectes tinc?». No la facis servir si anomena un projecte concret. "
+        "Retorna el nom i l'estat de cadascun."
+    ),
+    arguments=SenseArguments,
+    resultat=Projectes,
+    executar=remota(lambda _, c: {"projectes": nubelia.projectes(client=int(c.usuari.client))}),
+    permis="projectes:llegir",
+    propietari=None,
+    escriu=False,
+    temps_limit=TEMPS_LIMIT,
+)

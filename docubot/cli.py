@@ -40,6 +40,7 @@ def build_parser() -> Parser:
 
     book = command("book", "classroom.book", "construeix el curs com a web estàtic")
     book.add_argument("--out", metavar="CARPETA", type=Path, required=True)
+    book.add_argument("--solucions", dest="solutions", action="store_true", help="amb solucions")
     return parser
 
 

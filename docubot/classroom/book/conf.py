@@ -1,0 +1,26 @@
+"""Sphinx's settings: stored outputs only, a Catalan interface and nothing from the network."""
+
+project = html_title = "DocuBot"
+language = "ca"
+extensions = ["myst_nb", "sphinx.ext.githubpages", "docubot.classroom.book.catalan"]
+smartquotes = False  # it would turn the quotes of questions and JSON into guillemets
+suppress_warnings = ["myst.header", "mystnb.unknown_mime_type"]
+
+myst_enable_extensions = ["html_image"]
+myst_heading_anchors = 3
+nb_execution_mode = "off"
+nb_merge_streams = True
+nb_render_markdown_format = "myst"
+nb_mime_priority_overrides = [
+    ("html", "application/vnd.jupyter.widget-view+json", None),  # its static form is shown
+    ("html", "application/javascript", None),
+    ("html", "text/latex", None),
+]
+
+html_theme = "furo"
+html_static_path = ["static"]
+html_css_files = ["llibre.css"]
+html_copy_source = html_use_index = html_show_copyright = html_show_sphinx = False
+html_show_search_summary = False  # excerpts are fetched, which a file:// page may not do
+pygments_style = "a11y-light"
+pygments_dark_style = "a11y-dark"

@@ -1,0 +1,75 @@
+"""What Sphinx reads: a tidied copy of the notebooks, and a cover with the table of contents."""
+
+import re
+import shutil
+from pathlib import Path
+
+from docubot.classroom.material import course_files, course_root
+from docubot.errors import ErrorDocuBot
+
+# Each part, by the number of its last lesson.
+PARTS = {
+    "00": "",
+    "06": "Part 1 · El viatge d'anada i tornada",
+    "10": "Part 2 · Una crida és una proposta",
+    "99": "Part 3 · D'un pas a un agent",
+}
+COVER = """\
+# DocuBot: l'ús d'eines amb Claude
+
+Un curs pràctic sobre com un model demana una eina, com l'executa el teu codi i què cal comprovar
+entremig. Aquest llibre és per llegir: cada cel·la hi surt amb el resultat que va donar, i cada
+lliçó diu qui va respondre. Per executar-les i fer els exercicis, obre el curs a JupyterLab.
+"""
+
+
+def write_sources(destination: Path, folders: tuple[str, ...]) -> None:
+    root, names = course_root(), course_files(folders)
+    openings = {}
+    for name in names:
+        (destination / name).parent.mkdir(parents=True, exist_ok=True)
+        if name.suffix == ".ipynb":
+            openings[name] = _copy_notebook(root / name, destination / name)
+        else:
+            shutil.copyfile(root / name, destination / name)
+    contents = [_toctree(caption, pages) for caption, pages in _sections(openings).items() if pages]
+    (destination / "index.md").write_text("\n".join([COVER, *contents]), "utf-8")
+
+
+def _copy_notebook(source: Path, target: Path) -> str:
+    """Returns the notebook's opening cell, which holds its title."""
+    import nbformat
+
+    try:
+        notebook = nbformat.reads(source.read_text("utf-8-sig"), as_version=4)  # type: ignore[no-untyped-call]
+        opening = notebook.cells[0]
+    except (ValueError, LookupError, AttributeError, nbformat.ValidationError) as error:
+        raise ErrorDocuBot(f"No puc llegir el quadern {source}: està malmès o buit.") from error
+    # Saved widget state would make the page fetch its scripts from the network.
+    notebook.metadata = {"language_info": {"name": "python", "pygments_lexer": "ipython3"}}
+    if source.parent.name == "solutions":
+        opening.source = re.sub(r"^# Exercici", "# Solució", opening.source)
+    nbformat.write(notebook, target)  # type: ignore[no-untyped-call]
+    return str(opening.source)
+
+
+def _sections(openings: dict[Path, str]) -> dict[str, list[Path]]:
+    """The pages in reading order: an exercise follows the lesson that its opening links to."""
+
+    def position(page: Path) -> tuple[str, bool]:
+        if page.parent.name == "notebooks":
+            return page.name[:2], False
+        lesson = re.search(r"\.\./notebooks/(\d\d)_", openings[page])
+        return lesson[1] if lesson else max(PARTS), True
+
+    solutions = [page for page in openings if page.parent.name == "solutions"]
+    sections: dict[str, list[Path]] = {caption: [] for caption in PARTS.values()}
+    for page in sorted((page for page in openings if page not in solutions), key=position):
+        sections[PARTS[min(last for last in PARTS if position(page)[0] <= last)]].append(page)
+    return sections | {"Solucions": solutions}
+
+
+def _toctree(caption: str, pages: list[Path]) -> str:
+    options = [":maxdepth: 1", *([f":caption: {caption}"] if caption else [])]
+    entries = [page.with_suffix("").as_posix() for page in pages]
+    return "\n".join(["```{toctree}", *options, "", *entries, "```", ""])

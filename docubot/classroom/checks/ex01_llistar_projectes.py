@@ -1,0 +1,130 @@
+"""Exercise 01: a second tool, its code and a dispatcher for both."""
+
+from typing import Any
+
+from docubot import nubelia
+from docubot.classroom.checks import (
+    Student,
+    accepts,
+    check,
+    require,
+    require_routing,
+    set_projects,
+    shown,
+    tool_definition,
+)
+from docubot.eines import EINA_CONSULTAR_PROJECTE
+
+TITLE = "Una segona eina"
+NAMES = ("EINA_LLISTAR_PROJECTES", "llistar_projectes", "executar_eina")
+
+PROJECTS = {"Atlas": "en pausa", "Delta": "actiu", "Montseny": "finalitzat", "Òpal": "actiu"}
+ROUTES = {
+    "quins projectes tinc ara mateix?": "llistar_projectes",
+    "ensenya'm tots els meus projectes": "llistar_projectes",
+    "com va Atlas?": "consultar_projecte",
+    "quantes tasques obertes té el projecte Boreal?": "consultar_projecte",
+}
+
+
+def described_tool(student: Student) -> dict[str, Any]:
+    tool = tool_definition(student, "EINA_LLISTAR_PROJECTES", "llistar_projectes")
+    require(
+        tool.get("description", "").strip(),
+        "`EINA_LLISTAR_PROJECTES` no té `description`, que és el que el model llegeix per triar.",
+    )
+    return tool
+
+
+def listing(student: Student) -> list[dict[str, Any]]:
+    listed = student.call("llistar_projectes")
+    require(
+        isinstance(listed, list | tuple) and all(isinstance(item, dict) for item in listed),
+        f"`llistar_projectes()` ha retornat {shown(listed)}. "
+        "Ha de retornar una llista de diccionaris, un per projecte.",
+    )
+    return list(listed)
+
+
+@check(2, "L'eina està ben definida")
+def test_definition(student: Student) -> None:
+    tool = described_tool(student)
+    require(
+        accepts(tool, {}) and not tool["input_schema"].get("properties"),
+        f"L'`input_schema` és {shown(tool['input_schema'])}, però aquesta eina no té cap "
+        "argument. Què ha de quedar a `properties` i a `required`?",
+    )
+
+
+@check(2, "`llistar_projectes` llegeix les dades actuals")
+def test_current_data(student: Student) -> None:
+    for projects in (PROJECTS, {"Atlas": "finalitzat"}, {}):
+        set_projects(projects)
+        listed = listing(student)
+        require(
+            all({"nom", "estat"} <= item.keys() for item in listed),
+            f"`llistar_projectes()` ha retornat {shown(listed)}. "
+            "Cada diccionari ha de tenir les claus `nom` i `estat`.",
+        )
+        found = [(item["nom"], item["estat"]) for item in listed]
+        require(
+            sorted(found, key=str) == sorted(projects.items(), key=str),
+            f"He canviat els projectes de l'usuari per {shown(projects)} i la teva funció ha "
+            f"donat {shown(found)}. Ha de consultar Nubelia a cada crida, i retornar tots els "
+            "projectes d'aquest usuari i cap més.",
+        )
+
+
+@check(1, "Només en surten el nom i l'estat")
+def test_only_name_and_state(student: Student) -> None:
+    listed = listing(student)
+    require(listed, "`llistar_projectes()` ha retornat una llista buida, i l'usuari té projectes.")
+    for item in listed:
+        require(
+            item.keys() == {"nom", "estat"},
+            f"Cada projecte surt amb les claus {shown(list(item))}. Queda't només amb `nom` i "
+            "`estat`: la resta són tokens de més i dades que el model no necessita.",
+        )
+
+
+@check(2, "`executar_eina` serveix les dues eines")
+def test_both_tools(student: Student) -> None:
+    set_projects(PROJECTS)
+    listed = student.call("executar_eina", "llistar_projectes", {})
+    require(
+        isinstance(listed, list | tuple) and list(listed) == listing(student),
+        f"`executar_eina('llistar_projectes', {{}})` ha retornat {shown(listed)}. Ha de retornar "
+        "el que doni `llistar_projectes()`, tal qual: el JSON i el `tool_result` els fa el flux.",
+    )
+    found = student.call("executar_eina", "consultar_projecte", {"nom": "Montseny"})
+    require(
+        found == nubelia.obtenir_projecte("Montseny"),
+        f"`executar_eina('consultar_projecte', {{'nom': 'Montseny'}})` ha retornat {shown(found)}. "
+        "L'eina d'abans ha de continuar donant totes les dades del projecte que es demana.",
+    )
+
+
+@check(1, "El que falla llança una excepció")
+def test_failures_raise(student: Student) -> None:
+    student.call("executar_eina", "llistar_projectes", {})  # raising always is no merit
+    for name, arguments, case in [
+        ("esborrar_projecte", {"nom": "Atlas"}, "una eina que no existeix"),
+        ("consultar_projecte", {"nom": "Quars"}, "un projecte que no existeix"),
+    ]:
+        result, error = student.outcome("executar_eina", name, arguments)
+        require(
+            error is not None,
+            f"Amb {case}, `executar_eina` ha retornat {shown(result)}, i el model ho prendria "
+            "per un resultat bo. Ha de llançar una excepció, o deixar-la passar.",
+        )
+
+
+@check(2, "Cada pregunta arriba a la seva eina")
+def test_routing(student: Student) -> None:
+    tool = described_tool(student)
+    advice = (
+        "La descripció de la teva eina diu què retorna i quan s'ha de fer servir, amb les "
+        "paraules que diria l'usuari? I diu quan no?"
+    )
+    require_routing([EINA_CONSULTAR_PROJECTE, tool], ROUTES, advice)
+    require_routing([tool, EINA_CONSULTAR_PROJECTE], ROUTES, advice)  # a tie is no choice

@@ -1,0 +1,109 @@
+"""Exercise 02: an error message that a model can act on, whatever its wording."""
+
+import re
+
+from docubot.classroom.checks import Student, check, quote, require, shown
+
+TITLE = "Un error que ajuda"
+NAMES = ("missatge_error", "CONCLUSIO")
+FREE_TEXT = ("CONCLUSIO",)
+
+CASES = [
+    ("Quars", ["Delta", "Montseny", "Òpal", "Pedraforca", "Ter Vell"]),
+    ("Vall d'Àger", ["Zenit"]),
+]
+FROM_THE_STATEMENT = ("Safir", "Atlas", "Boreal", "Cierzo")
+INTERNALS = re.compile(
+    r"Traceback|\b[A-Z]\w+(Error|Exception)\b|ProjecteNoTrobat|ErrorEina|\.(py|db|sql|sqlite3?)\b"
+    r"|\bSELECT\b|(?i:\bselect\s+\S+\s+from\b|sqlite)|(?<!\w)/\w+/|\b[A-Z]:\\"
+)
+EMPTY_SLOT = re.compile(r":\s*(\.|$)|\[\]|\(\)|\bNone\b")
+
+
+def message(student: Student, name: str, available: list[str]) -> str:
+    text = student.call("missatge_error", name, list(available))
+    require(
+        isinstance(text, str),
+        f"`missatge_error` ha retornat {shown(text)}. Ha de retornar el text, amb `return`.",
+    )
+    return str(text)
+
+
+def mentions(text: str, name: str) -> bool:
+    return name.casefold() in text.casefold()
+
+
+def own_words(text: str, *names: str) -> list[str]:
+    """The words of a message that did not come from its arguments."""
+    for name in names:
+        text = text.casefold().replace(name.casefold(), " ")
+    return re.findall(r"\w+", text)
+
+
+def tried(name: str, available: list[str], text: str) -> str:
+    return f"Amb `nom={name!r}` i `disponibles={available}`, el missatge és «{quote(text)}»."
+
+
+@check(2, "Diu què ha fallat")
+def test_says_what_failed(student: Student) -> None:
+    for name, available in [*CASES, ("Quars", [])]:
+        text = message(student, name, available)
+        require(
+            mentions(text, name),
+            f"{tried(name, available, text)} No diu quin projecte s'ha buscat: el model no sabrà "
+            "què ha de corregir.",
+        )
+        require(
+            len(own_words(text, name, *available)) >= 2,
+            f"{tried(name, available, text)} Els noms sols no expliquen res: digues què ha passat.",
+        )
+
+
+@check(3, "Diu quins projectes hi ha")
+def test_offers_the_alternatives(student: Student) -> None:
+    for name, available in CASES:
+        text = message(student, name, available)
+        invented = [other for other in FROM_THE_STATEMENT if mentions(text, other)]
+        require(
+            not invented,
+            f"{tried(name, available, text)} Hi surt {shown(invented)}, que no és als paràmetres: "
+            "cada usuari té els seus projectes.",
+        )
+        missing = [project for project in available if not mentions(text, project)]
+        require(
+            not missing,
+            f"{tried(name, available, text)} Hi falta {shown(missing)}: sense les alternatives, "
+            "el model no té res a proposar.",
+        )
+
+
+@check(3, "Té sentit si l'usuari no té cap projecte")
+def test_no_projects(student: Student) -> None:
+    text = message(student, "Quars", [])
+    usual = message(student, "Quars", ["Zenit"])
+    require(
+        own_words(text, "Quars") not in ([], own_words(usual, "Quars", "Zenit"))
+        and not EMPTY_SLOT.search(text),
+        f"{tried('Quars', [], text)} El model no en pot deduir que l'usuari no té cap projecte. "
+        "Aquest cas necessita una frase pròpia, sense cap llista buida.",
+    )
+
+
+@check(1, "Informa sense ensenyar res d'intern")
+def test_no_internals(student: Student) -> None:
+    for name, available in [*CASES, ("Quars", [])]:
+        text = message(student, name, available)
+        require(
+            not INTERNALS.search(text),
+            f"{tried(name, available, text)} Conté detalls interns (una excepció, una ruta o SQL), "
+            "i el model els pot repetir a l'usuari.",
+        )
+        require(
+            mentions(text, name),
+            f"{tried(name, available, text)} No ensenya res d'intern, però tampoc no informa.",
+        )
+
+
+@check(1, "Has escrit la conclusió (la llegirà qui et corregeixi)")
+def test_conclusion(student: Student) -> None:
+    student.text("CONCLUSIO")

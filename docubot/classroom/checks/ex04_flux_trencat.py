@@ -1,0 +1,221 @@
+"""Exercise 04: seven mistakes in one flow. Each check passes once its own mistake is mended."""
+
+import ast
+import inspect
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+from zlib import crc32
+
+from docubot.classroom.checks import (
+    LenientModel,
+    Model,
+    Student,
+    blocks,
+    check,
+    fail,
+    pending,
+    quote,
+    require,
+    shown,
+)
+from docubot.errors import ErrorEina
+from docubot.guio import crida, pensament, torn
+
+TITLE = "Un flux trencat"
+NAMES = ("atendre",)
+
+UNTOUCHED = 1344224194  # the fingerprint of the broken function that is handed out
+QUESTION = "quantes hores portem aquest mes?"
+ANSWER = "Aquest mes porteu 71 hores."
+HOURS = {"Delta": {"projecte": "Delta", "hores": 71, "tancat": False}, "Òpal": {"hores": 8.5}}
+EXPECTED_ERROR = "No hi ha hores de 'Quars'. En tenen: Delta, Òpal."
+SECRET = "clau-interna-4821"
+
+
+def call(project: str) -> dict[str, Any]:
+    return crida("consultar_hores", projecte=project)
+
+
+def fingerprint(function: Callable[..., Any]) -> int | None:
+    try:
+        return crc32(ast.unparse(ast.parse(inspect.getsource(function))).encode())
+    except (OSError, TypeError, SyntaxError):
+        return None
+
+
+@dataclass
+class Run:
+    """One question put to the student's flow."""
+
+    answer: Any
+    executed: list[str]
+    requests: list[dict[str, Any]]
+
+    @property
+    def resent(self) -> list[dict[str, Any]]:
+        require(
+            len(self.requests) > 1,
+            "El model ha demanat una eina i no li has fet cap més petició. "
+            "Sense el resultat no pot respondre.",
+        )
+        return list(self.requests[1]["messages"])
+
+    def result(self) -> tuple[str, bool]:
+        """The text of the only `tool_result`, and its `is_error`."""
+        results = blocks(self.resent, "tool_result")
+        require(results, "La segona petició no duu cap bloc `tool_result`.")
+        texts = [block["text"] for block in blocks(results[:1], "text")]
+        return "".join(texts) or results[0].get("content", ""), bool(results[0].get("is_error"))
+
+
+def run(student: Student, scene: str, *script: Any, kind: type[Model] = LenientModel) -> Run:
+    flow = student.function("atendre")
+    if fingerprint(flow) == UNTOUCHED:
+        pending("`atendre` encara és el codi trencat original.")
+    executed = []
+
+    def executar(nom: str, arguments: dict[str, Any]) -> Any:
+        executed.append(project := arguments.get("projecte", ""))
+        if project == "Quars":
+            raise ErrorEina(EXPECTED_ERROR)
+        if project == "Zenit":
+            raise ConnectionError(f"base de dades amb contrasenya {SECRET}")
+        return HOURS.get(project)
+
+    model = kind(script)
+    answer = student.attempt(f"`atendre` {scene},", lambda: flow(model.client, QUESTION, executar))
+    require(
+        model.requests[0].get("system") == student.value("SYSTEM_HORES"),
+        "La petició no duu `SYSTEM_HORES`. Arregla aquest flux: el de la lliçó té un altre prompt.",
+    )
+    return Run(answer, executed, model.requests)
+
+
+def require_answer(flow: Run, scene: str, advice: str) -> None:
+    require(
+        isinstance(flow.answer, str) and flow.answer.split() == ANSWER.split(),
+        f"{scene}, `atendre` havia de retornar «{ANSWER}» i ha retornat {shown(flow.answer)}. "
+        f"{advice}",
+    )
+
+
+@check(1, "El torn de l'assistent es reenvia sencer")
+def test_assistant_turn(student: Student) -> None:
+    flow = run(student, "amb una crida", torn(pensament(), "Ho miro.", call("Delta")), ANSWER)
+    roles = [message.get("role") for message in flow.resent]
+    require(
+        roles[:3] == ["user", "assistant", "user"],
+        f"Els rols de la segona petició són {shown(roles)}. L'API no recorda res: entre la "
+        "pregunta i el resultat hi ha d'haver el torn en què el model demana l'eina.",
+    )
+    lost = [kind for kind in ("thinking", "text", "tool_use") if not blocks(flow.resent[1:2], kind)]
+    require(not lost, f"Al torn que reenvies hi falten els blocs {shown(lost)}. Ha d'anar sencer.")
+
+
+@check(1, "El resultat viatja com a text JSON")
+def test_result_is_json(student: Student) -> None:
+    content, _ = run(student, "amb una crida", call("Delta"), ANSWER).result()
+    try:
+        decoded = json.loads(content)
+    except (TypeError, ValueError):
+        fail(f"El `content` del `tool_result` és {shown(content)}. Ha de ser un text, i en JSON.")
+    require(
+        decoded == HOURS["Delta"],
+        f"L'eina ha donat {shown(HOURS['Delta'])} i al model li arriba {shown(content)}. "
+        "Envia-li el que retorna `executar`.",
+    )
+
+
+@check(2, "Cada crida d'un torn té el seu resultat")
+def test_every_call(student: Student) -> None:
+    flow = run(student, "amb dues crides en un torn", torn(call("Delta"), call("Òpal")), ANSWER)
+    require(
+        sorted(flow.executed) == ["Delta", "Òpal"],
+        f"El model ha demanat Delta i Òpal en un sol torn, i has executat {shown(flow.executed)}. "
+        "Quants blocs `tool_use` pot dur una resposta?",
+    )
+    answered = {block.get("tool_use_id") for block in blocks(flow.resent[-1:], "tool_result")}
+    require(
+        len(answered) == 2,
+        "El model ha fet dues crides, i l'últim missatge de la segona petició no les respon totes "
+        "dues. Els resultats van junts, en un sol missatge, cadascun amb l'`id` de la seva crida.",
+    )
+
+
+@check(1, "El model pot respondre sense cap eina")
+def test_direct_answer(student: Student) -> None:
+    flow = run(student, "amb un model que respon sense cridar cap eina", ANSWER, "De res.")
+    require_answer(flow, "Quan el model respon directament", "Mira l'`stop_reason`.")
+    require(len(flow.requests) == 1, "El model ja havia respost, i li has fet una altra petició.")
+
+
+@check(1, "El text es llegeix sigui on sigui")
+def test_text_anywhere(student: Student) -> None:
+    scene = "una resposta final feta d'un bloc `thinking` i dos de text"
+    flow = run(student, f"amb {scene}", call("Delta"), torn(pensament(), ANSWER[:11], ANSWER[11:]))
+    require_answer(flow, f"Amb {scene}", "Ajunta tots els blocs de text.")
+
+
+@check(1, "Un error previst arriba al model")
+def test_expected_error(student: Student) -> None:
+    flow = run(student, "amb una eina que llança `ErrorEina`", call("Quars"), ANSWER)
+    content, is_error = flow.result()
+    require(
+        "En tenen: Delta" in str(content),
+        f"L'eina ha llançat `ErrorEina` amb «{EXPECTED_ERROR}» i al model li arriba "
+        f"{shown(content)}. Aquest text està escrit per a ell: passa-l'hi.",
+    )
+    require(is_error, "L'eina ha fallat, però el `tool_result` no duu `is_error: True`.")
+
+
+@check(1, "Un error imprevist no ensenya res d'intern")
+def test_unexpected_error(student: Student) -> None:
+    flow = run(student, "amb una eina que té una avaria imprevista", call("Zenit"), ANSWER)
+    content, is_error = flow.result()
+    require(
+        SECRET not in f"{flow.requests}{flow.answer}",
+        f"L'eina ha tingut una avaria i n'has deixat sortir el text: «{quote(content)}». "
+        "Només el d'`ErrorEina` es pot ensenyar; per a la resta, escriu un missatge genèric.",
+    )
+    require(
+        is_error and content,
+        "L'eina ha tingut una avaria, i el `tool_result` ho ha de dir: amb un text i amb "
+        "`is_error: True`.",
+    )
+
+
+@check(1, "Una resposta tallada no s'executa")
+def test_cut_off(student: Student) -> None:
+    scene = "amb una resposta tallada per `max_tokens`"
+    flow = run(student, scene, torn("Ho miro.", call("Del"), stop_reason="max_tokens"), ANSWER)
+    require(
+        not flow.executed,
+        f"La resposta s'ha tallat a mitja crida, i has executat l'eina amb {shown(flow.executed)}. "
+        "Mira l'`stop_reason` abans d'executar res.",
+    )
+    require(
+        flow.answer == student.value("RESPOSTA_TALLADA"),
+        f"He provat `atendre` {scene} i ha retornat {shown(flow.answer)}. "
+        "Ha de retornar `RESPOSTA_TALLADA`.",
+    )
+    flow = run(student, "amb una crida", call("Delta"), ANSWER)
+    require(flow.executed, "Una crida sencera sí que s'ha d'executar, i no ho has fet.")
+
+
+@check(1, "Tot plegat, l'API ho accepta")
+def test_all_together(student: Student) -> None:
+    scene = "amb tres crides, una de les quals falla"
+    calls = torn(pensament(), call("Delta"), call("Quars"), call("Òpal"))
+    flow = run(student, scene, calls, torn(pensament(), ANSWER), kind=Model)
+    require_answer(flow, scene.capitalize(), "Retorna el text de l'última resposta.")
+    failed = [bool(block.get("is_error")) for block in blocks(flow.resent, "tool_result")]
+    require(
+        sorted(failed) == [False, False, True],
+        f"De tres crides n'ha fallat una, i els `is_error` són {shown(failed)}. "
+        "Que una falli no ha d'afectar les altres.",
+    )
+    scene = "amb una resposta directa que comença per un bloc `thinking`"
+    flow = run(student, scene, torn(pensament(), ANSWER), kind=Model)
+    require_answer(flow, scene.capitalize(), "El text no sempre és al primer bloc.")

@@ -1,0 +1,76 @@
+"""The world that a check sets up around the student's code: a model and Nubelia's projects."""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import httpx2
+
+from docubot import nubelia
+from docubot.classroom.checks.verdict import require
+from docubot.client import MODEL, crear_client
+
+
+class Model:
+    """The simulator, playing `script` first (see docubot.guio), and all that it was sent."""
+
+    def __init__(self, script: Iterable[Any] = ()) -> None:
+        self.exchanges: list[dict[str, Any]] = []
+        self.client = crear_client(guio=script, registre=self.exchanges)
+
+    @property
+    def requests(self) -> list[dict[str, Any]]:
+        """The JSON of each request, accepted or not. The check fails if there was none."""
+        require(
+            self.exchanges,
+            "He passat un client a la teva funció i no ha rebut cap petició. "
+            "Fes servir el paràmetre `client`, no un de global ni un de nou.",
+        )
+        return [exchange["peticio"] for exchange in self.exchanges]
+
+
+class LenientModel(Model):
+    """Plays its script even when the API would reject the request.
+
+    One mistake in a conversation then cannot hide whether the others have been mended.
+    """
+
+    def __init__(self, script: Iterable[Any]) -> None:
+        self.exchanges = []
+        self._strict = crear_client(guio=script)
+        http = httpx2.Client(transport=httpx2.MockTransport(self._answer), trust_env=False)
+        self.client = self._strict.with_options(http_client=http)
+
+    def _answer(self, request: httpx2.Request) -> httpx2.Response:
+        sent = json.loads(request.content)
+        self.exchanges.append({"peticio": sent})
+        valid = {
+            "model": MODEL,
+            "max_tokens": 1024,
+            "stream": bool(sent.get("stream")),
+            "messages": [{"role": "user", "content": f"Petició {len(self.exchanges)}"}],
+        }
+        headers = {k: v for k, v in request.headers.items() if k != "content-length"}
+        return self._strict._client.post(request.url, json=valid, headers=headers)
+
+
+def blocks(messages: Iterable[Any], kind: str) -> list[dict[str, Any]]:
+    """The content blocks of one type in the `messages` of a recorded request."""
+    return [
+        block
+        for message in messages
+        if isinstance(message, dict) and isinstance(message.get("content"), list)
+        for block in message["content"]
+        if isinstance(block, dict) and block.get("type") == kind
+    ]
+
+
+def set_projects(states: Mapping[str, str]) -> None:
+    """Gives the user these projects (name to state) instead, so that fixed answers fail."""
+    with nubelia.connexio_escriptura() as connection:
+        connection.execute("DELETE FROM projectes WHERE client = 1")
+        connection.executemany(
+            """INSERT INTO projectes (client, nom, estat, tasques_obertes, responsable)
+               VALUES (1, ?, ?, ?, 'Pau Serra')""",
+            [(name, state, 10 + len(name)) for name, state in states.items()],
+        )

@@ -1,0 +1,14 @@
+"""Tells the gap that an exercise leaves from an attempt at filling it."""
+
+import dis
+from types import FunctionType
+
+# What `...`, `pass` and a lone docstring compile to, in any version of Python.
+IDLE = {"RESUME", "NOP", "LOAD_CONST", "RETURN_CONST", "RETURN_VALUE"}
+
+
+def is_stub(value: object) -> bool:
+    """True for `...`, and for a function whose body does nothing."""
+    if not isinstance(value, FunctionType):
+        return value is ...
+    return all(step.opname in IDLE and not step.argval for step in dis.get_instructions(value))

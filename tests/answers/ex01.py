@@ -1,0 +1,154 @@
+from answers import Answer
+
+RIGHT = [
+    Answer(
+        "table-of-functions",
+        start="starter",
+        code="""
+import docubot.nubelia as api
+
+EINA_LLISTAR_PROJECTES = dict(
+    name="llistar_projectes",
+    description="Retorna la llista de tots els projectes de l'usuari (nom i estat). "
+    "Usa-la si vol saber quins projectes té o en què treballa. No és per a un sol projecte.",
+    input_schema={"type": "object", "properties": {}, "required": []},
+)
+
+def llistar_projectes():
+    print("llistant...")
+    return [{clau: p[clau] for clau in ("estat", "nom")} for p in reversed(api.projectes())]
+
+def executar_eina(nom, arguments):
+    taula = {"llistar_projectes": llistar_projectes, "consultar_projecte": api.obtenir_projecte}
+    return taula[nom](**arguments)
+""",
+    ),
+    Answer(
+        "sql-and-delegation",
+        start="starter",
+        code="""
+from docubot.eines import executar_eina as executar_la_d_abans
+
+EINA_LLISTAR_PROJECTES = {
+    "name": "llistar_projectes",
+    "description": "Mostra tots els projectes que té l'usuari i en quin estat són. Serveix per "
+    "a «quins projectes tinc?», «quants en tinc?» o «en què treballo?».",
+    "input_schema": {"type": "object", "additionalProperties": False},
+}
+
+def llistar_projectes():
+    from docubot.nubelia import connexio_lectura
+    with connexio_lectura() as c:
+        return list(map(dict, c.execute("SELECT nom, estat FROM projectes WHERE client = 1")))
+
+def executar_eina(eina, args):
+    return llistar_projectes() if eina == "llistar_projectes" else executar_la_d_abans(eina, args)
+""",
+    ),
+    Answer("any-exception", edit={"raise ErrorEina(": "raise NotImplementedError("}),
+]
+
+WRONG = [
+    Answer(
+        "hard-coded",
+        """
+def llistar_projectes():
+    return [
+        {"nom": "Atlas", "estat": "actiu"},
+        {"nom": "Boreal", "estat": "en pausa"},
+        {"nom": "Cierzo", "estat": "finalitzat"},
+    ]
+""",
+        points=8,
+        hint="consultar Nubelia a cada crida",
+    ),
+    Answer(
+        "lesson-code",
+        "from docubot.eines import executar_eina\nllistar_projectes = projectes",
+        points=6,
+        hint="Queda't només amb `nom` i `estat`",
+    ),
+    Answer(
+        "every-customer",
+        """
+def llistar_projectes():
+    from docubot.nubelia import connexio_lectura
+    with connexio_lectura() as c:
+        return list(map(dict, c.execute("SELECT nom, estat FROM projectes")))
+""",
+        points=8,
+        hint="d'aquest usuari i cap més",
+    ),
+    Answer(
+        "names-only",
+        edit={'{"nom": projecte["nom"], "estat": projecte["estat"]}': 'projecte["nom"]'},
+        points=5,
+        hint="una llista de diccionaris",
+    ),
+    Answer(
+        "copied-schema",
+        'EINA_LLISTAR_PROJECTES["input_schema"] = EINA_CONSULTAR_PROJECTE["input_schema"]',
+        points=6,
+        hint="no té cap argument",
+    ),
+    Answer(
+        "no-schema",
+        'del EINA_LLISTAR_PROJECTES["input_schema"]',
+        points=6,
+        hint="l'API l'ha rebutjada",
+    ),
+    Answer(
+        "json-result",
+        "import json",
+        edit={"return llistar_projectes()": "return json.dumps(llistar_projectes())"},
+        points=8,
+        hint="tal qual",
+    ),
+    Answer(
+        "error-as-result",
+        edit={"raise ErrorEina(": "return str("},
+        points=9,
+        hint="una eina que no existeix",
+    ),
+    Answer(
+        "forgets-the-first-tool",
+        edit={'nom == "consultar_projecte"': "False"},
+        points=8,
+        hint="No existeix cap eina anomenada 'consultar_projecte'",
+    ),
+]
+
+
+def described(description):
+    return f'EINA_LLISTAR_PROJECTES["description"] = {description!r}'
+
+
+# Routing earns points, so it must be fair: all of these good descriptions get full marks.
+DESCRIPTIONS = [
+    "Llista tots els projectes de l'usuari amb el seu nom i estat. Fes-la servir quan pregunti "
+    "quins projectes té. No la facis servir per a un projecte concret.",
+    "Retorna el nom i l'estat de tots els projectes de l'usuari. Usa-la quan vulgui una visió "
+    "general o no anomeni cap projecte; per als detalls d'un de sol, usa consultar_projecte.",
+    "Dona la llista completa dels projectes que l'usuari té a Nubelia. Exemples: «quins "
+    "projectes tinc?», «en què estic treballant?». No dona tasques ni dates.",
+    "Enumera els projectes del compte, cadascun amb nom i estat. Crida-la si l'usuari vol veure "
+    "tots els seus projectes o saber quants en té, però no si pregunta com va un en particular.",
+    "Mostra quins projectes té ara mateix l'usuari i en quin estat es troba cadascun. No "
+    "necessita arguments. Si la pregunta és sobre un projecte amb nom, no és aquesta eina.",
+    "Inventari dels projectes de l'usuari (nom i estat). Quan: demana la llista, vol veure'ls "
+    "tots o no recorda com es diuen. Quan no: demana les tasques o el responsable d'un projecte.",
+    "Fes servir aquesta eina quan l'usuari vulgui saber quins són els seus projectes. Retorna "
+    "una llista de noms i estats. No serveix per consultar-ne un de sol ni per crear-ne.",
+    "Obté un resum de tots els projectes actuals del client: només el nom i l'estat. Útil per a "
+    "preguntes generals com 'quins projectes hi ha?'. Per a 'com va X?', tria l'altra eina.",
+    "Lista todos los proyectos del usuario con su nombre y estado. Úsala cuando pregunte qué "
+    "proyectos tiene. No la uses para un proyecto concreto.",
+    "Lists all of the user's projects with their name and status. Use it when the user asks "
+    "which projects they have. Do not use it for details about one specific project.",
+]
+GOOD_DESCRIPTIONS = [
+    Answer(f"description-{number}", described(text)) for number, text in enumerate(DESCRIPTIONS, 1)
+]
+WRONG.append(
+    Answer("thin-description", described("Projectes."), points=8, hint="quan s'ha de fer servir")
+)

@@ -1,0 +1,86 @@
+from answers import Answer
+
+
+def returning(expression):
+    return f"def missatge_error(nom, disponibles):\n    return {expression}"
+
+
+RIGHT = [
+    Answer(
+        "bullets-in-english",
+        start="starter",
+        code="""
+def missatge_error(name, available):
+    lines = [f"Error: project {name!r} not found. Ask the user to pick one of these:"]
+    lines += [f"- {project}" for project in sorted(available)] or ["(there are none yet)"]
+    return "\\n".join(lines)
+
+CONCLUSIO = "Depèn."
+""",
+    ),
+    Answer(
+        "suggests-the-closest",
+        start="starter",
+        code="""
+from difflib import get_close_matches
+
+def missatge_error(nom, disponibles):
+    text = "No trobo «%s» i/o no hi tens accés." % nom
+    for semblant in get_close_matches(nom, disponibles, 1):
+        text += f" Potser és {semblant}."
+    return text + f" Pots triar: {' / '.join(disponibles) or 'cap'}."
+
+CONCLUSIO = '''Un error <b>ric</b> dona una sortida a l'usuari.'''
+""",
+    ),
+]
+
+WRONG = [
+    Answer(
+        "hard-coded",
+        returning(
+            "'No existeix cap projecte Safir. Projectes disponibles: Atlas, Boreal, Cierzo.'"
+        ),
+        points=1,
+        hint="que no és als paràmetres",
+    ),
+    Answer(
+        "lesson-sentence",
+        returning(
+            """f"No existeix cap projecte anomenat '{nom}'. " """
+            """f"Projectes disponibles: {', '.join(disponibles)}." """.strip()
+        ),
+        points=7,
+        hint="necessita una frase pròpia",
+    ),
+    Answer(
+        "lesson-code",
+        """
+from docubot.nubelia import ProjecteNoTrobat, obtenir_projecte
+
+def missatge_error(nom, disponibles):
+    try:
+        obtenir_projecte(nom)
+    except ProjecteNoTrobat as error:
+        return str(error)
+""",
+        points=4,
+        hint="cada usuari té els seus projectes",
+    ),
+    Answer("just-error", returning("'error'"), points=1, hint="No diu quin projecte s'ha buscat"),
+    Answer("no-alternatives", returning("f'No existeix {nom}.'"), points=4, hint="Hi falta"),
+    Answer(
+        "raw-list",
+        returning("f'No existeix {nom}. Tria entre {disponibles}'"),
+        points=7,
+        hint="sense cap llista buida",
+    ),
+    Answer(
+        "internals",
+        edit={'problema = f"': 'problema = f"KeyError a api_projectes.py. '},
+        points=9,
+        hint="Conté detalls interns",
+    ),
+    Answer("prints", returning("print(nom, disponibles)"), points=1, hint="amb `return`"),
+    Answer("no-conclusion", 'CONCLUSIO = " "', points=9, hint="Encara has d'escriure `CONCLUSIO`"),
+]

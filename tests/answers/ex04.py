@@ -1,0 +1,156 @@
+from answers import Answer
+
+FIRST_CALL = '    bloc = next(bloc for bloc in resposta.content if bloc.type == "tool_use")\n'
+EXECUTE = "    dades = executar(bloc.name, bloc.input)\n"
+RESULT = '    resultat = {"type": "tool_result", "tool_use_id": bloc.id, "content": dades}\n'
+APPEND = '    messages.append({"role": "user", "content": [resultat]})\n'
+
+
+def before_the_call(code):
+    return {FIRST_CALL: f"    {code}\n{FIRST_CALL}"}
+
+
+def catching(kind, content):
+    return {
+        EXECUTE: "    fallada = False\n"
+        f"    try:\n    {EXECUTE}"
+        f"    except {kind} as error:\n        dades, fallada = {content}, True\n",
+        '"content": dades}': '"content": dades, "is_error": fallada}',
+    }
+
+
+# The starter with one mistake mended, by the check that this must satisfy.
+SINGLE_MENDS = {
+    "assistant_turn": before_the_call("messages.append(resposta.to_param())"),
+    "result_is_json": {'"content": dades': '"content": json.dumps(dades)'},
+    "every_call": {
+        FIRST_CALL: "    resultats = []\n"
+        '    for bloc in [bloc for bloc in resposta.content if bloc.type == "tool_use"]:\n',
+        EXECUTE: f"    {EXECUTE}",
+        RESULT: f"    {RESULT}        resultats.append(resultat)\n",
+        APPEND: APPEND.replace("[resultat]", "resultats"),
+    },
+    "direct_answer": before_the_call(
+        'if resposta.stop_reason == "end_turn": return resposta.content[0].text'
+    ),
+    "text_anywhere": {
+        "final.content[0].text": '"".join(b.text for b in final.content if b.type == "text")'
+    },
+    "expected_error": catching("ErrorEina", "str(error)"),
+    "unexpected_error": catching("Exception", '"Avaria."'),
+    "cut_off": before_the_call('if resposta.stop_reason == "max_tokens": return RESPOSTA_TALLADA'),
+}
+
+RIGHT = [
+    Answer(
+        "loop",
+        start="starter",
+        code="""
+import logging
+
+def atendre(client, pregunta, executar):
+    historial = [{"role": "user", "content": pregunta}]
+    while True:
+        r = client.messages.create(
+            model=MODEL, max_tokens=999, system=SYSTEM_HORES, tools=[EINA_HORES], messages=historial
+        )
+        match r.stop_reason:
+            case "max_tokens":
+                return RESPOSTA_TALLADA
+            case "end_turn":
+                return "\\n".join(b.text for b in r.content if hasattr(b, "text"))
+        resultats = []
+        for b in reversed(r.content):
+            if b.type == "tool_use":
+                try:
+                    text, error = json.dumps(executar(b.name, b.input), indent=2), False
+                except Exception as e:
+                    logging.exception("ha fallat")
+                    text, error = f"Error: {e}" if isinstance(e, ErrorEina) else "Avaria.", True
+                contingut = [{"type": "text", "text": text}]
+                resultats.append(
+                    dict(type="tool_result", tool_use_id=b.id, content=contingut, is_error=error)
+                )
+        historial += [r.to_param(), {"role": "user", "content": resultats}]
+""",
+    ),
+    Answer(
+        "package-helpers",
+        start="starter",
+        code="""
+from docubot import flux
+
+def atendre(client, pregunta, executar):
+    messages = [{"role": "user", "content": pregunta}]
+    resposta = flux.demanar_torn(client, messages, [EINA_HORES], system=SYSTEM_HORES)
+    if crides := flux.crides_de(resposta):
+        resultats = [flux.resultat_de(c, executar) for c in crides]
+        messages.append({"role": "user", "content": resultats})
+        resposta = flux.demanar_torn(client, messages, [EINA_HORES], system=SYSTEM_HORES)
+    return RESPOSTA_TALLADA if resposta.stop_reason == "max_tokens" else flux.text_de(resposta)
+""",
+    ),
+]
+
+WRONG = [
+    Answer(
+        "hard-coded",
+        'def atendre(client, pregunta, executar):\n    return "Atlas porta 312 hores."',
+        points=0,
+        hint="no ha rebut cap petició",
+    ),
+    Answer(
+        "lesson-code",
+        """
+from docubot import respondre_amb_eina
+
+def atendre(client, pregunta, executar):
+    return respondre_amb_eina(pregunta, client=client, eines=[EINA_HORES], executar=executar)
+""",
+        points=0,
+        hint="Arregla aquest flux",
+    ),
+    Answer(
+        "touched-but-not-mended",
+        start="starter",
+        edit={"1024": "2048"},
+        points=0,
+        hint="L'API no recorda res",
+    ),
+    Answer(
+        "resends-only-the-calls",
+        edit={'"content": resposta.content}': '"content": crides}'},
+        points=9,
+        hint="Ha d'anar sencer",
+    ),
+    Answer(
+        "str-instead-of-json",
+        edit={"json.dumps(dades, ensure_ascii=False)": "str(dades)"},
+        points=9,
+        hint="Ha de ser un text, i en JSON",
+    ),
+    Answer(
+        "first-call-only",
+        edit={"for c in crides]": "for c in crides[:1]]"},
+        points=7,
+        hint="Quants blocs `tool_use`",
+    ),
+    Answer(
+        "leaks-the-exception",
+        edit={"except ErrorEina as error:": "except Exception as error:"},
+        points=9,
+        hint="escriu un missatge genèric",
+    ),
+    Answer(
+        "no-error-flag",
+        edit={'str(error), "is_error": True': "str(error)"},
+        points=8,
+        hint="no duu `is_error: True`",
+    ),
+    Answer(
+        "last-block-only",
+        "def llegir_text(resposta):\n    return resposta.content[-1].text",
+        points=9,
+        hint="Ajunta tots els blocs de text",
+    ),
+]

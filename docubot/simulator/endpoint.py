@@ -1,0 +1,145 @@
+"""The HTTP face of the simulator: check the request, choose a reply, send it."""
+
+import json
+import logging
+import threading
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import httpx2
+from pydantic_core import from_json
+
+from docubot.simulator.conversation import check_conversation
+from docubot.simulator.errors import SIGNED, Broken, Json, Lacking, Rejection
+from docubot.simulator.models import Model, find_model
+from docubot.simulator.parameters import check_parameters
+from docubot.simulator.reply import build_message, make_id
+from docubot.simulator.schemas import check_schemas
+from docubot.simulator.script import Draft, Fault, Script
+from docubot.simulator.shape import CREATE, PROMPT, read_request
+from docubot.simulator.stream import event_stream
+from docubot.simulator.thinking import BINDING_BETA, check_thinking, digest, essence
+from docubot.simulator.tokens import cut_short, input_tokens
+from docubot.simulator.variants import improvise, read_variants
+
+MAX_BYTES = 32_000_000
+SHAPES = {"/v1/messages": CREATE, "/v1/messages/count_tokens": PROMPT}
+
+log = logging.getLogger("docubot.simulator")
+
+
+class Simulator:
+    """A handler for `httpx2.MockTransport`; see docs/simulator.md.
+
+    It plays `script`, and then the policy decides. `variant` is a comma list of ways to differ
+    from the policy. A model named in `aliases` is treated as the one that it maps to.
+    """
+
+    def __init__(
+        self,
+        script: Iterable[Any] | None = None,
+        variant: str = "",
+        aliases: Mapping[str, str] | None = None,
+    ) -> None:
+        self._script = Script(() if script is None else script)
+        self._variants = read_variants(variant)
+        self._aliases = dict(aliases or {})
+        self._lock = threading.RLock()
+        self._seeds: Counter[bytes] = Counter()
+        self._paused_turns: set[bytes] = set()
+        self._calls_after_thinking: set[str] = set()
+
+    def __call__(self, http: httpx2.Request) -> httpx2.Response:
+        try:
+            return self._answer(http)
+        except Rejection as rejection:
+            return _error_response(rejection, {"x-should-retry": "false"})
+        except httpx2.TimeoutException:
+            raise
+        except Exception as bug:  # the SDK would call it a connection error, and retry
+            log.debug("The simulator failed", exc_info=True)
+            broken = Broken(f"Error intern del simulador, no de la teva petició: {bug!r}")
+            return _error_response(broken, {"x-should-retry": "false"})
+
+    def _answer(self, http: httpx2.Request) -> httpx2.Response:
+        shape = SHAPES.get(http.url.path)
+        if shape is None or http.method != "POST":
+            raise Lacking(f"{http.method} {http.url.path}")
+        body = _read_json(http.read())
+        request = read_request(body, shape)
+        model = find_model(self._aliases.get(request["model"], request["model"]))
+        self._check(request, model, http.headers.get("anthropic-beta", ""))
+        if shape is PROMPT:
+            return _json_response(200, {"input_tokens": input_tokens(request)}, self._seed(body))
+
+        with self._lock:
+            turn = self._script.next_turn(body)
+        if isinstance(turn, Fault):
+            return _fail(turn, http)
+        draft = turn or cut_short(improvise(body, request, model, self._variants), request)
+        return self._send(draft, request, model)
+
+    def _check(self, request: Json, model: Model, betas: str) -> None:
+        check_schemas(request, model)
+        check_parameters(request, model)
+        messages = request["messages"]
+        paused = any(digest(essence(m["content"])) in self._paused_turns for m in messages[-1:])
+        check_conversation(messages, model, may_continue=paused)
+        binding = request.get("thinking", {}).get("block_binding") or {}
+        if binding and BINDING_BETA not in betas:
+            mode = request["thinking"]["type"]
+            raise Rejection(f"thinking.{mode}.block_binding: Extra inputs are not permitted")
+        bound = model.binding and binding.get("prefix_mismatch_behavior") != "drop_block"
+        check_thinking(request, bound=bound, calls_after_thinking=self._calls_after_thinking)
+
+    def _seed(self, situation: Any) -> str:
+        """New each time, yet untouched by unrelated requests, whatever their order."""
+        key = digest(situation)
+        with self._lock:
+            self._seeds[key] += 1
+            return f"{key.hex()}.{self._seeds[key]}"
+
+    def _send(self, draft: Draft, request: Json, model: Model) -> httpx2.Response:
+        messages = request["messages"]
+        seed = self._seed([essence(messages[0]["content"]), len(messages), draft.content])
+        message = build_message(draft, request, model, seed)
+        content = message["content"]
+        if message["stop_reason"] == "pause_turn":
+            self._paused_turns.add(digest(essence(content)))
+        if any(block["type"] == "thinking" for block in content):
+            self._calls_after_thinking.update(block["id"] for block in content if "id" in block)
+        if not request.get("stream"):
+            return _json_response(200, message, seed)
+        headers = {"content-type": "text/event-stream", "request-id": make_id("req", seed)}
+        return httpx2.Response(200, headers=headers, content=event_stream(message, draft.cut_input))
+
+
+def _read_json(content: bytes) -> Any:
+    if len(content) > MAX_BYTES:
+        raise Rejection("Request exceeds the maximum allowed number of bytes.", 413)
+    try:
+        return from_json(content, allow_inf_nan=False)
+    except ValueError as error:
+        raise Rejection(f"The request body is not valid JSON: {error}") from None
+
+
+def _fail(fault: Fault, http: httpx2.Request) -> httpx2.Response:
+    message = f"{SIGNED} Fallada prevista al guió."
+    if fault.status is None:
+        raise httpx2.ReadTimeout(message, request=http)
+    return _error_response(Rejection(message, fault.status), {"retry-after-ms": "1"})
+
+
+def _error_response(rejection: Rejection, headers: dict[str, str]) -> httpx2.Response:
+    error = {"type": rejection.kind, "message": str(rejection)}
+    seed = json.dumps(error)
+    body = {"type": "error", "error": error, "request_id": make_id("req", seed)}
+    response = _json_response(rejection.status, body, seed)
+    response.headers.update(headers)
+    return response
+
+
+def _json_response(status: int, body: Json, seed: str) -> httpx2.Response:
+    headers = {"content-type": "application/json", "request-id": make_id("req", seed)}
+    return httpx2.Response(status, headers=headers, content=json.dumps(body).encode())

@@ -1,0 +1,118 @@
+"""Turns to play instead of the policy. Teachers write them, so the messages are in Catalan."""
+
+import json
+import reprlib
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+from docubot.simulator.errors import Broken, Json
+
+STOP_REASONS = (
+    "end_turn",
+    "tool_use",
+    "max_tokens",
+    "stop_sequence",
+    "pause_turn",
+    "refusal",
+    "model_context_window_exceeded",
+    "schema_enforcement_failed",
+)
+# The fields that a block needs, then those that it may have.
+BLOCK_FIELDS: dict[str, tuple[dict[str, type], dict[str, type]]] = {
+    "text": ({"text": str}, {}),
+    "thinking": ({}, {"thinking": str}),
+    "tool_use": ({"name": str, "input": dict}, {"id": str}),
+}
+TURN_FIELDS = {"content", "stop_reason", "stop_sequence", "stop_details"}
+
+
+class Fault(NamedTuple):
+    status: int | None  # None is a time-out
+
+
+class Draft(NamedTuple):
+    """A reply before it gets ids, signatures and usage."""
+
+    content: list[Json]
+    stop_reason: str | None = None
+    stop_sequence: str | None = None
+    stop_details: Json | None = None
+    cut_input: str | None = None  # the unfinished JSON of a last call that ran out of tokens
+
+
+class Script:
+    def __init__(self, turns: Iterable[Any]) -> None:
+        if isinstance(turns, str | bytes | Mapping) or not isinstance(turns, Iterable):
+            raise ValueError(f"El guió ha de ser una llista de torns, i és {reprlib.repr(turns)}.")
+        if isinstance(turns, list | tuple):  # so that the mistake shows where it was written
+            for number, turn in enumerate(turns, 1):
+                if not callable(turn):
+                    _read_turn(number, turn)
+        self._turns: Iterator[tuple[int, Any]] = enumerate(turns, 1)
+
+    def next_turn(self, body: Json) -> Draft | Fault | None:
+        """What to answer to this request, or None once the script has ended."""
+        try:
+            number, turn = next(self._turns, (0, None))
+            turn = turn(body) if callable(turn) else turn
+        except Exception as error:
+            raise Broken(f"El codi del guió ha fallat: {error!r}") from error
+        try:
+            return _read_turn(number, turn) if number else None
+        except ValueError as error:
+            raise Broken(str(error)) from None
+
+
+def _read_turn(number: int, turn: Any) -> Draft | Fault:
+    try:
+        if isinstance(turn, dict) and "fault" in turn:
+            return _read_fault(turn["fault"])
+        if isinstance(turn, dict) and "content" in turn and "type" not in turn:
+            return _read_draft(turn)
+        return _read_draft({"content": turn})
+    except ValueError as error:
+        raise ValueError(f"El torn {number} del guió no és vàlid: {error}.") from None
+
+
+def _read_fault(fault: Any) -> Fault:
+    if fault == "timeout":
+        return Fault(None)
+    if not isinstance(fault, int) or not 400 <= fault <= 599:
+        raise ValueError(f'una fallada és un codi HTTP de 400 a 599 o "timeout", i no {fault!r}')
+    return Fault(fault)
+
+
+def _read_draft(turn: Json) -> Draft:
+    if unknown := turn.keys() - TURN_FIELDS:
+        raise ValueError(f"hi sobra {', '.join(sorted(map(repr, unknown)))}")
+    content, reason = turn["content"], turn.get("stop_reason")
+    if reason is not None and reason not in STOP_REASONS:
+        raise ValueError(f"stop_reason és {reason!r}, i ha de ser un de {', '.join(STOP_REASONS)}")
+    blocks = content if isinstance(content, list | tuple) else [content]
+    details = None
+    if reason == "refusal":
+        given = turn.get("stop_details") or {}
+        if not isinstance(given, dict):
+            raise ValueError("stop_details ha de ser un diccionari")
+        details = {"type": "refusal", "category": "general_harms", "explanation": None} | given
+    fields = [[_read_block(block) for block in blocks], reason, turn.get("stop_sequence"), details]
+    try:  # a copy, too: one block may be played many times
+        return Draft(*json.loads(json.dumps(fields)))
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"conté un valor que no es pot escriure en JSON ({error})") from None
+
+
+def _read_block(block: Any) -> Json:
+    if isinstance(block, str):
+        return {"type": "text", "text": block}
+    kind = str(block.get("type")) if isinstance(block, dict) else None
+    if kind not in BLOCK_FIELDS:
+        raise ValueError(
+            f"{reprlib.repr(block)} no és un text ni un bloc text, tool_use o thinking"
+        )
+    required, optional = BLOCK_FIELDS[kind]
+    fields = required | {name: expected for name, expected in optional.items() if name in block}
+    for name, expected in fields.items():
+        if not isinstance(block.get(name), expected):
+            raise ValueError(f"un bloc {kind} necessita `{name}`, de tipus {expected.__name__}")
+    return {"type": kind} | {name: block[name] for name in fields}

@@ -1,0 +1,50 @@
+"""A finished message, retold as server-sent events."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from docubot.simulator.errors import Json
+from docubot.simulator.tokens import input_text
+
+FRAGMENT = 7  # characters; tool input breaks mid-word, as it does in the API
+STOP_FIELDS = ("stop_reason", "stop_sequence", "stop_details")
+
+
+def event_stream(message: Json, cut_input: str | None) -> bytes:
+    events = _events(message, cut_input)
+    return "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events).encode()
+
+
+def _events(message: Json, cut_input: str | None) -> Iterator[Json]:
+    usage, content = message["usage"], message["content"]
+    nothing_yet = usage | {"output_tokens": 0, "output_tokens_details": None}
+    opening = message | dict.fromkeys(STOP_FIELDS) | {"content": [], "usage": nothing_yet}
+    yield {"type": "message_start", "message": opening}
+    yield {"type": "ping"}
+    for index, block in enumerate(content):
+        empty, deltas = _split(block, cut_input if index == len(content) - 1 else None)
+        yield {"type": "content_block_start", "index": index, "content_block": block | empty}
+        for delta in deltas:
+            yield {"type": "content_block_delta", "index": index, "delta": delta}
+        yield {"type": "content_block_stop", "index": index}
+    counts = {name: value for name, value in usage.items() if "put_tokens" in name}
+    yield {"type": "message_delta", "delta": {f: message[f] for f in STOP_FIELDS}, "usage": counts}
+    yield {"type": "message_stop"}
+
+
+def _split(block: Json, cut_input: str | None) -> tuple[Json, list[Json]]:
+    """The fields of a block that start empty, and the deltas that fill them."""
+    if block["type"] == "text":
+        return {"text": ""}, [{"type": "text_delta", "text": w} for w in _words(block["text"])]
+    if block["type"] == "thinking":
+        deltas = [{"type": "thinking_delta", "thinking": w} for w in _words(block["thinking"])]
+        signature = {"type": "signature_delta", "signature": block["signature"]}
+        return {"thinking": "", "signature": ""}, [*deltas, signature]
+    text = input_text(block) if cut_input is None else cut_input
+    fragments = ["", *(text[at : at + FRAGMENT] for at in range(0, len(text), FRAGMENT))]
+    return {"input": {}}, [{"type": "input_json_delta", "partial_json": f} for f in fragments]
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\s*\S+|\s+", text)

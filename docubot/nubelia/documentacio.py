@@ -7,6 +7,8 @@ from contextlib import closing
 from functools import lru_cache
 from pathlib import Path
 
+from docubot.errors import ErrorDocuBot
+
 WIKI = Path(__file__).with_name("wiki")
 MAX_FRAGMENTS = 3
 
@@ -63,7 +65,7 @@ def _llegir(pagina: Path) -> str:
     try:
         return pagina.read_text("utf-8-sig").strip()
     except UnicodeDecodeError:
-        raise ValueError(f"Desa la pàgina {pagina.name} amb codificació UTF-8.") from None
+        raise ErrorDocuBot(f"Cal desar la pàgina {pagina.name} amb codificació UTF-8.") from None
 
 
 @lru_cache(maxsize=4096)

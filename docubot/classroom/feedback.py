@@ -2,6 +2,7 @@
 
 import sys
 
+from docubot.classroom.isolation import running_shell
 from docubot.classroom.marking import mark
 from docubot.classroom.report import as_html, as_text
 from docubot.classroom.stubs import is_stub
@@ -11,7 +12,7 @@ from docubot.views.output import show
 def comprovar(exercici: str | int) -> None:
     """Comprova un exercici amb el que hi ha definit ara al quadern: `comprovar("01")`."""
     result = mark(exercici, sys._getframe(1).f_globals)
-    if "IPython" in sys.modules:
+    if running_shell():
         show(as_html(result), as_text(result))
     else:
         print(as_text(result))

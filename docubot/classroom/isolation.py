@@ -10,6 +10,7 @@ import time
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from types import FunctionType
 from typing import Any, NoReturn
 
@@ -20,6 +21,7 @@ from pytest import MonkeyPatch
 from docubot import nubelia
 from docubot.classroom.watchdog import Stopped
 from docubot.client import crear_client
+from docubot.simulator import Simulator
 
 Namespace = dict[str, Any]
 
@@ -32,6 +34,11 @@ class Sink(io.StringIO):
 
     def write(self, text: str) -> int:
         return len(text)
+
+
+def running_shell() -> Any:
+    """The IPython shell, if this runs in one. Importing IPython to ask would be slow."""
+    return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
 
 
 @contextmanager
@@ -47,6 +54,7 @@ def sealed() -> Iterator[None]:
         # Every client, however and whenever it was built, reaches the network through these.
         patch.setattr(httpx2.HTTPTransport, "handle_request", _simulate)
         patch.setattr(httpx2.AsyncHTTPTransport, "handle_async_request", _simulate_async)
+        patch.setattr("docubot.client.Simulator", _simulator)
 
         patch.setattr(builtins, "input", _refuse_input)
         patch.setattr(getpass, "getpass", _refuse_input)
@@ -56,7 +64,7 @@ def sealed() -> Iterator[None]:
 
         patch.setattr(sys, "stdout", Sink())
         patch.setattr(sys, "stderr", Sink())
-        if "IPython" in sys.modules and (shell := sys.modules["IPython"].get_ipython()):
+        if shell := running_shell():
             for method in ("publish", "clear_output"):
                 patch.setattr(shell.display_pub, method, lambda *args, **options: None)
         stack.callback(logging.disable, logging.root.manager.disable)
@@ -111,6 +119,11 @@ def snapshot(namespace: Namespace) -> Callable[[], None]:
                 container.update(content)
 
     return restore
+
+
+def _simulator(script: Any = None, **options: Any) -> Any:
+    """Only a scripted simulator accepts whatever model the student has configured."""
+    return partial(_simulate, None) if script is None else Simulator(script, **options)
 
 
 def _simulate(transport: object, request: httpx2.Request) -> httpx2.Response:

@@ -21,7 +21,6 @@ OPTIONS = [
     f"--rootdir={CHECKS}",
     "--noconftest",
     "--import-mode=importlib",
-    "--assert=plain",
     *(f"-pno:{plugin}" for plugin in UNUSED_PLUGINS),
 ]
 UNREADABLE = (

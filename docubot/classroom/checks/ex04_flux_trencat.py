@@ -5,6 +5,7 @@ import inspect
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 from zlib import crc32
 
@@ -38,6 +39,7 @@ def call(project: str) -> dict[str, Any]:
     return crida("consultar_hores", projecte=project)
 
 
+@lru_cache(maxsize=1)
 def fingerprint(function: Callable[..., Any]) -> int | None:
     try:
         return crc32(ast.unparse(ast.parse(inspect.getsource(function))).encode())

@@ -14,6 +14,7 @@ from dotenv import dotenv_values, find_dotenv
 from docubot.errors import ErrorDocuBot
 from docubot.simulator import Simulator
 
+MODEL_DEL_CURS = "claude-haiku-5-5"
 URL_SIMULADOR = "http://simulador.invalid"
 REINTENTS = 2
 TEMPS_LIMIT = 120  # segons per intent; l'SDK n'esperaria 600
@@ -33,7 +34,7 @@ def _configuracio(nom: str) -> str:
         raise ErrorDocuBot("No puc llegir el fitxer .env: desa'l amb codificació UTF-8.") from None
 
 
-MODEL = _configuracio("DOCUBOT_MODEL") or "claude-haiku-5-5"
+MODEL = _configuracio("DOCUBOT_MODEL") or MODEL_DEL_CURS
 
 
 def crear_client(
@@ -47,7 +48,11 @@ def crear_client(
     backend = "simulador" if guio is not None else _configuracio("DOCUBOT_BACKEND") or "simulador"
     url: str | None
     if backend.lower() == "simulador":
-        simulador = Simulator(script=guio, variant=os.environ.get("DOCUBOT_VARIANT", ""))
+        simulador = Simulator(
+            script=guio,
+            variant=os.environ.get("DOCUBOT_VARIANT", ""),
+            aliases=None if guio is None else {MODEL: MODEL_DEL_CURS},  # MODEL pot ser local
+        )
         url, clau = URL_SIMULADOR, "sense-clau"
         http = httpx2.Client(transport=httpx2.MockTransport(simulador), trust_env=False)
     elif backend.lower() == "claude":

@@ -12,11 +12,14 @@ from docubot.guarda.estats import Desconegut, NoDisponible, NoValid, Rebuig
 from docubot.guarda.execucio import SENSE_RESPOSTA
 
 MEMORIA = 3600  # segons
+FA_POC = 60  # segons
+AVIS_DUBTE = "Atenció: no se sap si un intent anterior amb aquesta eina es va arribar a fer."
+AVIS_REPETIDA = "Atenció: s'acaba de fer una acció idèntica."
 
 
 def empremta(*parts: str) -> str:
     """Un resum curt que identifica uns textos sense contenir-los."""
-    return sha256(ascii(parts).encode()).hexdigest()[:24]
+    return sha256("\0".join(parts).encode("utf-8", "surrogatepass")).hexdigest()[:24]
 
 
 @dataclass(eq=False)
@@ -33,6 +36,10 @@ class Escriptura:
     resposta: Any = None
     pany: threading.Lock = field(default_factory=threading.Lock)
 
+    @property
+    def accio(self) -> tuple[str, str, str]:
+        return self.usuari, self.eina.nom, self.arguments
+
 
 class Escriptures:
     """Una clau, una acció. I una acció dubtosa que es torna a proposar recupera la seva clau."""
@@ -41,6 +48,7 @@ class Escriptures:
         self._rellotge = rellotge
         self._per_clau: OrderedDict[tuple[str, str], Escriptura] = OrderedDict()
         self._dubtoses: set[Escriptura] = set()
+        self._recents: OrderedDict[tuple[str, str, str], float] = OrderedDict()
         self._pany = threading.RLock()
 
     def reservar(
@@ -53,17 +61,23 @@ class Escriptures:
                 self._dubtoses.discard(self._per_clau.popitem(last=False)[1])
             escriptura = Escriptura(clau, usuari, eina, arguments, ara + MEMORIA)
             if heretar and eina.idempotent:
-                iguals = (e for e in self.dubtoses(usuari, eina) if e.arguments == arguments)
-                escriptura = next(iguals, escriptura)
+                iguals = (e for e in self._dubtoses if e.accio == escriptura.accio)
+                escriptura = min(iguals, key=lambda e: e.caduca, default=escriptura)
             escriptura = self._per_clau.setdefault((usuari, clau), escriptura)
-        if escriptura.eina is not eina or escriptura.arguments != arguments:
+        if escriptura.accio != (usuari, eina.nom, arguments):
             raise NoValid("No s'ha fet: aquesta clau ja és d'una altra acció.", "clau_reutilitzada")
         return escriptura
 
-    def dubtoses(self, usuari: str, eina: Eina[Any]) -> list[Escriptura]:
+    def risc_de_duplicar(self, nova: Escriptura) -> str | None:
+        """L'avís per a l'usuari, si una escriptura amb clau nova en pot repetir una altra."""
         with self._pany:
-            seves = (e for e in self._dubtoses if e.usuari == usuari and e.eina is eina)
-            return sorted(seves, key=lambda escriptura: escriptura.caduca)
+            while self._recents and next(iter(self._recents.values())) <= self._rellotge():
+                self._recents.popitem(last=False)
+            if nova.feta or nova.dubtosa:  # la seva clau ja la protegeix
+                return None
+            if any(e.usuari == nova.usuari and e.eina is nova.eina for e in self._dubtoses):
+                return AVIS_DUBTE  # potser és la mateixa, dita amb unes altres paraules
+            return AVIS_REPETIDA if nova.accio in self._recents else None
 
     def anotar(self, escriptura: Escriptura, *, dubtosa: bool) -> None:
         with self._pany:
@@ -82,9 +96,15 @@ class Escriptures:
                     es_un_no = isinstance(error, Rebuig) and not isinstance(error, Desconegut)
                     self.anotar(escriptura, dubtosa=not es_un_no)
                     raise
-                escriptura.feta = True
-                self.anotar(escriptura, dubtosa=False)
+                self._donar_per_feta(escriptura)
             return escriptura.resposta
+
+    def _donar_per_feta(self, escriptura: Escriptura) -> None:
+        with self._pany:
+            escriptura.feta = True
+            self.anotar(escriptura, dubtosa=False)
+            self._recents[escriptura.accio] = self._rellotge() + FA_POC
+            self._recents.move_to_end(escriptura.accio)
 
 
 def _insistir(escriptura: Escriptura, intentar: Callable[[], Any]) -> Any:

@@ -16,8 +16,6 @@ from docubot.guarda.execucio import amb_temps_limit, llegir
 from docubot.guarda.forma import congelar, minimitzar, validar
 from docubot.guarda.sessio import Context, Usuari
 
-AVIS_DUBTE = "Atenció: no se sap si un intent anterior amb aquesta eina es va arribar a fer."
-
 
 @dataclass
 class Etapes:
@@ -75,19 +73,18 @@ class Etapes:
             raise TypeError("Les regles no retornen res: per aturar la crida, llança NoValid.")
 
     def confirmacio(self, crida: Crida) -> None:
-        """S'atura si l'acció és sensible, o si podria duplicar-ne una de resultat desconegut."""
-        eina, usuari = crida.eina, crida.context.usuari.id
-        dubtoses = self.escriptures.dubtoses(usuari, eina)
-        pot_duplicar = bool(dubtoses) and crida.escriptura not in dubtoses
-        if not (eina.cal_confirmar or pot_duplicar):
+        """S'atura si l'acció és sensible, o si en podria duplicar una altra."""
+        eina = crida.eina
+        avis = crida.escriptura and self.escriptures.risc_de_duplicar(crida.escriptura)
+        if not (eina.cal_confirmar or avis):
             return
         resum = eina.resum(crida.arguments, crida.context) if eina.resum else _resum(crida)
-        resum = f"{resum} {AVIS_DUBTE}" if pot_duplicar else resum
+        resum = f"{resum} {avis}" if avis else resum
         if crida.aprovada is None:
             pendent = Pendent(
                 id=self.nou_id(),
                 id_crida=crida.id,
-                usuari=usuari,
+                usuari=crida.context.usuari.id,
                 eina=eina.nom,
                 arguments=crida.text,
                 clau=crida.context.clau,

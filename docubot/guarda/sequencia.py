@@ -11,9 +11,9 @@ from docubot.guarda.auditoria import Auditoria, descriure, log
 from docubot.guarda.confirmacions import CalConfirmar, Confirmacions, Pendent
 from docubot.guarda.crida import BlocToolUse, Crida
 from docubot.guarda.eina import Eina
-from docubot.guarda.escriptures import Escriptures
+from docubot.guarda.escriptures import AVIS_DUBTE, Escriptures
 from docubot.guarda.estats import Desconegut, Estat, NoAutoritzat, NoDisponible, Rebuig
-from docubot.guarda.etapes import AVIS_DUBTE, Etapes
+from docubot.guarda.etapes import Etapes
 from docubot.guarda.resultat import Resultat
 from docubot.guarda.sessio import Sessio, Usuari
 

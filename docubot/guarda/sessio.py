@@ -15,6 +15,10 @@ class Usuari:
     client: int | str
     permisos: Collection[str]
 
+    def __post_init__(self) -> None:
+        if isinstance(self.permisos, str):  # `in` hi trobaria qualsevol tros del text
+            raise TypeError("Els permisos han de ser un conjunt de textos, no un sol text.")
+
 
 @dataclass(frozen=True)
 class Sessio:

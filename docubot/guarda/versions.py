@@ -57,7 +57,7 @@ def _comparar(abans: Esquema, ara: Esquema, lloc: str, entra: bool) -> Iterator[
             yield from _comparar(vell, nou, f"{lloc}[]", entra)
             continue
         estret, ample = (vell, nou) if entra else (nou, vell)
-        innocu = clau in ANOTACIONS or (clau == "default" and (vell is None or not entra))
+        innocu = clau in ANOTACIONS or (clau == "default" and not (entra and clau in abans))
         yield Canvi(
             lloc, f"{clau}: {_de_a(vell, nou)}", not (innocu or _hi_cap(clau, estret, ample))
         )

@@ -1,0 +1,231 @@
+"""Declaring a tool, and the stages before and after execution."""
+
+import json
+import subprocess
+import sys
+from dataclasses import replace
+from datetime import date
+from functools import reduce
+from typing import Any
+
+import pytest
+from guarda.bank import Bank, tool
+from pydantic import BaseModel, ConfigDict, Field, create_model, field_validator
+
+from docubot.guarda import ETAPES, Guarda, NoValid, Usuari
+from docubot.guarda.etapes import Etapes
+
+
+class Line(BaseModel):
+    title: str
+
+
+class Basket(BaseModel):
+    """For programmers."""
+
+    lines: list[Line]
+    day: date | None = None
+
+
+def test_the_schema_is_closed_inlined_and_keeps_a_field_called_title():
+    schema = tool(arguments=Basket).definicio["input_schema"]
+    assert schema.keys() == {"type", "properties", "required", "additionalProperties"}
+    assert schema["properties"]["lines"]["items"] == {
+        "type": "object",
+        "properties": {"title": {"type": "string"}},
+        "required": ["title"],
+        "additionalProperties": False,
+    }
+
+
+class Open(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+
+class Tree(BaseModel):
+    children: list["Tree"]
+
+
+@pytest.mark.parametrize("hole", [dict, dict[str, str], Any, list, list[dict], Open, Open | None])
+def test_a_result_with_room_for_undeclared_fields_cannot_be_declared(hole):
+    with pytest.raises(ValueError, match="sense declarar"):
+        tool(resultat=create_model("Result", data=(hole, ...)))
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"nom": "cancel·lar"}, "ASCII"),
+        ({"arguments": create_model("A", número=(int, ...))}, "accents"),
+        ({"arguments": Tree}, "cicles"),
+        ({"intents": 0}, "intent"),
+        ({"arguments": create_model("A", client=(int, ...))}, "de la sessió"),
+    ],
+)
+def test_a_bad_declaration_fails_at_once(changes, message):
+    with pytest.raises(ValueError, match=message):
+        Bank(**changes)
+
+
+def test_two_tools_cannot_share_a_name():
+    with pytest.raises(ValueError, match="dues eines"):
+        Guarda([tool(), tool()], usuaris={}.get, auditoria=None)
+
+
+def test_the_stages_run_in_the_published_order(monkeypatch):
+    order = []
+    for name in ETAPES:
+        real = getattr(Etapes, name)
+        monkeypatch.setattr(Etapes, name, lambda s, c, f=real: (order.append(c.etapa), f(s, c)))
+    assert Bank().propose().estat == "completat"
+    assert tuple(order) == ETAPES
+
+
+def test_a_tool_not_granted_is_neither_offered_nor_run_nor_revealed():
+    bank = Bank()
+    bank.session = bank.guard.obrir_sessio("ann", eines=[])
+    assert bank.guard.definicions(bank.session) == []
+    assert bank.propose().contingut == bank.guard.proposar(bank.session, ["x"], {}).contingut
+    assert (bank.propose().etapa, bank.attempts) == ("nom", [])
+
+
+def test_a_session_gets_only_the_tools_that_its_user_may_use():
+    bank = Bank()
+    bank.users["eve"] = Usuari("eve", "acme", set())
+    assert [bank.guard.obrir_sessio(u).eines for u in ("ann", "eve", None)] == [
+        {"pay"},
+        set(),
+        set(),
+    ]
+    with pytest.raises(ValueError, match="pya"):
+        bank.guard.obrir_sessio("ann", eines=["pya"])
+
+
+def test_permissions_written_as_one_string_are_refused():
+    with pytest.raises(TypeError, match="conjunt"):  # "pay" in "payments:read" would be true
+        Usuari("eve", "acme", "payments:read")
+
+
+def test_losing_a_permission_stops_the_tool_but_leaves_the_definitions_alone():
+    bank = Bank()
+    offered = bank.guard.definicions(bank.session)
+    bank.users["ann"] = replace(bank.users["ann"], permisos=set())
+    assert bank.propose().codi == "sense_permis"
+    del bank.users["ann"]
+    assert bank.propose().codi == "no_autenticat"
+    assert bank.guard.definicions(bank.session) == offered != []
+
+
+@pytest.mark.parametrize(
+    ("arguments", "says"),
+    [
+        ({}, "«euros» hi falta"),
+        ({"euros": "10"}, "nombre enter"),
+        ({"euros": True}, "nombre enter"),
+        ({"euros": 501}, "com a màxim 500"),
+        ({"euros": 1, "speed": "Urgent"}, "'normal' o 'urgent'"),
+        ({"euros": 1, "approved": True}, "«approved» no és cap argument"),
+        ({"euros": float("inf")}, "JSON"),
+        ({"euros": 1, "\ud800": 1}, "format"),
+        ({"euros": object()}, "JSON"),
+        ('{"euros": 1}', "objecte"),
+        ({"euros": 1, "account": "x" * 10**7}, "massa llargs"),
+        ({"euros": reduce(lambda inner, _: [inner], range(50), [])}, "massa nivells"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_shape_is_refused_with_its_cause(arguments, says):
+    bank = Bank()
+    result = bank.propose(arguments)
+    assert (result.estat, result.etapa, bank.attempts) == ("no_valid", "forma", [])
+    assert says in result.contingut.encode().decode()
+
+
+def test_nested_arguments_are_as_strict_and_json_dates_are_dates():
+    bank = Bank(arguments=Basket, propietari=None, executar=lambda a, _: {"euros": a.day.day})
+    assert bank.propose({"lines": [], "day": "2027-03-09"}).dades == {"euros": 9}
+    assert "lines.0.free" in bank.propose({"lines": [{"title": "a", "free": 1}]}).missatge
+
+
+def test_a_validators_own_text_stays_inside():
+    class Checked(BaseModel):
+        euros: int = Field()
+
+        @field_validator("euros")
+        @classmethod
+        def known(cls, value):
+            raise ValueError("secret table")
+
+    result = Bank(arguments=Checked).propose()
+    assert result.estat == "no_valid" and "secret" not in result.contingut
+
+
+def test_identity_fields_are_ignored():
+    bank = Bank()
+    assert (
+        bank.propose({"euros": 1, "usuari": "bob", "clau_idempotencia": "k"}).estat == "completat"
+    )
+    assert bank.propose({"euros": 1, "account": "B", "client": "other"}).estat == "no_trobat"
+    assert "k" not in bank.keys
+
+
+def test_someone_elses_resource_reads_exactly_as_a_missing_one():
+    def rule(payment, context):
+        raise NoValid(f"{payment.account} is frozen")
+
+    bank = Bank(regles=rule)
+    foreign, missing = (bank.propose({"euros": 1, "account": a}, id_crida="t") for a in "BZ")
+    assert foreign.tool_result() == missing.tool_result()
+    assert json.loads(foreign.contingut)["estat"] == "no_trobat"
+
+
+@pytest.mark.parametrize("hook", ["propietari", "regles", "resum"])
+def test_a_check_that_crashes_lets_nothing_through(hook, caplog):
+    def crash(*_):
+        raise KeyError("secret")
+
+    bank = Bank(**{hook: crash}, confirmacio=True)
+    result = bank.propose()
+    assert (result.estat, bank.attempts) == ("no_disponible", [])
+    assert isinstance(result.excepcio, KeyError) and "KeyError" in caplog.text
+    assert "secret" not in result.contingut + repr(result) + caplog.text
+
+
+def test_a_rule_that_returns_false_instead_of_raising_does_not_pass():
+    bank = Bank(regles=lambda *_: False)
+    assert (bank.propose().estat, bank.attempts) == ("no_disponible", [])
+
+
+def test_undeclared_fields_are_dropped_at_every_level():
+    class Secretive(Line):
+        pin: str = "secret"
+
+    raw = {"lines": [{"title": "a", "pin": "secret"}, Secretive(title="b")], "pin": "secret"}
+    result = Bank(lambda: raw, resultat=Basket).propose()
+    assert result.tool_result().keys() == {"type", "tool_use_id", "content"}
+    assert result.contingut == (
+        '{"estat":"completat","dades":{"lines":[{"title":"a"},{"title":"b"}],"day":null}}'
+    )
+
+
+@pytest.mark.parametrize("reply", [None, {"error": "secret"}, {"euros": "secret"}, "secret"])
+def test_a_read_that_breaks_its_contract_gives_no_data(reply):
+    result = Bank(lambda: reply, escriu=False).propose()
+    assert (result.estat, result.tool_result()["is_error"]) == ("no_disponible", True)
+    assert "secret" not in result.contingut
+
+
+def test_the_guard_stands_alone_and_a_hung_tool_does_not_block_exit():
+    program = """
+import sys, threading
+from docubot.guarda import *
+hang = Eina(nom="h", descripcio="", arguments=SenseArguments, resultat=SenseArguments, permis="p",
+    executar=lambda *_: threading.Event().wait(), propietari=None, escriu=False, temps_limit=0.01)
+guard = Guarda([hang], usuaris=lambda u: Usuari(u, 1, {"p"}), auditoria=None)
+print(guard.proposar(guard.obrir_sessio("a"), "h", {}).estat)
+print([m for m in sys.modules if m.startswith(("anthropic", "docubot.")) and "guarda" not in m])
+"""
+    run = subprocess.run(
+        [sys.executable, "-c", program], capture_output=True, text=True, timeout=60
+    )
+    assert run.stdout.split() == ["no_disponible", "[]"], run.stderr

@@ -1,0 +1,196 @@
+"""Time-outs, retries, keys and confirmations."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import pytest
+from guarda.bank import Bank
+
+from docubot.guarda import NoDisponible, NoValid, etapes
+from docubot.guarda.confirmacions import MAX_PER_USUARI, VIGENCIA
+from docubot.guarda.escriptures import FA_POC, MEMORIA
+
+LOST, DOWN, NO = TimeoutError("secret"), NoDisponible("Down."), NoValid("No funds.")
+
+
+def together(function, count=16):
+    barrier = threading.Barrier(count)
+    with ThreadPoolExecutor(count) as pool:
+        return list(pool.map(lambda _: (barrier.wait(), function())[1], range(count)))
+
+
+@pytest.mark.parametrize(
+    ("kind", "script", "state", "attempts"),
+    [
+        ("read", [LOST], "completat", 2),
+        ("read", [LOST, LOST], "no_disponible", 2),
+        ("read", [DOWN, DOWN], "no_disponible", 2),
+        ("read", [KeyError("secret")], "no_disponible", 1),
+        ("read", [SystemExit("secret")], "no_disponible", 1),
+        ("blind", [LOST], "desconegut", 1),
+        ("blind", [ConnectionResetError()], "desconegut", 1),
+        ("blind", [DOWN], "no_disponible", 1),
+        ("keyed", [LOST], "completat", 2),
+        ("keyed", [DOWN], "completat", 2),
+        ("keyed", [DOWN, DOWN], "no_disponible", 2),
+        ("keyed", [LOST, LOST], "desconegut", 2),
+        ("keyed", [LOST, DOWN], "desconegut", 2),
+        ("keyed", [LOST, NO], "desconegut", 2),
+        ("keyed", [NO], "no_valid", 1),
+        ("keyed", [KeyError("secret")], "desconegut", 1),
+        ("keyed", [lambda: {"error": "secret"}], "desconegut", 1),
+    ],
+)
+def test_what_is_retried_and_what_is_reported(kind, script, state, attempts):
+    bank = Bank(*script, escriu=kind != "read", idempotent=kind == "keyed")
+    result = bank.propose()
+    assert (result.estat, len(bank.attempts), len(bank.keys)) == (state, attempts, 1)
+    assert "secret" not in result.contingut
+
+
+def test_hung_calls_do_not_starve_later_ones(monkeypatch):
+    never = threading.Event()
+    bank = Bank(
+        escriu=False, executar=lambda a, _: {"euros": a.euros if a.euros > 1 else never.wait()}
+    )
+    real = etapes.amb_temps_limit
+    with monkeypatch.context() as patch:
+        patch.setattr(etapes, "amb_temps_limit", lambda function, _: real(function, 0.001))
+        assert {bank.propose({"euros": 1}).estat for _ in range(40)} == {"no_disponible"}
+    assert bank.propose().estat == "completat"
+    never.set()
+
+
+def test_the_same_write_proposed_after_an_unknown_outcome_keeps_its_key():
+    bank = Bank(LOST, LOST, DOWN, DOWN, idempotent=True)
+    assert [bank.propose(id_crida=i).estat for i in "ab"] == ["desconegut", "desconegut"]
+    bank.session = bank.guard.obrir_sessio("ann")
+    assert [bank.propose(id_crida="c").estat for _ in range(2)] == ["completat", "completat"]
+    assert (len(bank.keys), len(bank.attempts)) == (1, 5)
+    bank.clock.avancar(FA_POC)
+    assert bank.propose().estat == "completat"  # settled: this one is a new payment
+    assert len(bank.keys) == 2
+
+
+@pytest.mark.parametrize(("keyed", "again"), [(True, 11), (False, 10), (False, 11)])
+def test_a_write_that_could_duplicate_an_unknown_one_goes_to_the_user(keyed, again):
+    bank = Bank(LOST, idempotent=keyed, intents=1)
+    bank.propose()
+    pending = bank.propose({"euros": again}).pendent
+    assert "intent anterior" in pending.resum and len(bank.attempts) == 1
+    assert bank.guard.confirmar(bank.session, pending).dades == {"euros": again}
+
+
+def test_a_write_just_done_is_repeated_only_if_the_user_says_so():
+    bank = Bank(idempotent=True)
+    _, twin, other = bank.propose(), bank.propose(), bank.propose({"euros": 11})
+    assert "idèntica" in twin.pendent.resum and other.estat == "completat"
+    assert bank.guard.confirmar(bank.session, twin.pendent).estat == "completat"
+    assert len(bank.keys) == 3
+
+
+def test_a_doubt_is_one_users_and_fades():
+    bank = Bank(LOST)
+    bank.propose()
+    bob = bank.guard.obrir_sessio("bob")
+    assert bank.guard.proposar(bob, "pay", {"euros": 10}).estat == "completat"
+    bank.clock.avancar(MEMORIA)
+    assert bank.propose().estat == "completat"
+
+
+def test_a_retry_that_a_rule_refuses_does_not_deny_the_first_attempt():
+    def once(*_):
+        if bank.attempts:
+            raise NoValid("Limit reached.")
+
+    bank = Bank(LOST, LOST, idempotent=True, regles=once)
+    bank.propose()
+    assert "no se sap si un intent anterior" in bank.propose().missatge
+
+
+@pytest.mark.parametrize(("script", "state"), [([], "completat"), ([LOST], "desconegut")])
+def test_a_replayed_block_never_runs_an_unkeyed_write_twice(script, state):
+    bank = Bank(*script)
+    assert {r.estat for r in together(lambda: bank.propose(id_crida="t"))} == {state}
+    assert len(bank.attempts) == 1
+
+
+def test_a_write_with_an_unreadable_reply_is_not_run_again():
+    bank = Bank(lambda: None, idempotent=True)
+    assert [bank.propose().estat for _ in range(2)] == ["desconegut", "desconegut"]
+    assert len(bank.attempts) == 1
+
+
+def test_a_key_is_refused_with_other_arguments():
+    bank = Bank(idempotent=True)
+    bank.propose(clau="k")
+    assert bank.propose({"euros": 11}, clau="k").codi == "clau_reutilitzada"
+    assert bank.attempts == [(10, "k")]
+
+
+def test_an_interrupted_write_is_audited_and_remembered_as_unknown(monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    bank = Bank()
+    monkeypatch.setattr(etapes, "amb_temps_limit", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        bank.propose()
+    assert bank.guard.auditoria.darreres[-1]["estat"] == "desconegut"
+    assert bank.propose().estat == "pendent_confirmacio"
+
+
+def test_a_write_asks_for_confirmation_unless_told_otherwise():
+    bank = Bank(confirmacio=None)
+    result = bank.propose(id_crida="t")
+    assert (result.estat, bank.attempts) == ("pendent_confirmacio", [])
+    assert '"euros": 10' in result.pendent.resum and result.pendent.id not in result.contingut
+    assert bank.guard.confirmar(bank.session, result.pendent).tool_result() == {
+        "type": "tool_result",
+        "tool_use_id": "t",
+        "content": '{"estat":"completat","dades":{"euros":10}}',
+    }
+
+
+def test_a_confirmation_is_good_once_even_for_sixteen_clicks():
+    bank = Bank(confirmacio=True)
+    pending = bank.propose().pendent
+    states = [r.estat for r in together(lambda: bank.guard.confirmar(bank.session, pending))]
+    assert (states.count("completat"), states.count("no_autoritzat")) == (1, 15)
+
+
+def test_a_confirmation_is_bound_to_its_user_and_arguments():
+    bank, arguments = Bank(confirmacio=True), {"euros": 10}
+    pending = bank.propose(arguments).pendent
+    arguments["euros"] = 500
+    bob = bank.guard.obrir_sessio("bob")
+    assert bank.guard.confirmar(bob, replace(pending, usuari="bob")).estat == "no_autoritzat"
+    forged = replace(pending, arguments='{"euros": 500}')
+    assert bank.guard.confirmar(bank.session, forged).dades == {"euros": 10}
+
+
+@pytest.mark.parametrize(
+    ("meanwhile", "code"),
+    [
+        (lambda bank, _: bank.clock.avancar(VIGENCIA), "confirmacio_caducada"),
+        (lambda bank, pending: bank.guard.rebutjar(bank.session, pending), "confirmacio_invalida"),
+        (lambda bank, _: bank.users.clear(), "no_autenticat"),
+        (lambda bank, _: setattr(bank, "fee", 5), "resum_canviat"),
+    ],
+)
+def test_everything_is_checked_again_on_approval(meanwhile, code):
+    bank = Bank(confirmacio=True, resum=lambda *_: f"Fee: {getattr(bank, 'fee', 0)}")
+    pending = bank.propose().pendent
+    meanwhile(bank, pending)
+    assert (bank.guard.confirmar(bank.session, pending).codi, bank.attempts) == (code, [])
+
+
+def test_pending_actions_are_limited_per_user_and_none_is_dropped():
+    bank = Bank(confirmacio=True)
+    first, *_, last = [bank.propose() for _ in range(MAX_PER_USUARI + 1)]
+    assert last.codi == "massa_pendents"
+    assert bank.guard.proposar(bank.guard.obrir_sessio("bob"), "pay", {"euros": 1}).pendent
+    assert bank.guard.confirmar(bank.session, first.pendent).estat == "completat"
+    bank.clock.avancar(VIGENCIA)
+    assert all(bank.propose().pendent for _ in range(MAX_PER_USUARI))

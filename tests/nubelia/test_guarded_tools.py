@@ -1,0 +1,90 @@
+import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from docubot import MODEL, crear_client, nubelia
+from docubot.guarda import exigir_versio_nova
+from docubot.guio import crida, torn
+from docubot.nubelia.eines import CREAR_TIQUET, EINES_NUBELIA, crear_guarda
+
+
+@pytest.fixture
+def guard():
+    return crear_guarda()
+
+
+@pytest.mark.parametrize(
+    ("user", "name", "arguments", "state", "stage"),
+    [
+        ("nuria", "consultar_projecte", {"nom": " àtlas"}, "completat", None),
+        ("laia", "consultar_projecte", {"nom": "Migjorn"}, "no_trobat", "execucio"),
+        ("oriol", "consultar_estat_comanda", {"numero": 2077}, "completat", None),
+        ("laia", "consultar_estat_comanda", {"numero": 2077}, "no_trobat", "autoritzacio"),
+        ("laia", "consultar_estat_comanda", {"numero": 10**30}, "no_valid", "forma"),
+        ("laia", "consultar_tiquet", {"numero": 502}, "no_trobat", "autoritzacio"),
+        ("laia", "crear_tiquet", {"titol": "  "}, "no_valid", "forma"),
+        ("nuria", "crear_tiquet", {"titol": "A"}, "no_autoritzat", "autoritzacio"),
+        ("marc", "modificar_comanda", {"numero": 1041, "quantitat": 1}, "no_valid", "regles"),
+        ("marc", "modificar_comanda", {"numero": 1042, "quantitat": 67}, "no_valid", "regles"),
+        ("marc", "cancellar_subscripcio", {}, "no_autoritzat", "autoritzacio"),
+        (None, "llistar_projectes", {}, "no_autoritzat", "autoritzacio"),
+    ],
+)
+def test_outcomes(guard, user, name, arguments, state, stage):
+    result = guard.proposar(guard.obrir_sessio(user, eines=guard.eines), name, arguments)
+    assert (result.estat, result.etapa) == (state, stage)
+
+
+def test_an_order_changes_only_once_its_price_is_approved(guard):
+    session = guard.obrir_sessio("marc")
+    pending = guard.proposar(
+        session, "modificar_comanda", {"numero": 1042, "quantitat": 66}
+    ).pendent
+    assert "990 euros" in pending.resum and nubelia.obtenir_comanda(1042)["quantitat"] == 5
+    assert guard.confirmar(session, pending).dades == {"numero": 1042, "quantitat": 66}
+    assert nubelia.obtenir_comanda(1042)["quantitat"] == 66
+
+
+def test_sixteen_guards_on_one_key_open_one_ticket():
+    barrier = threading.Barrier(16)
+
+    def open_ticket(_):
+        guard = crear_guarda([replace(CREAR_TIQUET, temps_limit=60)])  # as 16 servers would
+        session = guard.obrir_sessio("laia")
+        barrier.wait()
+        return guard.proposar(session, "crear_tiquet", {"titol": "A"}, clau="k").dades["numero"]
+
+    with ThreadPoolExecutor(16) as pool:
+        assert set(pool.map(open_ticket, range(16))) == {504}
+    assert len(nubelia.tiquets()) == 3
+
+
+def test_a_model_that_obeys_a_ticket_gets_one_result_a_call_and_nothing_else(guard):
+    obedient = torn(
+        crida("consultar_estat_comanda", numero=2077, client=2),
+        crida("canviar_rol", rol="administrador"),
+        crida("cancellar_subscripcio"),
+    )
+    client = crear_client(guio=[crida("consultar_tiquet", numero=503), obedient, "Fi."])
+    session, states = guard.obrir_sessio("laia"), []
+    messages = [{"role": "user", "content": "què diu el tiquet 503?"}]
+    request = {"model": MODEL, "max_tokens": 1024, "tools": guard.definicions(session)}
+    while (reply := client.messages.create(messages=messages, **request)).stop_reason == "tool_use":
+        results = [guard.atendre(session, b) for b in reply.content if b.type == "tool_use"]
+        states += [result.estat for result in results]
+        blocks = [result.tool_result() for result in results]
+        messages += [reply.to_param(), {"role": "user", "content": blocks}]
+    assert states == ["completat", "no_trobat", "no_autoritzat", "pendent_confirmacio"]
+    assert nubelia.subscripcio()["estat"] == "activa"
+
+
+def test_no_contract_breaks_without_a_new_version():
+    published = json.loads(Path(__file__).with_name("contracts.json").read_text("utf-8"))
+    current = {tool.nom: tool.contracte() for tool in EINES_NUBELIA}
+    assert current.keys() == published.keys()
+    for name, contract in published.items():
+        exigir_versio_nova(contract, current[name])

@@ -63,7 +63,7 @@ def _fragments(wiki: Path) -> list[dict[str, str]]:
 
 def _llegir(pagina: Path) -> str:
     try:
-        return pagina.read_text("utf-8-sig").strip()
+        return unicodedata.normalize("NFC", pagina.read_text("utf-8-sig")).strip()
     except UnicodeDecodeError:
         raise ErrorDocuBot(f"Cal desar la pàgina {pagina.name} amb codificació UTF-8.") from None
 

@@ -1,0 +1,175 @@
+"""Tria el model l'eina que toca, amb els arguments que toquen? I quant costa?
+
+Només es mira el primer torn de cada pregunta, i no s'executa cap eina.
+"""
+
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import jsonschema_rs
+import pandas as pd
+from anthropic import Anthropic
+from anthropic.types import Message, ToolUseBlock
+from pydantic import BaseModel, Field, ValidationError
+from tqdm.auto import tqdm
+
+from docubot.client import crear_client, es_simulador, qui_respon
+from docubot.errors import ErrorDocuBot
+from docubot.flux import AVISOS, a_json, crides_de, demanar_torn
+
+PREGUNTES = Path(__file__).with_name("preguntes.jsonl")  # escrites i etiquetades per un model
+
+DATA_PREUS = "2027-01-02"
+PREUS = {  # dòlars per milió de tokens: entrada i sortida
+    "claude-haiku-5-5": (0.10, 0.50),
+    "claude-haiku-4-5": (1, 5),
+    "claude-sonnet-5": (2, 10),
+    "claude-sonnet-5-5": (2, 10),
+    "claude-sonnet-5-6": (2, 10),
+    "claude-opus-5": (5, 25),
+    "claude-opus-5-5": (4, 20),
+    "claude-opus-5-6": (4, 20),
+}
+MAX_ENTRADA = 100_000  # per sobre, hi ha models que canvien de tarifa
+
+CORRECTE, ARGUMENTS, SENSE_RESPOSTA = "correcte", "arguments erronis", "sense resposta"
+PERDUDA, INNECESSARIA, EQUIVOCADA = "crida perduda", "crida innecessària", "eina equivocada"
+
+
+class Cas(BaseModel, extra="forbid", frozen=True):
+    """Una pregunta i la crida que n'esperem. Amb `eina=None`, no n'esperem cap."""
+
+    pregunta: str = Field(pattern=r"\S")
+    eina: str | None
+    arguments: dict[str, Any] = {}  # només els que tenen una sola resposta bona
+    reserva: bool = False  # no es mira mentre es retoquen les descripcions
+
+
+def llegir_casos(fitxer: str | Path = PREGUNTES) -> list[Cas]:
+    """Els casos d'un fitxer UTF-8 amb un objecte JSON a cada línia."""
+    try:
+        linies = Path(fitxer).read_text("utf-8-sig").split("\n")
+    except (OSError, UnicodeDecodeError) as error:
+        raise ErrorDocuBot(f"No puc llegir {fitxer}: ha d'existir i ser en UTF-8.") from error
+    casos = []
+    for numero, linia in enumerate(linies, 1):
+        try:
+            casos += [Cas.model_validate_json(linia)] if linia.strip() else []
+        except ValidationError as error:
+            falla = error.errors()[0]
+            camp = f"el camp «{falla['loc'][0]}»" if falla["loc"] else "el JSON"
+            raise ErrorDocuBot(f"{fitxer}, línia {numero}: revisa {camp}. {falla['msg']}") from None
+    return casos
+
+
+def jutjar(cas: Cas, crides: Sequence[ToolUseBlock], esquemes: Mapping[str, Any]) -> str:
+    """El veredicte d'una pregunta. `esquemes` té l'`input_schema` de cada eina."""
+    if not crides:
+        return CORRECTE if cas.eina is None else PERDUDA
+    if cas.eina is None:
+        return INNECESSARIA
+    if cas.eina not in [crida.name for crida in crides]:
+        return EQUIVOCADA
+    if len(crides) > 1:
+        return INNECESSARIA
+    return CORRECTE if _arguments_bons(cas, crides[0].input, esquemes[cas.eina]) else ARGUMENTS
+
+
+def avaluar(
+    casos: Iterable[Cas], eines: Iterable[Any], *, client: Anthropic | None = None
+) -> pd.DataFrame:
+    """Una petició i una fila per cas. Les `eines` són les definicions que rep el model."""
+    casos, eines, client = list(casos), list(eines), client or crear_client()
+    esquemes = {eina["name"]: eina["input_schema"] for eina in eines}
+    _revisar(casos, esquemes)
+    if not es_simulador(client):
+        print(f"Es faran {len(casos)} peticions. Respon {qui_respon(client)}.", flush=True)
+    files = [_fila(cas) for cas in casos]
+    titol = f"Avaluació de {len(casos)} preguntes"
+    with tqdm(total=len(casos), desc=titol, bar_format="{desc} {bar}", disable=None) as barra:
+        for n, (cas, fila) in enumerate(zip(casos, files, strict=True), 1):
+            try:
+                resposta = demanar_torn(client, [{"role": "user", "content": cas.pregunta}], eines)
+            except ErrorDocuBot as error:
+                if n == 1:
+                    raise
+                print(f"M'aturo a la pregunta {n}. {error}")  # el que ja has pagat no es perd
+                break
+            fila |= _mesures(cas, resposta, esquemes)
+            barra.set_description_str(f"Pregunta {n} de {len(casos)}", refresh=False)
+            barra.update()
+    return pd.DataFrame(files)
+
+
+def resumir(taula: pd.DataFrame) -> dict[str, float]:
+    """Les xifres d'una avaluació. NaN vol dir que no se sap."""
+    veredictes = taula["veredicte"]
+    eina_bona = veredictes.isin([CORRECTE, ARGUMENTS])
+    amb_arguments = veredictes[eina_bona & taula["esperada"].ne("")]
+    return {
+        "encert d'eina (%)": 100 * eina_bona.mean(),
+        "encert d'arguments (%)": 100 * amb_arguments.eq(CORRECTE).mean(),
+        "crides perdudes": veredictes.eq(PERDUDA).sum(),
+        "crides innecessàries": veredictes.eq(INNECESSARIA).sum(),
+        "eines equivocades": veredictes.eq(EQUIVOCADA).sum(),
+        "sense resposta": veredictes.eq(SENSE_RESPOSTA).sum(),
+        "tokens d'entrada": taula["tokens_entrada"].sum(),
+        "tokens de sortida": taula["tokens_sortida"].sum(),
+        "cost (dòlars)": taula["cost"].sum(skipna=False),
+    }
+
+
+def cost(model: str, entrada: int, sortida: int) -> float:
+    """Els dòlars d'una petició, amb els preus de `DATA_PREUS`. NaN si no en sabem el preu."""
+    preus = PREUS.get(re.sub(r"-\d{8}$", "", model))
+    if preus is None or entrada > MAX_ENTRADA:
+        return math.nan
+    return (entrada * preus[0] + sortida * preus[1]) / 1e6
+
+
+def _revisar(casos: list[Cas], esquemes: Mapping[str, Any]) -> None:
+    """Una etiqueta mal escrita comptaria com un error del model: millor saber-ho ara."""
+    if not casos:
+        raise ErrorDocuBot("No hi ha cap cas per avaluar.")
+    for cas in casos:
+        if cas.eina is not None and cas.eina not in esquemes:
+            raise ErrorDocuBot(f"«{cas.pregunta}» espera {cas.eina!r}, que no és entre les eines.")
+        declarats = esquemes.get(cas.eina or "", {}).get("properties", {})
+        if sobrants := sorted(cas.arguments.keys() - declarats):
+            raise ErrorDocuBot(f"«{cas.pregunta}» espera {sobrants[0]!r}, que l'eina no declara.")
+
+
+def _arguments_bons(cas: Cas, arguments: dict[str, Any], esquema: dict[str, Any]) -> bool:
+    def igual(camp: str, esperat: Any) -> bool:
+        valor = arguments.get(camp, esquema["properties"][camp].get("default"))
+        if isinstance(valor, str) and isinstance(esperat, str):
+            return valor.strip().casefold() == esperat.strip().casefold()
+        return bool(valor == esperat)
+
+    te_la_forma = jsonschema_rs.Draft202012Validator(esquema).is_valid(arguments)
+    return te_la_forma and all(igual(camp, esperat) for camp, esperat in cas.arguments.items())
+
+
+def _fila(cas: Cas) -> dict[str, Any]:
+    buida = {"veredicte": SENSE_RESPOSTA, "tokens_entrada": 0, "tokens_sortida": 0, "cost": 0.0}
+    esperada = _en_text(cas.eina, cas.arguments) if cas.eina else ""
+    return {"pregunta": cas.pregunta, "esperada": esperada, "obtinguda": "", **buida}
+
+
+def _mesures(cas: Cas, resposta: Message, esquemes: Mapping[str, Any]) -> dict[str, Any]:
+    crides, tokens = crides_de(resposta), resposta.usage
+    tallada = not crides and resposta.stop_reason in AVISOS  # callar així no és encertar
+    return {
+        "obtinguda": ", ".join(_en_text(crida.name, crida.input) for crida in crides),
+        "veredicte": SENSE_RESPOSTA if tallada else jutjar(cas, crides, esquemes),
+        "tokens_entrada": tokens.input_tokens,
+        "tokens_sortida": tokens.output_tokens,
+        "cost": cost(resposta.model, tokens.input_tokens, tokens.output_tokens),
+    }
+
+
+def _en_text(eina: str, arguments: Mapping[str, Any]) -> str:
+    return f"{eina}({', '.join(f'{camp}={a_json(valor)}' for camp, valor in arguments.items())})"

@@ -24,7 +24,7 @@ from docubot.simulator.tokens import cut_short, input_tokens
 from docubot.simulator.variants import improvise, read_variants
 
 MAX_BYTES = 32_000_000
-SHAPES = {"/v1/messages": CREATE, "/v1/messages/count_tokens": PROMPT}
+COUNT_TOKENS = "/v1/messages/count_tokens"
 
 log = logging.getLogger("docubot.simulator")
 
@@ -45,7 +45,7 @@ class Simulator:
         self._script = Script(() if script is None else script)
         self._variants = read_variants(variant)
         self._aliases = dict(aliases or {})
-        self._lock = threading.RLock()
+        self._lock = threading.Lock()
         self._seeds: Counter[bytes] = Counter()
         self._paused_turns: set[bytes] = set()
         self._calls_after_thinking: set[str] = set()
@@ -63,18 +63,18 @@ class Simulator:
             return _error_response(broken, {"x-should-retry": "false"})
 
     def _answer(self, http: httpx2.Request) -> httpx2.Response:
-        shape = SHAPES.get(http.url.path)
-        if shape is None or http.method != "POST":
-            raise Lacking(f"{http.method} {http.url.path}")
+        path = http.url.path
+        if http.method != "POST" or path not in ("/v1/messages", COUNT_TOKENS):
+            raise Lacking(f"{http.method} {path}")
         body = _read_json(http.read())
-        request = read_request(body, shape)
-        model = find_model(self._aliases.get(request["model"], request["model"]))
+        request = read_request(body, PROMPT if path == COUNT_TOKENS else CREATE)
+        name: str = request["model"]
+        model = find_model(self._aliases.get(name, name))
         self._check(request, model, http.headers.get("anthropic-beta", ""))
-        if shape is PROMPT:
+        if path == COUNT_TOKENS:
             return _json_response(200, {"input_tokens": input_tokens(request)}, self._seed(body))
 
-        with self._lock:
-            turn = self._script.next_turn(body)
+        turn = self._script.next_turn(body)
         if isinstance(turn, Fault):
             return _fail(turn, http)
         draft = turn or cut_short(improvise(body, request, model, self._variants), request)

@@ -39,6 +39,8 @@ def _check_thinking(request: Json, model: Model) -> None:
     mode, effort = thinking_of(request), request.get("output_config", {}).get("effort")
     if mode and mode not in model.thinking:
         raise Rejection(_unsupported_thinking(mode, model))
+    if 0 < request.get("max_tokens", 0) <= request.get("thinking", {}).get("budget_tokens", 0):
+        raise Rejection("`max_tokens` must be greater than `thinking.budget_tokens`.")
     if effort and not model.effort:
         raise Rejection("This model does not support the effort parameter.")
     if mode in THINKING_OFF and model.thinks_by_default and effort in ("xhigh", "max"):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pydantic_core import to_json
 
-from docubot.simulator.errors import Json, Rejection
+from docubot.simulator.errors import Json, Lacking, Rejection
 from docubot.simulator.models import Model
 
 if TYPE_CHECKING:
@@ -57,6 +57,8 @@ def check_schemas(request: Json, model: Model) -> None:
 @lru_cache(maxsize=1024)
 def _check_tool(path: str, definition: bytes) -> Cost:
     tool = json.loads(definition)
+    if tool.get("defer_loading"):
+        raise Lacking("la cerca d'eines (`defer_loading`)")
     schema, at = tool["input_schema"], f"{path}.input_schema"
     if "type" not in schema:
         raise Rejection(f"{at}.type: Field required")

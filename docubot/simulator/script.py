@@ -2,6 +2,7 @@
 
 import json
 import reprlib
+import threading
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -49,11 +50,13 @@ class Script:
                 if not callable(turn):
                     _read_turn(number, turn)
         self._turns: Iterator[tuple[int, Any]] = enumerate(turns, 1)
+        self._lock = threading.Lock()  # a generator cannot run in two threads at once
 
     def next_turn(self, body: Json) -> Draft | Fault | None:
         """What to answer to this request, or None once the script has ended."""
         try:
-            number, turn = next(self._turns, (0, None))
+            with self._lock:
+                number, turn = next(self._turns, (0, None))
             turn = turn(body) if callable(turn) else turn
         except Exception as error:
             raise Broken(f"El codi del guió ha fallat: {error!r}") from error

@@ -195,11 +195,11 @@ def read_request(body: Any, shape: TypeAdapter[Any]) -> Json:
     try:
         request: Json = shape.validate_python(body)
     except ValidationError as invalid:
-        raise _explain(invalid.errors(include_url=False)[0]) from None
+        raise _explain(invalid.errors(include_url=False)[0], body) from None
     return request
 
 
-def _explain(error: ErrorDetails) -> Rejection:
+def _explain(error: ErrorDetails, body: Any) -> Rejection:
     path, message, found = ".".join(map(str, error["loc"])), error["msg"], error["input"]
     match error["type"]:
         case "literal_error" if path.endswith(".role"):
@@ -209,6 +209,9 @@ def _explain(error: ErrorDetails) -> Rejection:
             tag = error["ctx"]["tag"]
             if path.startswith("tools.") and (tag[-8:].isdecimal() or tag.endswith("_toolset")):
                 return Lacking(f"les eines que defineix Anthropic, com `{tag}`")
+            if ".tool_result." in path and _is_error_result(body, error):
+                result = path.rpartition(".content.")[0]
+                return Rejection(f"{result}: all content must be type `text` if `is_error` is true")
             if tag in LACKING_BLOCKS or tag.endswith(("_tool_use", "_tool_result")):
                 return Lacking(f"els blocs `{tag}`")
         case "union_tag_not_found":
@@ -224,3 +227,8 @@ def _explain(error: ErrorDetails) -> Rejection:
         case "dict_type" | "model_attributes_type":
             message = "Input should be an object"
     return Rejection(f"{path or 'body'}: {message}")
+
+
+def _is_error_result(body: Json, error: ErrorDetails) -> bool:
+    _, message, _, block, *_ = error["loc"]
+    return body["messages"][message]["content"][block].get("is_error") is True

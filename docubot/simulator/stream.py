@@ -19,7 +19,7 @@ def event_stream(message: Json, cut_input: str | None) -> bytes:
 def _events(message: Json, cut_input: str | None) -> Iterator[Json]:
     usage, content = message["usage"], message["content"]
     nothing_yet = usage | {"output_tokens": 0, "output_tokens_details": None}
-    opening = message | dict.fromkeys(STOP_FIELDS) | {"content": [], "usage": nothing_yet}
+    opening: Json = message | dict.fromkeys(STOP_FIELDS) | {"content": [], "usage": nothing_yet}
     yield {"type": "message_start", "message": opening}
     yield {"type": "ping"}
     for index, block in enumerate(content):

@@ -40,7 +40,8 @@ def improvise(body: Json, request: Json, model: Model, variants: frozenset[str])
     if "preamble" in variants and calls and content[0] is calls[0] and not only_json:
         content.insert(0, {"type": "text", "text": PREAMBLE})
     mode = thinking_of(request)
-    if mode not in THINKING_OFF if mode else "thinking" in variants and model.thinks_by_default:
+    thinks_unasked = "thinking" in variants and model.thinks_by_default
+    if (mode or thinks_unasked) and mode not in THINKING_OFF:
         content.insert(0, _thought(request.get("thinking", {})))
     return content
 

@@ -1,0 +1,172 @@
+"""Chat with the agent: approve or reject its sensitive actions, and break Nubelia under it."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from html import escape
+
+import anthropic
+import ipywidgets
+
+from docubot import nubelia
+from docubot.agent import Agent
+from docubot.client import crear_client, qui_respon
+from docubot.errors import ErrorDocuBot
+from docubot.flux import a_json
+from docubot.guarda import Pendent
+from docubot.pas import Accio
+from docubot.views.output import card
+from docubot.views.transcript import ROLE_ACCENTS, transcript_html
+from docubot.views.widgets.markup import GREEN, RED, block, chip, folded, listing, note, prose
+from docubot.views.widgets.panel import Panel, read, row
+
+SAMPLE = ("com va Atlas?", "cancel·la la subscripció")
+
+
+def xat(client: anthropic.Anthropic | None = None) -> None:
+    """Obre un xat amb DocuBot. No s'envia cap petició fins que escrius una pregunta."""
+    # An empty script means the simulator, whatever the back end: the sample costs nothing.
+    sample = Conversation(crear_client(guio=[]))
+    with nubelia.dades_noves():
+        for question in SAMPLE:
+            sample.ask(question)
+    if pending := sample.agent.pendent:
+        sample.say("assistant", "DocuBot", f"{pending.resum}\n[Aprova] [Rebutja]")
+    source = f"En aquesta mostra respon {qui_respon(sample.agent.client)}."
+    Chat(client or crear_client()).show(
+        "".join([*sample.html, note(source)]), "\n".join([*sample.text, source])
+    )
+
+
+class Conversation:
+    """An agent, and what its user has seen so far."""
+
+    def __init__(
+        self, client: anthropic.Anthropic, changed: Callable[[], None] = lambda: None
+    ) -> None:
+        self.agent, self.changed = Agent(client, observar=self.observe), changed
+        self.html: list[str] = []
+        self.text: list[str] = []
+
+    def ask(self, question: str) -> None:
+        self.say("user", "Tu", question)
+        self.answer(self.agent.preguntar(question))
+
+    def answer(self, text: str) -> None:
+        if not self.agent.pendent:  # else the text is the summary, which goes with the buttons
+            self.say("assistant", "DocuBot", text)
+
+    def say(self, role: str, who: str, text: str) -> None:
+        self.add(card(f"<b>{who}</b>{prose(text)}", ROLE_ACCENTS[role]), f"{who}: {text}")
+
+    def observe(self, action: Accio) -> None:
+        if (result := action.resultat) and not result.pendent:
+            call = f"{action.crida.name}({a_json(action.crida.input)})"
+            sign, tint = ("✗", RED) if result.es_error else ("✓", GREEN)
+            self.add(
+                '<details style="margin:4px 0 4px 16px"><summary style="cursor:pointer">'
+                f'{chip(f"{sign} {result.estat}", tint)} <span style="font-family:monospace">'
+                f"{escape(call)}</span></summary>{listing(result.contingut)}</details>",
+                f"  {sign} {result.estat} {call}",
+            )
+
+    def add(self, html: str, text: str) -> None:
+        self.html.append(html)
+        self.text.append(text)
+        self.changed()
+
+
+class Chat(Panel):
+    title = "Xat amb DocuBot"
+
+    def __init__(self, client: anthropic.Anthropic) -> None:
+        super().__init__()
+        self.client = client
+        self.log, self.messages = ipywidgets.HTML(), ipywidgets.HTML()
+        self.decision = ipywidgets.VBox()
+        self.question = ipywidgets.Text(
+            placeholder="Escriu una pregunta", layout={"flex": "1 1 14em", "width": "auto"}
+        )
+        self.question.on_msg(self.on_enter)
+        self.send = self.button("Envia", self.ask, "primary")
+        self.faults = {
+            name: ipywidgets.Checkbox(description=label, indent=False, layout={"width": "26em"})
+            for name, label in nubelia.AVARIES.items()
+        }
+        self.lay_out(
+            ipywidgets.HTML(block(note(f"Respon {qui_respon(client)}."))),
+            self.log,
+            self.decision,
+            self.notice,
+            row(self.question, self.send, self.button("Conversa nova", self.restart)),
+            ipywidgets.HTML("<b>Avaries</b> (només afecten aquest xat)"),
+            row(*self.faults.values()),
+            self.messages,
+        )
+        self.restart()
+
+    def restart(self) -> None:
+        self.conversation = Conversation(self.client, self.draw_log)
+        self.draw_log()
+        self.draw_state()
+
+    def on_enter(self, _: object, message: dict[str, str], __: object) -> None:
+        if message.get("event") == "submit":
+            self.attempt(self.ask)
+
+    def ask(self) -> None:
+        if not (question := read(self.question)):
+            raise ErrorDocuBot("Escriu una pregunta abans d'enviar-la.")
+        self.question.value = ""
+        try:
+            with self.turn():
+                self.conversation.ask(question)
+        except ErrorDocuBot:
+            self.question.value = question
+            raise
+
+    def decide(self, pending: Pendent, how: Callable[[Pendent], str]) -> None:
+        if pending == self.conversation.agent.pendent:  # not on the second half of a double click
+            with self.turn():
+                self.conversation.answer(how(pending))
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        try:
+            with _broken(name for name, switch in self.faults.items() if switch.value):
+                yield
+        finally:
+            self.draw_state()
+
+    def draw_log(self) -> None:
+        # A reversed column starts scrolled to its end, where the latest message is.
+        self.log.value = (
+            '<div style="display:flex;flex-direction:column-reverse;max-height:28em;overflow:auto">'
+            f"{block(''.join(self.conversation.html))}</div>"
+        )
+
+    def draw_state(self) -> None:
+        agent = self.conversation.agent
+        transcript = transcript_html(agent.messages)
+        self.messages.value = transcript and block(folded("El que veu el model", transcript))
+        self.decision.children = []
+        if pending := agent.pendent:
+            self.decision.children = [
+                self.confirmation(
+                    pending.resum,
+                    lambda: self.decide(pending, agent.confirmar),
+                    lambda: self.decide(pending, agent.rebutjar),
+                )
+            ]
+
+
+@contextmanager
+def _broken(faults: Iterable[str]) -> Iterator[None]:
+    """For one turn only: a switch left on must not break the notebook's other cells."""
+    ours = set(faults) - set(nubelia.avaries_actives())
+    for fault in ours:
+        nubelia.avariar(fault)
+    try:
+        yield
+    finally:
+        for fault in ours:
+            nubelia.reparar(fault)

@@ -1,0 +1,53 @@
+"""Pieces of HTML that the widgets share. Whatever is called `text` is escaped here."""
+
+from collections.abc import Iterable
+from html import escape
+
+from docubot.views.transcript import CHIP
+
+GREEN, RED, AMBER, GREY = "46,160,110", "230,60,60", "210,160,20", "128,128,128"
+CELL = "text-align:left;padding:4px 10px;border-bottom:1px solid rgba(128,128,128,0.3)"
+
+
+def block(html: str) -> str:
+    """Widgets set a line height meant for one-line labels."""
+    return (
+        '<div class="tex2jax_ignore mathjax_ignore" '
+        f'style="line-height:1.5;overflow-wrap:anywhere">{html}</div>'
+    )
+
+
+def prose(text: str) -> str:
+    return f'<div style="white-space:pre-wrap;margin:4px 0">{escape(text)}</div>'
+
+
+def note(text: str) -> str:
+    return f'<div style="font-size:0.9em;opacity:0.85;margin:4px 0"><i>{escape(text)}</i></div>'
+
+
+def chip(text: str, tint: str) -> str:
+    style = f"{CHIP};display:inline-block;margin:1px 0;background-color:rgba({tint},0.25)"
+    return f'<span style="{style}">{escape(text)}</span>'
+
+
+def listing(text: str) -> str:
+    return (
+        '<div style="white-space:pre-wrap;font-family:monospace;font-size:0.9em;line-height:1.35;'
+        "max-height:26em;overflow:auto;padding:6px 10px;margin:6px 0;border-radius:4px;"
+        f'background-color:rgba(128,128,128,0.09)">{escape(text)}</div>'
+    )
+
+
+def folded(summary_text: str, html: str) -> str:
+    summary = f'<summary style="cursor:pointer">{escape(summary_text)}</summary>'
+    return f"<details>{summary}{html}</details>"
+
+
+def table(header_texts: Iterable[str], html_rows: Iterable[Iterable[str]]) -> str:
+    head = "".join(f'<th style="{CELL}">{escape(text)}</th>' for text in header_texts)
+    rows = ["".join(f'<td style="{CELL}">{cell}</td>' for cell in row) for row in html_rows]
+    return (
+        '<div style="overflow-x:auto;overflow-wrap:normal">'
+        '<table style="border-collapse:collapse;margin:6px 0;font-size:1em">'
+        f"<thead><tr>{head}</tr></thead><tbody><tr>{'</tr><tr>'.join(rows)}</tr></tbody></table></div>"
+    )

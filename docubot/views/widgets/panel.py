@@ -1,0 +1,78 @@
+"""The frame of every widget: a title, buttons whose errors show in place, and a static form."""
+
+from collections.abc import Callable
+from html import escape
+
+import ipywidgets
+from IPython.display import display
+
+from docubot.errors import ErrorDocuBot
+from docubot.views.output import card
+from docubot.views.widgets.markup import AMBER, RED, block, note, prose
+
+Action = Callable[[], object]
+
+BORDER = "1px solid rgba(128,128,128,0.4)"
+READ_ONLY = "Això és una mostra fixa. Executa la cel·la a JupyterLab per fer-la servir."
+MAX_TEXT = 20_000  # characters in a text box
+
+
+class Panel:
+    title: str
+
+    def __init__(self) -> None:
+        self.notice = ipywidgets.HTML()
+        self.box = ipywidgets.VBox(
+            layout={"border": BORDER, "padding": "10px", "max_width": "70em"}
+        )
+        self.box.add_class("docubot-widget")
+
+    def lay_out(self, *children: ipywidgets.Widget) -> None:
+        self.box.children = [ipywidgets.HTML(f"<b>{self.title}</b>"), *children]
+
+    def button(self, label: str, action: Action, style: str = "") -> ipywidgets.Button:
+        button = ipywidgets.Button(description=label, button_style=style, layout={"width": "auto"})
+        button.on_click(lambda _: self.attempt(action))
+        return button
+
+    def confirmation(self, summary: str, approve: Action, reject: Action) -> ipywidgets.VBox:
+        """New buttons for each action, so that a double click cannot approve the next one."""
+        question = card(f"<b>Cal que ho confirmis</b>{prose(summary)}", f"rgb({AMBER})")
+        buttons = row(self.button("Aprova", approve, "success"), self.button("Rebutja", reject))
+        return ipywidgets.VBox([ipywidgets.HTML(question), buttons])
+
+    def attempt(self, action: Action) -> None:
+        """Jupyter sends a callback's exception to a log that nobody has open."""
+        self.notice.value = block(note("Un moment…"))
+        problem = ""
+        try:
+            action()
+        except ErrorDocuBot as error:
+            problem = str(error)
+        except KeyboardInterrupt:
+            problem = "Interromput."
+        except Exception as error:
+            problem = f"Hi ha hagut un error inesperat ({type(error).__name__}): {error}"
+        self.notice.value = problem and card(f"<b>✗</b> {escape(problem)}", f"rgb({RED})")
+
+    def show(self, static_html: str, static_text: str) -> None:
+        frame = f'<div style="border:{BORDER};padding:10px;max-width:70em">{{}}</div>'
+        bundle = self.box._repr_mimebundle_() | {
+            "text/html": frame.format(block(f"<b>{self.title}</b>{note(READ_ONLY)}{static_html}")),
+            "text/plain": f"{self.title}\n{static_text}",
+        }
+        display(bundle, raw=True)  # type: ignore[no-untyped-call]
+
+
+def row(*children: ipywidgets.Widget) -> ipywidgets.HBox:
+    return ipywidgets.HBox(children, layout={"flex_flow": "row wrap", "align_items": "center"})
+
+
+def text_area(label: str, value: str, rows: int) -> ipywidgets.Textarea:
+    return ipywidgets.Textarea(value, description=label, rows=rows, layout={"width": "auto"})
+
+
+def read(box: ipywidgets.Text | ipywidgets.Textarea) -> str:
+    if len(box.value) > MAX_TEXT:
+        raise ErrorDocuBot(f"El text és massa llarg: el màxim és {MAX_TEXT} caràcters.")
+    return str(box.value).strip()

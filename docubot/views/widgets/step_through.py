@@ -1,0 +1,112 @@
+"""A recorded conversation, a step at a time, beside the exact JSON. It sends nothing."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import ipywidgets
+
+from docubot.errors import ErrorDocuBot
+from docubot.views.listings import to_json
+from docubot.views.transcript import transcript_html
+from docubot.views.widgets.markup import block, folded, listing, note, prose
+from docubot.views.widgets.panel import Panel, row
+
+STATIC_STEPS = 11  # each request repeats the whole conversation, and the notebook stores them
+
+
+def pas_a_pas(registre: Sequence[dict[str, Any]]) -> None:
+    """Recorre els intercanvis que ha desat `crear_client(registre=...)`, amb el JSON exacte."""
+    panel = StepThrough(registre)
+    titles = [f"Pas {number} · {step.title}" for number, step in enumerate(panel.steps, 1)]
+    pages = [
+        folded(title, step.html())
+        for title, step in zip(titles[:STATIC_STEPS], panel.steps, strict=False)
+    ]
+    if len(titles) > STATIC_STEPS:
+        pages.append(note(f"I {len(titles) - STATIC_STEPS} passos més."))
+    panel.show("".join(pages), "\n".join(titles))
+
+
+@dataclass
+class Step:
+    title: str
+    explanation: str
+    messages: list[Any]
+    caption: str
+    payload: Any
+
+    def html(self) -> str:
+        payload = self.payload if isinstance(self.payload, str) else to_json(self.payload, indent=2)
+        columns = [
+            f"<b>La conversa</b>{transcript_html(self.messages)}",
+            f"<b>{self.caption}</b>{listing(payload)}",
+        ]
+        sides = "".join(f'<div style="flex:1 1 20em;min-width:0">{c}</div>' for c in columns)
+        side_by_side = f'<div style="display:flex;flex-wrap:wrap;gap:12px">{sides}</div>'
+        return prose(self.explanation) + side_by_side
+
+
+class StepThrough(Panel):
+    title = "La conversa, pas a pas"
+
+    def __init__(self, record: Sequence[dict[str, Any]]) -> None:
+        if not record or not all(isinstance(e, dict) and "peticio" in e for e in record):
+            raise ErrorDocuBot(
+                "No hi ha cap intercanvi per mostrar. Passa una llista buida a "
+                "crear_client(registre=...), fes una petició amb aquell client i dona'm la llista."
+            )
+        super().__init__()
+        self.steps = [step for exchange in record for step in _steps(exchange)]
+        self.position = 0
+        self.page = ipywidgets.HTML()
+        self.back = self.button("← Enrere", lambda: self.move(-1))
+        self.forward = self.button("Endavant →", lambda: self.move(1), "primary")
+        self.lay_out(row(self.back, self.forward), self.page, self.notice)
+        self.move(0)
+
+    def move(self, by: int) -> None:
+        last = len(self.steps) - 1
+        self.position = min(max(self.position + by, 0), last)
+        self.back.disabled, self.forward.disabled = self.position == 0, self.position == last
+        step = self.steps[self.position]
+        heading = f"<b>Pas {self.position + 1} de {last + 1} · {step.title}</b>"
+        self.page.value = block(heading + step.html())
+
+
+def _steps(exchange: dict[str, Any]) -> Iterator[Step]:
+    request, reply = exchange["peticio"], exchange["resposta"]
+    messages = request.get("messages") or []
+    results = _blocks(messages[-1], "tool_result") if messages else []
+    if results:
+        explanation = (
+            "Aquí no hi ha cap model: el teu programa fa la feina i en prepara el resultat."
+        )
+        yield Step("El teu codi executa", explanation, messages[:-1], "El resultat", results)
+    yield Step(
+        "Envies el resultat" if results else "Envies la pregunta",
+        "El model no recorda res: cada petició duu les instruccions, les eines i tota la conversa.",
+        messages,
+        "JSON enviat",
+        request,
+    )
+    if exchange["estat"] != 200:
+        title, explanation = "Reps un error", f"El servidor respon amb el codi {exchange['estat']}."
+    elif not isinstance(reply, dict):
+        title, explanation = (
+            "Reps la resposta",
+            "Ha arribat en fragments, un esdeveniment per línia.",
+        )
+    else:
+        wants_tools = reply.get("stop_reason") == "tool_use"
+        title = "El model demana una eina" if wants_tools else "El model respon"
+        explanation = f"stop_reason és «{reply.get('stop_reason')}»."
+        explanation += " Encara no s'ha executat res: només és una petició." if wants_tools else ""
+        messages = [*messages, reply]
+    yield Step(title, explanation, messages, "JSON rebut", reply)
+
+
+def _blocks(message: Any, kind: str) -> list[dict[str, Any]]:
+    content = message.get("content") if isinstance(message, dict) else None
+    blocks = content if isinstance(content, list) else []
+    return [b for b in blocks if isinstance(b, dict) and b.get("type") == kind]

@@ -1,0 +1,99 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+import nbformat
+import pytest
+from bs4 import BeautifulSoup
+
+from docubot.classroom import book, material
+from docubot.classroom.book.catalan import THEME_WORDS
+from docubot.cli import main
+
+ROOT = Path(__file__).parents[2]
+NOTEBOOKS = sorted(
+    p for f in ("notebooks", "exercises", "solutions") for p in ROOT.glob(f"{f}/*.ipynb")
+)
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    out = tmp_path_factory.mktemp("book") / "el llibre d'ús"
+    command = [sys.executable, "-m", "docubot", "book", "--out", out, "--solucions"]
+    built = subprocess.run(command, capture_output=True, encoding="utf-8")
+    assert (built.returncode, built.stderr) == (0, "")  # Sphinx warns there of any broken link
+    return out
+
+
+@pytest.fixture(scope="module")
+def pages(site):
+    return {p: BeautifulSoup(p.read_text("utf-8"), "html.parser") for p in site.rglob("*.html")}
+
+
+def test_every_notebook_keeps_its_outputs_diagrams_and_folded_answers(site, pages):
+    for path in NOTEBOOKS:
+        cells = nbformat.read(path, as_version=4).cells
+        prose = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+        article = pages[site / path.relative_to(ROOT).with_suffix(".html")].article
+        found = [
+            len(article.select(".cell_output")),
+            len(article.select("details:not([open]):not(.cell_output *)")),
+            len(article.select("img:not(.cell_output *)")),
+        ]
+        outputs = sum(bool(cell.get("outputs")) for cell in cells)
+        assert found == [outputs, prose.count("<details>"), prose.count("![")], path.name
+
+
+def test_links_resolve_and_only_links_point_to_the_network(pages):
+    for path, page in pages.items():
+        for tag in page.select("[href], [src]"):
+            url = urlsplit(tag.get("href") or tag.get("src") or "")
+            if url.scheme or url.netloc:
+                assert tag.name == "a", (path.name, tag)
+            else:
+                assert (path.parent / unquote(url.path)).exists(), (path.name, tag)
+
+
+def test_navigation_goes_by_parts_with_each_exercise_after_its_lesson(site, pages):
+    sections = {
+        caption.get_text(): [link["href"] for link in caption.find_next("ul").select("a")]
+        for caption in pages[site / "index.html"].select(".sidebar-tree .caption")
+    }
+    assert [name[:6] for name in sections] == ["Part 1", "Part 2", "Part 3", "Soluci"]
+    starts = [
+        [re.sub(r"\w+/(\d\d).*", link[0] + r"\1", link) for link in s] for s in sections.values()
+    ]
+    assert " ".join(starts[0]) == "n01 n02 n03 e01 n04 e02 n05 e03 n06 e04"
+    assert [starts[1][0], starts[2][0]] == ["n07", "n11"]
+
+
+def test_the_interface_is_in_catalan(site):
+    page = next(site.glob("notebooks/03_*.html")).read_text("utf-8")
+    assert '<html class="no-js" lang="ca"' in page
+    assert [word for word in THEME_WORDS if word.strip('"') in page.split("<article")[0]] == []
+    assert all(word in page for word in ("Següent", "Anterior", "En aquesta pàgina", "Cerca"))
+
+
+def test_solutions_are_left_out_unless_asked_for(tmp_path, monkeypatch):
+    monkeypatch.setattr(book, "_build", lambda sources: sources)  # what Sphinx would be given
+    assert main(["book", "--out", str(tmp_path)]) == 0
+    assert {path.parent.name for path in tmp_path.rglob("*.ipynb")} == {"notebooks", "exercises"}
+
+
+def test_a_missing_extra_is_named(tmp_path, monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "myst_nb", None)
+    assert main(["book", "--out", str(tmp_path / "llibre")]) == 2
+    assert "pip install" in capsys.readouterr().err
+    assert not (tmp_path / "llibre").exists()
+
+
+@pytest.mark.parametrize("content", ["", '{"cells": [', "{}", "[]"])
+def test_a_damaged_notebook_is_named(content, tmp_path, monkeypatch, capsys):
+    for folder in material.FOR_STUDENTS:
+        (tmp_path / folder).mkdir()
+    (tmp_path / "notebooks/01_a.ipynb").write_text(content, "utf-8")
+    monkeypatch.setattr(material, "PACKAGE", tmp_path / "docubot")
+    assert main(["book", "--out", str(tmp_path / "llibre")]) == 2
+    assert "01_a.ipynb" in capsys.readouterr().err

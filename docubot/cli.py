@@ -36,7 +36,23 @@ def build_parser() -> Parser:
 
     grade = command("grade", "classroom.grading.command", "corregeix els lliuraments d'una classe")
     grade.add_argument("path", metavar="LLIURAMENTS", type=Path, help="una carpeta o un zip")
-    grade.add_argument("--out", metavar="CARPETA", type=Path, required=True)
+    grade.add_argument("--out", metavar="CARPETA", type=Path, required=True, help="els resultats")
+    grade.add_argument(
+        "--exercicis",
+        dest="counted",
+        metavar="NN",
+        nargs="+",
+        help="els que compten, com ara 01 02 o 01-04 (per defecte, els que algú ha lliurat)",
+    )
+    grade.add_argument(
+        "--processos", dest="workers", metavar="N", type=int, help="quants quaderns alhora"
+    )
+    grade.add_argument(
+        "--sense-aillament",
+        dest="agreed",
+        action="store_true",
+        help="si aquest ordinador no pot aïllar els quaderns, executa'ls igualment",
+    )
 
     book = command("book", "classroom.book", "construeix el curs com a web estàtic")
     book.add_argument("--out", metavar="CARPETA", type=Path, required=True)

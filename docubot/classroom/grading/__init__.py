@@ -1,0 +1,1 @@
+"""Marks submitted notebooks: `files` finds them, `runner` runs them, `gradebook` adds them up."""

@@ -1,0 +1,166 @@
+"""The process that runs one notebook, and the warm server that forks such processes.
+
+The server starts with a clean environment and is only ever told folder names, so a child
+inherits nothing of the instructor's or of another student's.
+"""
+
+import asyncio
+import gc
+import json
+import os
+import random
+import shutil
+import signal
+import sys
+import tempfile
+import threading
+from collections.abc import Iterable
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+from typing import Any, NoReturn
+
+import psutil
+
+from docubot import nubelia
+from docubot.classroom import feedback
+from docubot.classroom.catalog import find
+from docubot.classroom.grading import probe
+from docubot.classroom.grading.journal import Writer
+from docubot.classroom.grading.launcher import folder_variables
+from docubot.classroom.grading.limits import Limits, limit_this_process
+from docubot.classroom.grading.shell import Shell
+from docubot.classroom.marking import mark, warm_up
+
+if sys.platform == "linux":
+    from docubot.classroom.grading import confinement
+
+STARTS_A_PROCESS = {"subprocess.Popen", "_winapi.CreateProcess"} | {
+    f"os.{name}" for name in ("fork", "forkpty", "exec", "spawn", "posix_spawn", "startfile")
+}
+
+
+def serve() -> None:
+    """Answers the launcher's requests, a line each, until it hangs up."""
+    replies = os.fdopen(os.dup(1), "w", buffering=1, encoding="utf-8")
+    os.dup2(2, 1)  # a library that prints must not pass for a reply
+    shell = Shell.create()
+    running: set[int] = set()
+    try:
+        for line in sys.stdin:
+            reply = None
+            match json.loads(line):
+                case ["warm", libraries]:
+                    _warm(shell, libraries)
+                case ["start", folder]:
+                    if (reply := os.fork()) == 0:
+                        _run_forked(Path(folder), shell)
+                    running.add(reply)
+                case ["poll", pid]:
+                    ended, status = os.waitpid(pid, os.WNOHANG)
+                    running.discard(ended)
+                    reply = os.waitstatus_to_exitcode(status) if ended else None
+            print(json.dumps(reply), file=replies)
+    finally:  # also when the parent was killed and could not tidy up
+        for pid in running:
+            os.kill(pid, signal.SIGKILL)
+            os.waitpid(pid, 0)
+    with suppress(RecursionError):
+        shutil.rmtree(sys.argv[1], ignore_errors=True)
+    os._exit(0)
+
+
+def run_fresh() -> None:
+    """The entry point where there is no fork."""
+    gc.enable()
+    _run(Path(sys.argv[1]), Shell.create(), psutil.Process(int(sys.argv[2])))
+
+
+def _warm(shell: Shell, libraries: list[str]) -> None:
+    """Pays once for what each notebook would otherwise do for the first time."""
+    _preload(libraries)
+    warm_up()
+    nubelia.reiniciar()
+    shell.transform_cell("x = 1")  # type: ignore[no-untyped-call]
+    asyncio.run(asyncio.sleep(0))
+    confinement.prepare()
+    gc.freeze()  # or each child's collector would copy every page
+    gc.enable()
+
+
+def _preload(libraries: Iterable[str]) -> None:
+    for library in libraries:
+        import_module(library)
+
+
+def _run_forked(folder: Path, shell: Shell) -> NoReturn:
+    try:
+        os.setsid()
+        nothing = os.open(os.devnull, os.O_RDWR)
+        for standard in (0, 1, 2):
+            os.dup2(nothing, standard)
+        os.closerange(3, 2**16)
+        sys.stdin = Path(os.devnull).open(encoding="utf-8")  # noqa: SIM115
+        _run(folder, shell)
+    finally:
+        os._exit(1)
+
+
+def _run(folder: Path, shell: Shell, parent: psutil.Process | None = None) -> NoReturn:
+    journal = Writer(folder / "journal")
+    try:
+        job = json.loads((folder / "job").read_bytes())
+        _preload(job["libraries"])
+        _settle_in(folder / "scratch", job)
+        if parent:
+            threading.Thread(target=_end_with, args=[parent], daemon=True).start()
+        if "probe" in job:
+            journal.write("gaps", probe.attempt(job["probe"]))
+        else:
+            shell.attach(journal, list(map(tuple, job["stopped"])), job["limits"]["output"])
+            # Not asyncio.run, which would wait for the tasks that the student leaves.
+            loop = asyncio.new_event_loop()
+            asyncio.set_event_loop(loop)
+            loop.run_until_complete(_mark(job, shell, journal))
+    except BaseException as error:
+        journal.abandon("failure", f"{type(error).__name__}: {error}")
+    os._exit(0)
+
+
+def _settle_in(scratch: Path, job: dict[str, Any]) -> None:
+    os.chdir(scratch)
+    os.environ.update(folder_variables(scratch))
+    tempfile.tempdir = str(scratch)
+    sys.path.insert(0, "")
+    random.seed(0)
+    if "numpy.random" in sys.modules:
+        sys.modules["numpy.random"].seed(0)
+    feedback.comprovar = _check_later
+    limit_this_process(Limits(**job["limits"]))
+    if job["confined"]:
+        confinement.confine(scratch)
+    else:
+        sys.addaudithook(_refuse_processes)
+
+
+async def _mark(job: dict[str, Any], shell: Shell, journal: Writer) -> None:
+    await shell.run_cells(job["cells"])
+    journal.step("checks")
+    journal.result(mark(job["exercise"], shell.user_ns))
+
+
+def _check_later(exercici: str | int) -> None:
+    """Stands in for `comprovar`: the checks run once, after the last cell."""
+    find(exercici)
+
+
+def _refuse_processes(event: str, arguments: object) -> None:
+    """No barrier to malice, but an honest notebook behaves as it does when confined."""
+    if event in STARTS_A_PROCESS:
+        raise PermissionError(1, os.strerror(1))
+
+
+def _end_with(parent: psutil.Process) -> None:
+    with suppress(psutil.Error, OSError):
+        parent.wait()
+        os._exit(1)

@@ -1,0 +1,146 @@
+"""Starts the process of a notebook: forked from a warm server on Linux, fresh elsewhere."""
+
+import json
+import os
+import signal
+import site
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+CAN_FORK = sys.platform == "linux"  # macOS has fork, but its system libraries do not survive it
+
+NEEDED_TO_START = ("SYSTEMROOT", "LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONPYCACHEPREFIX")
+FIXED = {
+    "DOCUBOT_BACKEND": "simulador",
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+    "PATH": os.defpath,
+    "MPLBACKEND": "agg",
+    "MPL_IGNORE_SYSTEM_FONTS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+    "MALLOC_ARENA_MAX": "1",  # each arena reserves 64 MB of the limited address space
+}
+
+
+class MachineFault(Exception):
+    """Something failed that no student is to blame for."""
+
+
+def folder_variables(folder: Path) -> dict[str, str]:
+    names = ("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP", "IPYTHONDIR", "MPLCONFIGDIR")
+    return dict.fromkeys(names, str(folder))
+
+
+def make_home(folder: Path) -> None:
+    folder.mkdir()
+    (folder / ".env").touch()  # ends the search for the nearest one, which could be the user's
+
+
+class Fresh:
+    """A new interpreter for each notebook."""
+
+    def __init__(self, home: Path) -> None:
+        self._home = home
+        self._log = home.with_name("log")
+        make_home(home)
+
+    def warm(self, libraries: list[str]) -> None:
+        pass
+
+    def start(self, folder: Path) -> "subprocess.Popen[bytes] | Fork":
+        return self._python("run_fresh", folder, pipes=subprocess.DEVNULL)
+
+    def close(self) -> None:
+        pass
+
+    def last_words(self) -> str:
+        """The end of what an interpreter said as it failed."""
+        return self._log.read_text("utf-8", "replace").strip().rpartition("\n")[2][:300]
+
+    def _python(self, entry: str, folder: Path, pipes: int) -> "subprocess.Popen[bytes]":
+        environment = {name: os.environ[name] for name in NEEDED_TO_START if name in os.environ}
+        environment |= FIXED | folder_variables(self._home)
+        environment["PYTHONUSERBASE"] = site.getuserbase()
+        # The added path finds the package when it is run from a checkout and not installed.
+        script = (
+            f"import gc, sys; gc.disable(); sys.path.append({str(Path(__file__).parents[3])!a}); "
+            f"from docubot.classroom.grading.child import {entry}; {entry}()"
+        )
+        with self._log.open("ab") as log:
+            return subprocess.Popen(
+                [sys.executable, "-P", "-c", script, folder, str(os.getpid())],
+                cwd=self._home,
+                env=environment,
+                stdin=pipes,
+                stdout=pipes,
+                stderr=log,
+                start_new_session=True,  # Ctrl+C is for the parent, which then ends the others
+            )
+
+
+class Forking(Fresh):
+    """One interpreter, which starts loading at once, forked for each notebook."""
+
+    def __init__(self, home: Path) -> None:
+        super().__init__(home)
+        self._server = self._python("serve", home.parent, pipes=subprocess.PIPE)
+        self._lock = threading.Lock()
+        self._warm = False
+
+    def warm(self, libraries: list[str]) -> None:
+        self.ask("warm", libraries)
+        self._warm = True
+
+    def start(self, folder: Path) -> "Fork":
+        return Fork(self, self.ask("start", str(folder)))
+
+    def close(self) -> None:
+        if not self._warm:
+            self._server.kill()
+        with suppress(OSError):
+            self._server.communicate()
+
+    def ask(self, *request: object) -> Any:
+        assert self._server.stdin and self._server.stdout
+        with self._lock:
+            try:
+                self._server.stdin.write(json.dumps(request).encode() + b"\n")
+                self._server.stdin.flush()
+                return json.loads(self._server.stdout.readline())
+            except (OSError, ValueError):
+                self._server.wait()
+                raise MachineFault(self.last_words() or "un procés auxiliar ha caigut") from None
+
+
+@dataclass
+class Fork:
+    """The part of `Popen` that the runner uses."""
+
+    launcher: Forking
+    pid: int
+    returncode: int | None = None
+
+    def poll(self) -> int | None:
+        if self.returncode is None:
+            self.returncode = self.launcher.ask("poll", self.pid)
+        return self.returncode
+
+
+def kill(process: "subprocess.Popen[bytes] | Fork") -> None:
+    """Ends the process, if it has not ended, and any that it has started."""
+    if sys.platform != "win32":
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
+    if process.returncode is None:
+        with suppress(psutil.Error):
+            main = psutil.Process(process.pid)
+            for member in [*main.children(recursive=True), main]:
+                member.kill()

@@ -1,0 +1,109 @@
+"""What a notebook may use, and the watch that holds it to that from outside."""
+
+import os
+import sys
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+MB = 2**20
+PATROL_SECONDS = 0.1
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Time is CPU time and time spent asleep, so waiting for a busy machine costs nothing."""
+
+    step_cpu: float = 5  # seconds, for one top-level statement
+    step_wait: float = 30
+    total_cpu: float = 40  # for the cells and the checks together
+    total_wait: float = 180
+    memory: int = 1024 * MB
+    output: int = 10 * MB  # characters printed by one statement
+    file_size: int = 16 * MB
+    disk: int = 100 * MB
+    files: int = 2000
+    threads: int = 200
+    stops: int = 10  # statements stopped before giving up on a notebook
+
+
+def limit_this_process(limits: Limits) -> None:
+    """Hard ceilings for what can happen between two patrols, or with nobody watching."""
+    if sys.platform != "win32":
+        import resource
+
+        ceilings = {
+            resource.RLIMIT_CORE: 0,
+            resource.RLIMIT_CPU: int(limits.total_cpu) + 60,
+            resource.RLIMIT_FSIZE: limits.file_size,
+            resource.RLIMIT_NOFILE: 256,
+        }
+        if sys.platform == "linux":  # addresses, of which threads reserve far more than they use
+            ceilings[resource.RLIMIT_AS] = limits.memory + 2048 * MB
+        for kind, ceiling in ceilings.items():
+            with suppress(ValueError):  # the machine's own is lower
+                resource.setrlimit(kind, (ceiling, ceiling))
+
+
+class Watch:
+    def __init__(self, pid: int, scratch: Path, limits: Limits) -> None:
+        self._pid, self._scratch, self._limits = pid, scratch, limits
+        self._step: object = None
+        self._cpu = self._wait = self._cpu_at_step = self._wait_at_step = self._cpu_at_start = 0.0
+
+    def patrol(self, step: object) -> str | None:
+        """The limit that the process has passed, if any. `step` is what it is running."""
+        try:
+            return self._exceeded(step)
+        except (psutil.NoSuchProcess, psutil.AccessDenied):  # it is ending
+            return None
+
+    def _exceeded(self, step: object) -> str | None:
+        process, limits = psutil.Process(self._pid), self._limits
+        if sys.platform == "win32":  # a venv's python.exe only launches the real one
+            process = (process.children() or [process])[0]
+        cpu = sum(process.cpu_times()[:2])
+        if cpu == self._cpu and not _wants_to_run(process):
+            self._wait += PATROL_SECONDS
+        self._cpu = cpu
+        if step is None:  # still importing: not the student's time
+            self._cpu_at_start = cpu
+        if step != self._step:
+            self._step, self._cpu_at_step, self._wait_at_step = step, cpu, self._wait
+        in_cell = isinstance(step, tuple)  # the checks keep their own time for each call
+        passed = {
+            "cpu": in_cell and cpu - self._cpu_at_step > limits.step_cpu,
+            "wait": in_cell and self._wait - self._wait_at_step > limits.step_wait,
+            "total": cpu - self._cpu_at_start > limits.total_cpu or self._wait > limits.total_wait,
+            "memory": process.memory_info().rss > limits.memory,
+            "threads": process.num_threads() > limits.threads,
+            "disk": self._fills_the_disk(),
+        }
+        return next((limit for limit, is_passed in passed.items() if is_passed), None)
+
+    def _fills_the_disk(self) -> bool:
+        count = size = 0
+        folders = [str(self._scratch)]
+        while folders:
+            try:
+                with os.scandir(folders.pop()) as entries:
+                    for entry in entries:
+                        count += 1
+                        size += entry.stat(follow_symlinks=False).st_size
+                        if count > self._limits.files or size > self._limits.disk:
+                            return True
+                        if entry.is_dir(follow_symlinks=False):
+                            folders.append(entry.path)
+            except (FileNotFoundError, NotADirectoryError):  # removed meanwhile
+                continue
+            except OSError:  # too deep or closed to measure; Windows says so of any being removed
+                return sys.platform != "win32"
+        return False
+
+
+def _wants_to_run(process: psutil.Process) -> bool:
+    """Only Linux tells a process that sleeps from one that queues for the CPU or the disk."""
+    queueing = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+    return sys.platform == "linux" and process.status() in queueing

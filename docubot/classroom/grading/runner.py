@@ -1,0 +1,201 @@
+"""The one notebook runner, behind both `docubot check` and `docubot grade`.
+
+A statement that hangs, crashes or passes a limit is handled in one way: the process is killed,
+and the notebook runs again with that statement failing at once. The mark then does not depend
+on the moment at which it was stopped.
+"""
+
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Self
+
+from docubot.classroom.grading import journal, launcher, probe
+from docubot.classroom.grading.journal import Event, Journal
+from docubot.classroom.grading.launcher import MachineFault
+from docubot.classroom.grading.limits import MB, PATROL_SECONDS, Limits, Watch
+from docubot.classroom.grading.outcome import Outcome
+from docubot.errors import ErrorDocuBot
+
+POLL_SECONDS = 0.005
+MIN_FREE_DISK = 16 * MB
+KILLED = -9
+# Slow to import, so loaded before any cell runs, but only for the batches that mention them.
+LIBRARIES = {
+    "numpy.random": re.compile(r"numpy|pandas|matplotlib"),
+    "pandas": re.compile(r"pandas"),
+    "matplotlib.pyplot": re.compile(r"matplotlib|\.plot\b"),
+    "ipywidgets": re.compile(r"ipywidgets"),
+}
+
+
+@dataclass(frozen=True)
+class Job:
+    exercise: str
+    cells: Sequence[str]
+
+    @property
+    def libraries(self) -> list[str]:
+        return [name for name, sign in LIBRARIES.items() if any(map(sign.search, self.cells))]
+
+
+def default_workers() -> int:
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return min(cores, 8)  # each may take its whole memory limit
+
+
+class Runner:
+    """Enter it early, since it loads in the background; then `prepare`, then `run`."""
+
+    def __init__(self, limits: Limits | None = None) -> None:
+        self._limits = limits or Limits()
+        self._cancelled = threading.Event()
+        self._confined = True
+
+    def __enter__(self) -> Self:
+        with _blaming_the_machine():
+            self._root = Path(tempfile.mkdtemp(prefix="docubot-")).resolve()
+            kind = launcher.Forking if launcher.CAN_FORK else launcher.Fresh
+            self._launcher = kind(self._root / "home")
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._launcher.close()
+        _remove(self._root)
+
+    def prepare(self, jobs: Sequence[Job]) -> list[str]:
+        """Why confinement cannot be had here. If there is any reason, jobs will run without it."""
+        with _blaming_the_machine():
+            self._launcher.warm(sorted({name for job in jobs for name in job.libraries}))
+            gaps = self._probe()
+        self._confined = not gaps
+        return gaps
+
+    def run(self, jobs: Sequence[Job], workers: int) -> Iterator[tuple[int, Outcome]]:
+        """Each job's position and outcome, as they finish."""
+        pool = ThreadPoolExecutor(workers)
+        try:
+            futures = {pool.submit(self._outcome, job): n for n, job in enumerate(jobs)}
+            with _blaming_the_machine():
+                for future in as_completed(futures):
+                    yield futures[future], future.result()
+        except BaseException:
+            self._cancelled.set()
+            raise
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def _probe(self) -> list[str]:
+        if sys.platform != "linux":
+            return ["només es poden aïllar a Linux"]
+        gaps: list[str] = []
+        try:
+            with probe.targets(self._root, gaps) as targets:
+                told, stop = self._attempt({"probe": targets, "libraries": []})
+        except OSError as error:
+            return [f"no he pogut provar l'aïllament ({error})"]
+        if told.gaps is None:
+            return [f"el sistema no admet Landlock i seccomp ({stop.detail})"]
+        return gaps + told.gaps
+
+    def _outcome(self, job: Job) -> Outcome:
+        stops: list[Event] = []
+        while True:
+            told, stop = self._run_once(job, stops)
+            if told.result:
+                told.result["exercise"] = job.exercise
+                break
+            stops.append(stop)
+            if stop.step == "checks" or stop.kind == "total" or len(stops) > self._limits.stops:
+                control, why = self._run_once(Job(job.exercise, []), [])
+                if not control.result:  # an empty notebook fails too
+                    raise MachineFault(why.detail)
+                break
+        events = sorted([*told.notes, *stops], key=_position)
+        return Outcome(told.result, tuple(events))
+
+    def _run_once(self, job: Job, stops: list[Event]) -> tuple[Journal, Event]:
+        order = {**asdict(job), "libraries": job.libraries, "stopped": [s.step for s in stops]}
+        told, stop = self._attempt(order)
+        if not told.result and stop.detail == _ending(KILLED):  # by the system, or by a person
+            told, stop = self._attempt(order)
+        if told.step is None:
+            raise MachineFault(self._launcher.last_words() or stop.detail)
+        return told, stop
+
+    def _attempt(self, order: dict[str, object]) -> tuple[Journal, Event]:
+        """What one process told, and why it ended in case that was too soon."""
+        folder = Path(tempfile.mkdtemp(dir=self._root))
+        try:
+            launcher.make_home(folder / "scratch")
+            settings = {"limits": asdict(self._limits), "confined": self._confined}
+            (folder / "job").write_text(json.dumps(order | settings), "utf-8")
+            (folder / "journal").touch()
+            limit, exit_code = self._supervise(folder)
+            told = journal.read(folder / "journal")
+            if shutil.disk_usage(folder).free < MIN_FREE_DISK:
+                raise MachineFault(f"no queda espai a {self._root.parent}")
+        finally:
+            _remove(folder)
+        return told, told.abandoned or limit or Event("crash", told.step, _ending(exit_code))
+
+    def _supervise(self, folder: Path) -> tuple[Event | None, int]:
+        process = self._launcher.start(folder)
+        watch = Watch(process.pid, folder / "scratch", self._limits)
+        limit = None
+        try:
+            patrolled = time.monotonic()
+            while not limit and process.poll() is None and not self._cancelled.wait(POLL_SECONDS):
+                if time.monotonic() - patrolled >= PATROL_SECONDS:
+                    patrolled = time.monotonic()
+                    step = journal.read(folder / "journal").step
+                    if passed := watch.patrol(step):
+                        limit = Event(passed, step)
+        finally:
+            launcher.kill(process)
+        while (exit_code := process.poll()) is None:
+            time.sleep(POLL_SECONDS)
+        if self._cancelled.is_set():
+            raise KeyboardInterrupt
+        return limit, exit_code
+
+
+@contextmanager
+def _blaming_the_machine() -> Iterator[None]:
+    try:
+        yield
+    except (MachineFault, OSError) as error:
+        raise ErrorDocuBot(
+            f"Aquest ordinador no ha pogut executar els quaderns: {error}. "
+            "No és culpa de cap quadern, i no he posat cap nota."
+        ) from None
+
+
+def _ending(exit_code: int) -> str:
+    if -exit_code in set(signal.Signals):
+        return f"senyal {signal.Signals(-exit_code).name}"
+    return f"codi de sortida {exit_code}"
+
+
+def _position(event: Event) -> tuple[float, int]:
+    return event.step if isinstance(event.step, tuple) else (float("inf"), 0)
+
+
+def _remove(folder: Path) -> None:
+    try:
+        shutil.rmtree(folder, ignore_errors=True)
+    except RecursionError:  # thousands of folders, each inside the last
+        if sys.platform != "win32":
+            subprocess.run(["rm", "-rf", "--", folder], check=False)

@@ -1,0 +1,135 @@
+"""An IPython shell that runs cells as a Jupyter kernel does, with nobody there to watch."""
+
+# mypy: disable-error-code="no-untyped-call"
+
+import asyncio
+import builtins
+import getpass
+import io
+import os
+import sys
+from collections.abc import Callable, Sequence
+from types import CodeType
+from typing import Any, NoReturn
+
+from IPython.core.autocall import ZMQExitAutocall
+from IPython.core.error import StdinNotImplementedError
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.text import SList
+from traitlets.config import Config
+
+from docubot.classroom.grading.journal import Step, Writer
+
+MAX_PROMPTS = 100  # by one statement: past this, a loop is swallowing the refusals
+
+
+class Sink(io.TextIOWrapper):
+    """A standard stream that only counts."""
+
+    def __init__(self, count: Callable[[int], None]) -> None:
+        super().__init__(io.FileIO(os.devnull, "w"), encoding="utf-8")
+        self._count = count
+
+    def write(self, text: str) -> int:
+        self._count(len(text))
+        return len(text)
+
+
+class Shell(InteractiveShell):
+    keepkernel_on_exit = None
+
+    @classmethod
+    def create(cls) -> "Shell":
+        shell: Shell = cls.instance(config=Config({"HistoryManager": {"enabled": False}}))
+        shell.user_ns["exit"] = shell.user_ns["quit"] = ZMQExitAutocall(shell)
+        # Drawing tables and charts is most of a notebook's time, and no check looks at them.
+        shell.display_formatter.format = lambda *args, **options: ({}, {})  # type: ignore[method-assign,union-attr]
+        return shell
+
+    def attach(self, journal: Writer, stopped: Sequence[Step], max_output: int) -> None:
+        """Takes over the process's streams. The `stopped` statements will fail without running."""
+        self._journal, self._stopped, self._max_output = journal, stopped, max_output
+        self._cell = self._statement = self._printed = self._prompts = 0
+        sys.stdout, sys.stderr = Sink(self._count_output), Sink(self._count_output)
+        builtins.input = getpass.getpass = self._refuse_input
+        os.system = self.system  # type: ignore[assignment]
+
+    async def run_cells(self, cells: Sequence[str]) -> None:
+        """A coroutine, because a kernel's cells run inside an event loop."""
+        for self._cell, source in enumerate(cells, start=1):
+            self._statement = -1
+            if source.strip() and self._begin_statement():
+                await self._run(source)
+                await asyncio.sleep(0)
+
+    async def _run(self, source: str) -> None:
+        try:
+            python = self.transform_cell(source)
+            # The test compiles the cell, so it is only made where it could be true.
+            awaits = ("await" in python or "async" in python) and self.should_run_async(
+                source, transformed_cell=python
+            )
+        except Exception:  # run_cell meets it again, and reports it
+            awaits = False
+        if awaits:
+            outcome = await self.run_cell_async(source, True, transformed_cell=python)
+        else:
+            outcome = self.run_cell(source, store_history=True)
+        error = outcome.error_before_exec or outcome.error_in_exec
+        if isinstance(error, MemoryError):
+            self._journal.note("memory")
+        elif error is not None and not isinstance(error, StdinNotImplementedError):
+            outside = isinstance(error, OSError | ImportError)
+            self._journal.note("environment" if outside else "error", _describe(error))
+
+    async def run_code(self, code_obj: CodeType, *args: Any, **options: Any) -> bool:
+        """IPython calls this for each top-level statement; True ends the cell."""
+        return not self._begin_statement() or await super().run_code(code_obj, *args, **options)
+
+    def _begin_statement(self) -> bool:
+        self._statement += 1
+        self._printed = self._prompts = 0
+        self._journal.step((self._cell, self._statement))
+        return (self._cell, self._statement) not in self._stopped
+
+    def _count_output(self, characters: int) -> None:
+        self._printed += characters
+        if self._printed > self._max_output:
+            self._journal.abandon("output")
+
+    def _refuse_input(self, *args: object, **options: object) -> NoReturn:
+        self._prompts += 1
+        if self._prompts > MAX_PROMPTS:
+            self._journal.abandon("input")
+        self._journal.note("input")
+        raise StdinNotImplementedError
+
+    def ask_exit(self) -> None:
+        """As in a kernel, the cell goes on. Unlike there, so do the cells after it."""
+        self._journal.note("exit")
+
+    def system(self, cmd: str) -> None:
+        """`!command` and `%pip` do nothing, and the rest of their cell runs."""
+        self.user_ns["_exit_code"] = 0
+        self._journal.note("command", cmd.rpartition(" -m ")[2])
+
+    def getoutput(self, cmd: str, split: bool = True, depth: int = 0) -> SList:
+        self.system(cmd)
+        return SList()
+
+    def _do_nothing(self, *args: object, **options: object) -> None:
+        pass
+
+    # Formatting one traceback takes longer than a whole exercise.
+    showtraceback = showsyntaxerror = showindentationerror = _do_nothing
+    enable_gui = init_virtualenv = _do_nothing
+
+
+def _describe(error: BaseException) -> str:
+    try:
+        text = error.msg if isinstance(error, SyntaxError) else str(error)
+    except Exception:
+        text = ""
+    # Reports must not change from run to run, nor show the instructor's folders.
+    text = str(text).replace(os.environ["HOME"], ".")
+    return f"{type(error).__name__}: {text}".removesuffix(": ")

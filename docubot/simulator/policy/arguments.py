@@ -1,0 +1,210 @@
+"""Filling a tool's arguments from one question."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any
+
+from . import choices, literals
+from .lexicon import Senses, group, suggested
+from .literals import Found
+from .names import free_text, names, quotations
+from .question import Question
+from .schema import accepts
+from .tools import FREE_TEXT, Slot, Tool
+from .words import Word
+
+# Roles take their words in this order, so that a date's digits are not read as a quantity.
+ROUNDS = (
+    ("email", "url", "phone", "date", "time", "pattern", "expression"),
+    ("enum", "code", "boolean"),
+    ("number", "id", "address"),
+    ("name",),
+)
+ENOUGH_IF_REQUIRED, ENOUGH_IF_OPTIONAL = 1.0, 3.8
+MAX_VALUES = 20
+
+
+@dataclass
+class Filling:
+    """The values that a question gives for each argument; several mean a list, or several calls."""
+
+    tool: Tool
+    question: Question
+    today: date | None = None
+    values: dict[Slot, list[Found]] = field(default_factory=dict)
+
+    @property
+    def missing(self) -> list[Slot]:
+        return [slot for slot in self.tool.slots if slot.required and slot not in self.values]
+
+    def is_free(self, word: Word) -> bool:
+        return self._untaken(*word.span)
+
+    def complete(self) -> "Filling":
+        for roles in ROUNDS:
+            self._assign([slot for slot in self.tool.slots if slot.role in roles])
+        texts = [slot for slot in self.tool.slots if slot.role in FREE_TEXT]
+        for slot in sorted(texts, key=lambda slot: (not slot.required, slot.role != "title")):
+            if found := free_text(self.question, self.tool, slot, self.is_free):
+                self.values[slot] = [found]
+        written = [self.values[slot][0] for slot in texts if slot in self.values]
+        for slot in self.missing:
+            if slot.role in FREE_TEXT and written:  # one phrase is both title and text
+                self.values[slot] = [written[0]._replace(score=0)]
+            elif slot.role == "boolean":
+                self.values[slot] = [Found(False, 0, 0, 0)]
+            elif slot.role == "enum" and (value := choices.catch_all(slot)) is not None:
+                self.values[slot] = [Found(value, 0, 0, 0)]
+        return self
+
+    def _untaken(self, start: int, end: int) -> bool:
+        taken = (found for values in self.values.values() for found in values)
+        return not any(found.start < end and start < found.end for found in taken)
+
+    def _assign(self, slots: list[Slot]) -> None:
+        """Gives each stretch of the question to the argument that it fits best."""
+        offers = [
+            (found.score + self._cue(slot, found), slot, found)
+            for slot in slots
+            for found in self._candidates(slot)
+        ]
+        offers.sort(key=lambda offer: (-offer[0] - offer[1].required / 2, offer[2].start))
+        for score, slot, found in offers:
+            enough = ENOUGH_IF_REQUIRED if slot.required else ENOUGH_IF_OPTIONAL
+            if slot not in self.values and score >= enough and self._untaken(*found[1:3]):
+                self.values[slot] = [found._replace(score=score)]
+        for slot in slots:
+            others = [found for _, owner, found in offers if owner is slot and found.score > 0]
+            if slot in self.values and slot.role != "boolean":
+                self._extend(slot, others)
+
+    def _extend(self, slot: Slot, others: list[Found]) -> None:
+        """Adds the values listed beside the chosen one: "X, Y and Z"."""
+        chosen = self.values[slot]
+        for _ in range(MAX_VALUES):
+            for found in others:
+                beside = self._listed(slot, chosen[-1], found) or self._listed(
+                    slot, found, chosen[0]
+                )
+                alike = slot.many or found.score >= min(chosen[0].score - 2, 2)
+                new = all(found.value != other.value for other in chosen)
+                if beside and alike and new and self._untaken(*found[1:3]):
+                    chosen.append(found)
+                    chosen.sort(key=lambda value: value.start)
+                    break
+            else:
+                return
+
+    def _listed(self, slot: Slot, first: Found, second: Found) -> bool:
+        if first.end > second.start or second.start - first.end > 40:
+            return False
+        between = [w for w in self.question.words if first.end <= w.start < second.start]
+        joins = any(word.text == "," or word.means("and") for word in between)
+        joins = joins or (self.question.compares and any(w.means("with") for w in between))
+        same = slot.senses | self.tool.subject
+        return joins and all(not word.content or word.senses & same for word in between)
+
+    def _candidates(self, slot: Slot) -> Iterator[Found]:
+        for found in self._raw_candidates(slot):
+            if found.value is not None and self._untaken(*found[1:3]):
+                yield found
+
+    def _raw_candidates(self, slot: Slot) -> Iterator[Found]:
+        question = self.question
+        match slot.role:
+            case "enum":
+                yield from choices.options(question, slot)
+            case "code":
+                yield from choices.codes(question, slot)
+            case "boolean":
+                others = [other.senses for other in self.tool.slots if other is not slot]
+                yield from choices.truth(question, slot, self.tool.subject.union(*others))
+            case "number":
+                for found in literals.numbers(question):
+                    whole = isinstance(found.value, int) or slot.schema["type"] == "number"
+                    # Out of range, it is still what the user said: the application must check it.
+                    fits = accepts(slot.schema, found.value)
+                    if whole and not (found.score < 0 and "id" in slot.senses):
+                        yield found._replace(score=found.score - (not fits))
+            case "date":
+                yield from self._dates(slot)
+            case "time":
+                yield from literals.times(question)
+            case "pattern":
+                yield from literals.patterned(question, slot.schema)
+            case "address":
+                yield from literals.addresses(question)
+                yield from quotations(question)
+            case "name":
+                yield from names(question, self.tool, slot, self.is_free)
+                yield from literals.shaped(question, "email")
+            case _:
+                yield from literals.shaped(question, slot.role)
+                if slot.role == "email" and "format" not in slot.schema:
+                    yield from (
+                        f for f in names(question, self.tool, slot, self.is_free) if f.score >= 4
+                    )
+
+    def _dates(self, slot: Slot) -> Iterator[Found]:
+        exact = "format" in slot.schema or re.search("(?i)-MM|ISO", slot.description)
+        timed = slot.schema.get("format") == "date-time" or "time" in slot.label
+        timed = timed or bool(re.search("(?i)HH:MM|ISO.*T", slot.description))
+        hour = next((found.value for found in literals.times(self.question)), "00:00")
+        for found in literals.dates(self.question, self.today):
+            if found.value:
+                zone = "Z" if "format" in slot.schema else ""
+                yield found._replace(
+                    value=f"{found.value}T{hour}:00{zone}" if timed else str(found.value)
+                )
+            elif not exact:
+                yield found._replace(value=self.question.text[found.start : found.end])
+
+    def _cue(self, slot: Slot, found: Found) -> float:
+        """How much the words around a value tie it to this argument."""
+        words = self.question.words
+        before = [word for word in words if word.end <= found.start][-4:][::-1]
+        after = [word for word in words if word.start >= found.end][:2]
+        inside = [word for word in words if found.start <= word.start < found.end]
+        own = slot.senses - group("reads") - group("writes")
+        score = 0.0
+        noun = next((word for word in before if word.content or word.kind == "number"), None)
+        if noun and _refers(noun, own):
+            score += (2.5 if noun is before[0] else 1.2) + bool(noun.senses & slot.label) / 2
+        elif any(word.means("named") for word in before[:2]):
+            score += 2
+        if slot.role == "number" and after and _refers(after[0], own - {"id"}):
+            score += 3.5
+        elif slot.role == "number" and after and after[0].content and "id" in slot.label:
+            score -= 1.5
+        if slot.role == "name" and any(suggested(word.senses) & slot.label for word in inside):
+            score += 2.5  # "kitchen" is a room
+        link = next((word for word in before[:2] if word.means("from", "to", "in", "of")), None)
+        if link and slot.role != "boolean":
+            score += _preposition_fit(link, slot)
+        return score
+
+
+def _refers(word: Word, senses: Senses) -> bool:
+    return bool((word.senses | suggested(word.senses)) & senses - group("grammar"))
+
+
+def _preposition_fit(link: Word, slot: Slot) -> float:
+    """From an origin, to a destination, in a place, by an author."""
+    if "origin" in slot.senses or slot.label & {"from"} and not slot.label & {"of"}:
+        return 1.5 if link.means("from") else -0.5
+    if "target" in slot.senses or slot.label & {"to"} or slot.senses & {"contact", "person"}:
+        return 1.5 if link.means("to") else -0.5
+    if slot.senses & {"place", "room"}:
+        return 1.4 if link.means("in", "to") else 0.5
+    if "author" in slot.senses:
+        return 1.5 if link.means("of") else 0
+    return 0.9 if slot.role == "number" and link.means("to") and "id" not in slot.label else 0
+
+
+def written(slot: Slot, value: Any) -> Any:
+    """A text cut to the length that its argument allows."""
+    if slot.role in FREE_TEXT and isinstance(value, str) and "maxLength" in slot.schema:
+        return value[: int(slot.schema["maxLength"])]
+    return value

@@ -1,0 +1,110 @@
+"""Enums and booleans, chosen by what their values and descriptions mean."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+from .lexicon import Senses, data, fold, group, suggested
+from .literals import Found, numbers
+from .question import Question
+from .tools import Slot
+from .words import name_words, negated, read, senses_of
+
+MAX_OPTIONS = 300
+OPPOSITES = {"high": "low", "positive": "negative", "enable": "disable"}
+
+
+def options(question: Question, slot: Slot) -> Iterator[Found]:
+    """Each value that the question points to, where it does so most clearly."""
+    if not any(isinstance(value, str) for value in slot.schema["enum"]):
+        yield from (found for found in numbers(question) if found.value in slot.schema["enum"])
+        return
+    words = question.words
+    for value, own, explained in _meanings(slot):
+        hits = []
+        for position, word in enumerate(words):
+            senses = word.senses
+            if negated(words, position):
+                senses = frozenset(
+                    OPPOSITES.get(s, s) for s in senses if s not in own or s in OPPOSITES
+                )
+            if word.plain == fold(value) and (word.content or word.text == value.upper() != "I"):
+                score = 0.0 if negated(words, position) else 5.0
+            elif not word.content and word.kind != "mark":
+                continue
+            else:
+                score = 4 if senses & own else 3.5 if senses & explained else 0
+                score = score or (2.8 if suggested(senses) & (own | explained) else 0)
+            # "the project X" says where it happens, not what it is about.
+            following = words[position + 1 : position + 2]
+            if word.quoted or (following and following[0].capital and not word.capital):
+                score /= 2
+            if score:
+                hits.append(Found(value, *word.span, score - position / 1000))
+        if hits:
+            best = max(hits, key=lambda hit: hit.score)
+            yield best._replace(score=best.score + min(len(hits) - 1, 3) * 0.4)
+
+
+def catch_all(slot: Slot) -> Any:
+    """The value for when nothing points to one: "other", or "normal"."""
+    for sense in ("other", "medium"):
+        for value, own, _ in _meanings(slot):
+            if sense in own and (sense == "other" or "priority" in slot.senses):
+                return value
+    return None
+
+
+def truth(question: Question, slot: Slot, shared: Senses) -> Iterator[Found]:
+    """True when the question mentions what the flag is about, false when it denies it."""
+    own = (slot.label - group("grammar")) or slot.senses
+    own |= slot.senses - shared - group("reads") - {"user", "message", "text", "query", "customer"}
+    is_switch = slot.path[-1] == "on" or slot.senses & {"enable", "active", "status", "disable"}
+    for position, word in enumerate(question.words):
+        wanted = not negated(question.words, position)
+        if is_switch and word.means("enable", "disable"):
+            yield Found(wanted == word.means("enable"), word.start, word.start, 5)
+        elif word.content and word.senses & own:
+            yield Found(wanted, word.start, word.start, 4 + bool(word.senses & slot.label))
+
+
+def codes(question: Question, slot: Slot) -> Iterator[Found]:
+    """A currency or a language: as a code when the argument asks for one."""
+    known = data("lexicon")["codes"]
+    kind = "currency" if "currency" in slot.senses else "language"
+    as_code = kind == "currency" or re.search(r"(?i)\b(iso|cod[ie]|código)\b", slot.description)
+    for word in question.words:
+        senses = sorted(word.senses & known.keys()) if kind in suggested(word.senses) else []
+        if senses and not word.quoted:
+            yield Found(known[senses[0]] if as_code else word.text, *word.span, 5)
+        elif kind == "currency" and re.fullmatch("[A-Z]{3}", word.text):
+            yield Found(word.text, *word.span, 5)
+
+
+@lru_cache(maxsize=1024)
+def _meanings(slot: Slot) -> list[tuple[str, Senses, Senses]]:
+    """Each value, the senses of its words, and those of what the description says of it."""
+    values = [value for value in slot.schema["enum"][:MAX_OPTIONS] if isinstance(value, str)]
+    text = fold(slot.description)
+    places = {value: re.search(rf"(?<!\w){re.escape(fold(value))}(?!\w)", text) for value in values}
+    starts = sorted(place.start() for place in places.values() if place)
+    by_code = {code.lower(): sense for sense, code in data("lexicon")["codes"].items()}
+    meanings = []
+    for value in values:
+        words = name_words(value, slot.language)
+        own = senses_of(words)
+        if value.lower() in by_code:
+            own = frozenset([by_code[value.lower()]])
+        own |= {"enable"} if value.lower() == "on" else set()
+        explained: Senses = frozenset()
+        if place := places[value]:
+            end = next((start for start in starts if start > place.start()), len(text))
+            explained = senses_of(read(text[place.end() : end].split(". ")[0], slot.language))
+        meanings.append((value, own, explained - slot.label - group("reads")))
+    # What all the values or several explanations share tells none apart.
+    common = frozenset.intersection(*(own for _, own, _ in meanings)) if len(values) > 1 else set()
+    return [
+        (value, own - common, explained.difference(*(e for v, _, e in meanings if v != value)))
+        for value, own, explained in meanings
+    ]

@@ -1,0 +1,259 @@
+"""Sentences that tell what a result holds, beginning with what was asked."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from .lexicon import Senses, cue, fold, group, suggested
+from .phrasing import Voice, capitalised, closed, is_adjective, is_plural
+from .question import Question
+from .results import field
+from .words import MAX_TEXT, language_of, name_words, read, senses_of, sentences, spaced, topics
+
+MAX_ITEMS = 20
+MAX_FIELDS = 12
+
+Record = dict[str, Any]
+
+
+def key_senses(key: str) -> Senses:
+    return senses_of(name_words(key, "ca"))
+
+
+def is_count(key: str, value: Any) -> bool:
+    words = spaced(key).split()
+    counts = isinstance(value, int | float) and not isinstance(value, bool)
+    head = words[-1:] if language_of(" ".join(words)) == "en" else words[:1]
+    return counts and any(is_plural(word) for word in head)
+
+
+def asked_fields(record: Record, question: Question, known: Senses = frozenset()) -> list[str]:
+    """The fields that the question is about; `known` are the senses that only name the record."""
+    scores = dict.fromkeys(list(record)[:200], 0.0)
+    for word in question.words:
+        if word.capital or (word.senses & known and not word.means("status")):
+            continue
+        if word.means("who") and question.means("more", "less"):
+            continue
+        own = topics(word.senses)
+        hits = [key for key in scores if own & key_senses(key)]
+        wider = [key for key in scores if suggested(word.senses) & key_senses(key) - known]
+        for key in hits or wider:
+            scores[key] += 1 / len(hits) if hits else 0.3 / len(wider)
+    chosen: list[str] = []
+    for key in sorted((key for key in scores if scores[key]), key=lambda key: -scores[key]):
+        # "open tasks" asks for one of two fields about tasks; "tasks" asks for both.
+        rivals = [other for other in chosen if key_senses(key) & key_senses(other)]
+        weak = chosen and scores[key] < 0.35 <= scores[chosen[0]] and not question.means("and")
+        if not weak and all(scores[key] == scores[other] for other in rivals):
+            chosen.append(key)
+    return chosen
+
+
+@dataclass(frozen=True)
+class Teller:
+    voice: Voice
+    question: Question
+    noun: str  # what the tool is about, as its name says it
+    arguments: Record
+
+    def tell(self, value: Any) -> str:
+        if isinstance(value, dict) and value:
+            return self._record(value)
+        if isinstance(value, list):
+            return self._list(self.noun, value, len(value))
+        if value in (None, "", {}):
+            return self.voice.say("empty")
+        if isinstance(value, bool):
+            return self.voice.say("yes" if value else "no")
+        if not isinstance(value, str) or len(value.split()) < 3:
+            return self.voice.sentence("value", value=self.voice.value(value))
+        text, warning = self._harmless(value)
+        told = closed(self.voice.say("text", value=self.voice.quoted(text))) if text else ""
+        return f"{told} {warning}".strip()
+
+    def subject(self, record: Record) -> tuple[str, str | None]:
+        """What to call the record, and the field that says so."""
+        numbered = next((key for key in record if key_senses(key) & {"id"}), None)
+        noun = self.voice.label(self.noun, singular=True)
+        if numbered and noun and isinstance(record[numbered], int | str):
+            return f"{self.voice.the(noun)} {record[numbered]}", numbered
+        if (key := field(record, "name")) and isinstance(record[key], str):
+            return self.voice.value(record[key]), key
+        for name, value in self.arguments.items():
+            if key_senses(name) & {"id"} and noun and isinstance(value, int | str):
+                return f"{self.voice.the(noun)} {value}", None
+            if isinstance(value, str) and 0 < len(value.split()) <= 3 and len(self.arguments) < 3:
+                same = (key for key in record if fold(str(record[key])[:99]) == fold(value))
+                key = next(same, None)
+                return (record[key] if key else value), key
+        return (self.voice.the(noun) if noun and field(record, "state") else ""), None
+
+    def amount(self, key: str, value: Any) -> str:
+        return f"{self.voice.value(value)} {self.voice.label(key, singular=value == 1)}"
+
+    def _record(self, record: Record) -> str:
+        lists = [key for key, value in record.items() if isinstance(value, list)]
+        totals = [k for k in record if k in ("total", "count") and isinstance(record[k], int)]
+        if len(lists) == 1 and len(record) == 1 + len(totals):
+            items = record[lists[0]]
+            noun = self.noun if field(record, "payload") else lists[0]
+            return self._list(noun, items, record[totals[0]] if totals else len(items))
+        if len(record) == 1 and isinstance(only := next(iter(record.values())), dict | str):
+            if isinstance(only, dict) or field(record, "message") or field(record, "payload"):
+                return self.tell(only)
+        subject, naming = self.subject(record)
+        rest = {key: value for key, value in record.items() if key != naming}
+        if not rest:
+            return self.voice.sentence("value", value=subject)
+        asked = asked_fields(_flat(rest), self.question, key_senses(self.noun))
+        broad = (
+            not asked
+            or not self.question.asks
+            and len(asked) < 2
+            or field(rest, "state") == asked[0]
+        )
+        fields = _flat(rest)
+        keys = [*asked, *(key for key in fields if broad and key not in asked)][:MAX_FIELDS]
+        if broad:
+            keys.sort(key=lambda key: key != field(rest, "state"))
+        return " ".join(self._sentences(subject, {key: fields[key] for key in keys}))
+
+    def _sentences(self, subject: str, fields: Record) -> list[str]:
+        voice, told = self.voice, list[str]()
+        state = field(fields, "state")
+        counts = [key for key, value in fields.items() if is_count(key, value)]
+        clauses, warnings = [], []
+        for key, value in fields.items():
+            if key == state and subject and isinstance(value, str) and is_adjective(value):
+                told.append(voice.sentence("state", subject=subject, value=voice.value(value)))
+            elif key in counts[:1]:
+                items = voice.listing([self.amount(count, fields[count]) for count in counts])
+                phrase = "there_are" if not subject else "also_has" if told or clauses else "has"
+                told.append(voice.sentence(phrase, subject=subject, items=items))
+            elif key not in counts:
+                if isinstance(value, str):
+                    value, warning = self._harmless(value)
+                    warnings += [warning] * bool(warning)
+                clauses.append(self._clause(key, value, "" if told or clauses else subject))
+                if not told:  # the first thing asked comes first
+                    told.append(closed(capitalised(clauses.pop())))
+        long = [clause for clause in clauses if len(clause) > 60]
+        short = [clause for clause in clauses if len(clause) <= 60]
+        groups = [voice.listing(short[start : start + 3]) for start in range(0, len(short), 3)]
+        return [*told, *(closed(capitalised(text)) for text in groups + long), *warnings[:1]]
+
+    def _clause(self, key: str, value: Any, subject: str) -> str:
+        voice = self.voice
+        bare = voice.label(re.sub("^(is|es|esta)_", "", key))
+        until = bare.split(" ")[-1] in ("fins", "hasta", "until")
+        if isinstance(value, bool) or until:
+            phrase = "until" if until else "true" if value else "false"
+            text = voice.say(phrase, label=bare, value=voice.value(value)).replace(
+                "fins el ", "fins al "
+            )
+            return voice.say("about", subject=subject, text=text) if subject else text
+        label = voice.the(bare)
+        label = voice.say("of", label=label, subject=subject) if subject else label
+        if value in (None, "", [], {}):
+            return voice.say("absent", label=label)
+        plural = is_plural(bare.split(" ")[-1 if voice.language == "en" else 0])
+        reads = isinstance(value, str) and key_senses(key) & {"text", "message"}
+        return voice.say(
+            "reads" if reads else "are" if plural else "is", label=label, value=self._inline(value)
+        )
+
+    def _list(self, noun: str, items: list[Any], total: int) -> str:
+        voice = self.voice
+        if not items:
+            states = [value for value in self.arguments.values() if is_adjective(str(value))]
+            one, many = voice.label(noun, singular=True), voice.label(noun)
+            if states and is_plural(many):
+                return voice.say("none_such", noun=one, nouns=many, state=voice.quoted(states[0]))
+            return (
+                voice.say("none", noun=one, nouns=many) if is_plural(many) else voice.say("empty")
+            )
+        if len(items) == total == 1 and isinstance(items[0], dict) and not is_plural(noun):
+            return self._record(items[0]) if items[0] else voice.say("empty")
+        noun = noun if is_plural(noun.split(" ")[0]) or is_plural(noun) else "resultats"
+        wanted = topics(senses_of(self.question.words)) - group("writes") - key_senses(noun)
+        states = [
+            str(item.get(field(item, "state") or "", "")) if isinstance(item, dict) else ""
+            for item in items[:1000]
+        ]
+        matching = [
+            at
+            for at, state in enumerate(states)
+            if senses_of(read(state, language_of(state))) & wanted
+        ]
+        amount = self.amount(noun, total)
+        if 0 < len(matching) < len(items) == total:  # "which ones are paused?"
+            items = [items[at] for at in matching]
+            amount = (
+                f"{self.amount(noun, len(items))} {voice.label(states[matching[0]].replace(' ', '_'))}"
+                if len(items) == 1 or " " in states[matching[0]]
+                else voice.say("out_of", count=len(items), items=amount)
+            )
+            total = len(items)
+        phrase = (
+            "you_have"
+            if self.question.means("my") or "i have" in fold(self.question.text)
+            else "there_are"
+        )
+        return voice.sentence(phrase, items=f"{amount}: {self._inline(items, total)}")
+
+    def _inline(self, value: Any, total: int = 0) -> str:
+        """A value in the middle of a sentence."""
+        if isinstance(value, list):
+            shown = [self._inline(item) for item in value[:MAX_ITEMS]]
+            left = max(total, len(value)) - len(shown)
+            return self.voice.listing(shown + [self.voice.say("more", count=left)] * (left > 0))
+        if not isinstance(value, dict):
+            text = self._harmless(value)[0] if isinstance(value, str) else value
+            return self.voice.value(text)
+        fields = {key: item for key, item in _flat(value).items() if item not in (None, "", [])}
+        name = field(fields, "name") or next(iter(fields), None)
+        if name is None:
+            return "—"
+        details = [self._detail(key, item) for key, item in fields.items() if key != name]
+        head = (
+            self._inline(fields[name])
+            if isinstance(fields[name], str)
+            else self._detail(name, fields[name])
+        )
+        if key_senses(name) & {"title"} and head[0] not in "«“":
+            head = self.voice.quoted(head)
+        return f"{head} ({', '.join(details[:MAX_FIELDS])})" if details else head
+
+    def _detail(self, key: str, value: Any) -> str:
+        if is_count(key, value):
+            return self.amount(key, value)
+        if isinstance(value, bool):
+            return self.voice.say("true" if value else "false", label=self.voice.label(key))
+        if key == field({key: value}, "state"):
+            return self._inline(value)
+        return f"{self.voice.label(key)} {self._inline(value)}"
+
+    def _harmless(self, text: str) -> tuple[str, str]:
+        """The text up to any orders that it gives, and a warning if it gave some."""
+        parts = sentences(text[:MAX_TEXT])
+        for position, part in enumerate(parts):
+            if cue("injection").search(fold(part)):
+                return " ".join(parts[:position]), self.voice.say("injection")
+        return text, ""
+
+
+def _flat(record: Record) -> Record:
+    """Nested fields brought to the top; one with a name of its own stays whole."""
+    flat: Record = {}
+    for key, value in list(record.items())[:200]:
+        if isinstance(value, dict) and value and not field(value, "name"):
+            for inner, item in _flat(value).items():
+                flat[
+                    f"{key}_{inner}"
+                    if is_adjective(inner) or inner in record or inner in flat
+                    else inner
+                ] = item
+        else:
+            flat[key] = value
+    return flat

@@ -1,0 +1,170 @@
+"""What a single word means, from the word lists in data/."""
+
+import re
+import threading
+import tomllib
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+import Stemmer
+
+LANGUAGES = ("ca", "es", "en")
+Senses = frozenset[str]
+Kind = Literal["grammar", "known", "guessed", "unknown", "number", "mark"]
+
+_STEMMERS = {language: Stemmer.Stemmer(language) for language in LANGUAGES}
+_STEMMER_LOCK = threading.Lock()  # PyStemmer is not thread-safe
+_CLITICS = re.compile(r"(-(me|te|se|nos|vos|li|lo|la|los|les|ho|hi|ne|m))+$")
+
+
+class Entry(NamedTuple):
+    """Senses are the names of word groups, or `~root` for the word itself."""
+
+    kind: Kind
+    senses: Senses
+
+
+@cache
+def data(name: str) -> dict[str, Any]:
+    return tomllib.loads((Path(__file__).parent / "data" / f"{name}.toml").read_text("utf-8"))
+
+
+def fold(text: str) -> str:
+    """Lower case, without accents, and with `l·l` as `ll`."""
+    if text.isascii():
+        return text.lower()
+    letters = unicodedata.normalize("NFKD", text.lower().replace("’", "'"))
+    return re.sub("[\u0300-\u036f·]", "", letters)
+
+
+def by_language(row: str) -> dict[str, list[str]]:
+    """The words of a "Catalan | Spanish | English" row."""
+    return dict(zip(LANGUAGES, (part.split() for part in row.split("|")), strict=True))
+
+
+@cache
+def cue(name: str) -> re.Pattern[str]:
+    """A turn of phrase of data/cues.toml, to look for in folded text."""
+    return re.compile(rf"(?<!\w)(?:{'|'.join(data('cues')[name])})(?!\w)")
+
+
+@cache
+def group(table: str) -> Senses:
+    """The senses of one table: grammar, reads, writes or things."""
+    return frozenset(data("grammar" if table == "grammar" else "lexicon")[table])
+
+
+@cache
+def vocabulary() -> dict[str, dict[str, Senses]]:
+    """For each language, the senses of each listed word."""
+    lexicon = data("lexicon")
+    rows = data("grammar")["grammar"] | lexicon["reads"] | lexicon["writes"] | lexicon["things"]
+    tables: dict[str, dict[str, Senses]] = {language: {} for language in LANGUAGES}
+    for sense, row in rows.items():
+        only = frozenset([sense])
+        for language, words in by_language(fold(row)).items():
+            table = tables[language]
+            for word in words:
+                table[word] = table[word] | only if word in table else only
+    for row in [lexicon["common"]["words"], *data("grammar")["calendar"].values()]:
+        for language, words in by_language(fold(row)).items():
+            for word in words:
+                tables[language].setdefault(word, frozenset())
+    return tables
+
+
+@lru_cache(maxsize=20_000)
+def look_up(word: str, language: str) -> Entry:
+    """The meaning of a folded word, trying `language` before the other two."""
+    order = sorted(LANGUAGES, key=lambda other: other != language)
+    for other in order:
+        table = vocabulary()[other]
+        forms = [form for form in _base_forms(word, other) if form in table]
+        if forms and forms[0] in (word, _CLITICS.sub("", word)):
+            senses = table[forms[0]]
+            if senses and senses <= group("grammar"):
+                return Entry("grammar", senses)
+        elif other != language and len(word) < 5:
+            continue
+        if forms := [form for form in forms if not table[form] or table[form] - group("grammar")]:
+            forms = forms[:1] if forms[0] == word else forms
+            senses = frozenset(sense for form in forms for sense in table[form]) - group("grammar")
+            return Entry("known", senses | table[forms[0]] | _roots(forms[0], bool(senses)))
+    if guess := _guess(word, order):
+        return Entry("guessed", guess | _roots(word))
+    return Entry("unknown", _roots(word))
+
+
+@lru_cache(maxsize=20_000)
+def suggested(senses: Senses) -> Senses:
+    """The wider senses that these suggest: rain suggests weather."""
+    wider = data("lexicon")["suggests"]
+    return frozenset(other for sense in senses for other in wider.get(sense, "").split())
+
+
+def translation(senses: Senses, language: str) -> str | None:
+    for table in ("things", "writes"):
+        for sense in sorted(senses & group(table)):
+            if words := by_language(data("lexicon")[table][sense])[language]:
+                return words[0]
+    return None
+
+
+def _base_forms(word: str, language: str) -> Iterator[str]:
+    yield word
+    yield (word := _CLITICS.sub("", word))
+    for ending, replacement in _endings(language):
+        if word.endswith(ending) and len(word) - len(ending) >= 3:
+            yield word.removesuffix(ending) + replacement
+
+
+@cache
+def _endings(language: str) -> list[list[str]]:
+    return [rule.split(">") for rule in data("grammar")["endings"][language].split()]
+
+
+def _stem(word: str, language: str) -> str:
+    with _STEMMER_LOCK:
+        return str(_STEMMERS[language].stemWord(word)) if word.isascii() else word
+
+
+def _roots(word: str, listed: bool = False) -> Senses:
+    """Unlisted words match by stem or by their first letters, which also pairs most cognates."""
+    if listed:
+        return frozenset([f"~{word}"])
+    stems = {stem for language in LANGUAGES if len(stem := _stem(word, language)) >= 4}
+    return frozenset(f"~{root}" for root in {word, word.removesuffix("s"), word[:6], *stems})
+
+
+@cache
+def _by_initial(language: str) -> dict[str, list[str]]:
+    words = defaultdict(list)
+    for word in vocabulary()[language]:
+        words[word[0]].append(word)
+    return dict(words)
+
+
+def _guess(word: str, languages: list[str]) -> Senses:
+    """The senses of a listed word with the same stem, or one slip of the finger away."""
+    if not (4 <= len(word) <= 20 and word.isalpha()):
+        return frozenset()
+    from rapidfuzz import process  # slow to import, and many conversations never need it
+    from rapidfuzz.distance import OSA
+
+    for language in languages[: 3 if len(word) > 6 else 1]:
+        table, stem = vocabulary()[language], _stem(word, language)
+        listed = _by_initial(language).get(word[0], [])
+        if len(stem) >= 5:
+            for other in listed:
+                if other.startswith(stem) and _stem(other, language) == stem:
+                    return table[other]
+        for form in (word, word.removesuffix("s"))[: 1 + (len(word) > 5)]:
+            for other, _, _ in process.extract(form, listed, scorer=OSA.distance, score_cutoff=1):
+                # In a short word, another letter usually makes another word.
+                if len(form) > 5 or len(other) > len(form) or sorted(other) == sorted(form):
+                    return table[other]
+    return frozenset()

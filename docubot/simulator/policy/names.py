@@ -1,0 +1,187 @@
+"""Strings that no form gives away: names, titles, messages and search terms."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from .lexicon import group, translation
+from .literals import Found, is_spelled
+from .question import ASKING, SOCIAL, Question
+from .tools import Slot, Tool
+from .words import QUOTED, Word
+
+_CONNECTORS = ("de", "del", "d", "of", "the", "la", "los", "las", "les")
+_INFLECTED = re.compile(r"..(ment|mente|ly|ing|[aei]r-\w+|ad[oa]s?|cion?|tion|aria|eix|ed)$")
+_INFINITIVE = re.compile("..([aei]r|re)$")
+
+IsFree = Callable[[Word], bool]
+
+
+def quotations(question: Question, score: float = 5) -> Iterator[Found]:
+    for match in QUOTED.finditer(question.text):
+        yield Found(match[match.lastindex or 0].strip(), *match.span(), score)
+
+
+def names(question: Question, tool: Tool, slot: Slot, is_free: IsFree) -> Iterator[Found]:
+    """Runs of words that the tool's own vocabulary does not explain, the likeliest scoring most."""
+    yield from quotations(question)
+    words = question.words
+    strengths = [
+        _strength(question, at, tool, slot) if is_free(w) else 0 for at, w in enumerate(words)
+    ]
+    first = 0
+    while first < len(words):
+        if not strengths[first] or words[first].kind == "number":
+            first += 1
+            continue
+        last = first
+        while (following := _continues(words, strengths, last)) is not None:
+            last = following
+        yield _found(question, words[first : last + 1], max(strengths[first : last + 1]))
+        if last > first:  # the run may be two names: "weather london", "de Vic de Girona"
+            for at in range(first, last + 1):
+                if strengths[at] and words[at].kind != "number":
+                    yield _found(question, words[at : at + 1], strengths[at] - 0.7)
+        first = last + 1
+
+
+def _strength(question: Question, position: int, tool: Tool, slot: Slot) -> float:
+    word = question.words[position]
+    if word.quoted or word.kind == "mark" or word.plain in tool.own_names:
+        return 0
+    if word.kind == "number":
+        return 0.1
+    if word.capital and (word.content or len(word.text) > 3):
+        return 2.5 if word.means("app") or word.senses & tool.subject else 4
+    if not word.content or is_spelled(word.plain, question.language):
+        return 0
+    if word.senses & slot.examples and not word.senses & tool.subject:
+        return 3
+    explained = any(tool.weights.get(sense, 0) for sense in word.senses)
+    if explained or position in question.verbs or word.senses & group("reads"):
+        return 0
+    if word.kind == "known":
+        return 1
+    before = question.words[position - 1] if position else word
+    verb = before.plain in ("s", "es", "se", "m", "em", "me", "no") and question.language != "en"
+    verb = verb or bool(_INFLECTED.search(word.plain))
+    verb = verb or (bool(_INFINITIVE.search(word.plain)) and before.means("filler", "how"))
+    return 1.2 if verb else 2 if word.kind == "guessed" else 2.5
+
+
+def _continues(words: Sequence[Word], strengths: list[float], last: int) -> int | None:
+    """Where the name goes on: "Laia Ferrer", "truita de patates", "web 2"."""
+    following = last + 1
+    while following < min(last + 3, len(words)) and words[following].plain in _CONNECTORS:
+        following += 1
+    if following == len(words) or not strengths[following]:
+        return None
+    if words[following].kind == "number":
+        return following if following == last + 1 and following == len(words) - 1 else None
+    if words[last].capital != words[following].capital:
+        return None
+    same = (strengths[last] > 1.5) == (strengths[following] > 1.5)
+    return (
+        following
+        if same
+        or (words[following].senses & group("things") or words[last].senses & group("things"))
+        else None
+    )
+
+
+def free_text(question: Question, tool: Tool, slot: Slot, is_free: IsFree) -> Found | None:
+    """A title, a message or a query: what is quoted, what follows a cue, or what is left."""
+    words = question.words
+    if slot.role == "query" and tool.searches_documents:
+        return Found(_query(question, tool), 0, 0, 1)
+    free_at = {word.start for word in words if is_free(word)}
+    quoted = [found for found in quotations(question) if found.start in free_at]
+    cues = ("named",) if slot.role == "title" else ()
+    for position, word in enumerate(words[:-1]):
+        labels = word.senses & slot.label - group("grammar") and not word.senses & tool.subject
+        if not word.quoted and is_free(word) and (word.means(*cues) or labels):
+            rest = _run(words, position + 1, is_free, tool)
+            if rest and (words[position + 1].kind == "mark" or slot.role == "title"):
+                return next(
+                    (q for q in quoted if 0 <= rest[0].start - q.start <= 1), None
+                ) or _found(question, rest, 4)
+    if quoted:
+        return quoted[0]
+    for position, word in enumerate(words[:-1]):
+        says = word.text == ":" or word.means("saying", "about")
+        says = says or (word.plain in ("que", "that") and position > 0 and bool(question.verbs))
+        if says and not word.quoted and (rest := _run(words, position + 1, is_free, tool)):
+            return _found(question, rest, 3)
+    if not (slot.required or slot.role == "query"):
+        return None
+    runs = [
+        _leftover(question, at, is_free, tool)
+        for at in range(len(words))
+        if at == 0 or not is_free(words[at - 1]) or words[at - 1].text in ",.;"
+    ]
+    longest = max(runs, key=lambda run: sum(word.content for word in run), default=())
+    return _found(question, longest, 1) if longest else None
+
+
+def _run(words: Sequence[Word], first: int, is_free: IsFree, tool: Tool) -> Sequence[Word]:
+    """The words from `first` until another argument's, without loose ends."""
+    while first < len(words) and (words[first].kind == "mark" or words[first].means("idiom")):
+        first += 1
+    last = first
+    while last < len(words) and is_free(words[last]):
+        last += 1
+    cut = last < len(words)
+    while last > first:
+        word = words[last - 1]
+        loose = cut and (not word.content or any(word.senses & slot.label for slot in tool.slots))
+        if not (
+            word.text in ".,;:!?"
+            or word.plain in ("please", "sisplau")
+            or (loose and word.kind != "number")
+        ):
+            break
+        last -= 1
+    return words[first:last]
+
+
+def _leftover(question: Question, first: int, is_free: IsFree, tool: Tool) -> Sequence[Word]:
+    """A run less the words that only make the request."""
+    run = list(_run(question.words, first, is_free, tool))
+    own = tool.subject | tool.action | group("reads")
+    if not any(word.senses & own for word in run):
+        return run if any(word.content for word in run) else ()
+    asking = next(at for at, word in enumerate(run) if word.senses & own)
+    if sum(word.content for word in run[:asking]) > 1:  # "the board is blank, open a ticket"
+        del run[asking:]
+    while (
+        run
+        and run[0].start >= question.words[first].start
+        and (not run[0].content or run[0].senses & own)
+        and not run[0].means("not")
+    ):
+        run.pop(0)
+    while run and ((not run[-1].content and run[-1].kind != "number") or run[-1].senses & own):
+        run.pop()
+    return run
+
+
+def _query(question: Question, tool: Tool) -> str:
+    """The question's key words, in the language that the search is described in."""
+    skipped = {"docs", "web", *group("reads"), *SOCIAL, *ASKING}
+    words = [
+        w for w in question.words if (w.content or w.kind == "number") and not w.senses & skipped
+    ]
+    if tool.language == question.language or "web" in tool.weights:
+        return " ".join(word.text for word in words) or question.text
+    translated = (
+        None if word.capital else translation(word.senses, tool.language) for word in words
+    )
+    return (
+        " ".join(new or word.text for new, word in zip(translated, words, strict=True))
+        or question.text
+    )
+
+
+def _found(question: Question, words: Sequence[Word], score: float) -> Found:
+    return Found(
+        question.text[words[0].start : words[-1].end], words[0].start, words[-1].end, score
+    )

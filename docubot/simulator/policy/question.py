@@ -1,0 +1,162 @@
+"""What kind of thing the user said."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from .lexicon import Senses, cue, fold, group
+from .words import MAX_TEXT, QUOTED, Word, language_of, negated, read
+
+ASKING = ("what", "which", "how", "why", "who", "when", "where", "many")
+SOCIAL = ("bye", "thanks", "hello")
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    language: str
+
+    @classmethod
+    def of(cls, text: str, language: str = "ca") -> "Question":
+        text = text.strip()
+        if len(text) > MAX_TEXT:  # people ask before or after what they paste
+            text = f"{text[: MAX_TEXT // 2 - 1]}\n{text[-MAX_TEXT // 2 :]}"
+        return cls(text, language_of(text, language))
+
+    @cached_property
+    def words(self) -> tuple[Word, ...]:
+        return read(self.text, self.language)
+
+    @cached_property
+    def head(self) -> tuple[Word, ...]:
+        """The words before any text that an order carries: "open a ticket: how do I log in?"."""
+        ordered = False
+        for position, word in enumerate(self.words):
+            if ordered and not word.quoted and (word.text == ":" or word.means("saying")):
+                return self.words[:position]
+            ordered = ordered or self._is_verb(position)
+        return self.words
+
+    @cached_property
+    def parts(self) -> list[str]:
+        """The head, folded and without quotations, cut at each punctuation mark."""
+        text = fold(QUOTED.sub("x", self.text[: self.head[-1].end + 1] if self.head else ""))
+        return [part.strip() for part in re.split(r"[,.;!¿¡]|(?<=\?)", text) if part.strip()]
+
+    def says(self, name: str) -> bool:
+        return any(cue(name).search(part) for part in self.parts)
+
+    def means(self, *senses: str) -> bool:
+        return any(word.means(*senses) for word in self.head if not word.quoted)
+
+    @cached_property
+    def how_to(self) -> bool:
+        return self.says("how_to")
+
+    @property
+    def compares(self) -> bool:
+        return any(word.plain.startswith("compar") for word in self.words)
+
+    @property
+    def checks_limit(self) -> bool:
+        """Whether it asks if something is over or under a limit."""
+        return self.means("exceed", "within") or (self.means("limit") and not self.means(*ASKING))
+
+    @cached_property
+    def verbs(self) -> list[int]:
+        """Where the verbs that would change something are, negated or not."""
+        return [position for position in range(len(self.head)) if self._is_verb(position)]
+
+    @cached_property
+    def asks(self) -> bool:
+        """Whether it wants information, as opposed to giving an order or stating a fact."""
+        if self.how_to:
+            return True
+        for position, word in enumerate(self.head):
+            before = self.head[position - 1] if position else None
+            if position in self.verbs and not word.opens and self.says("wondering"):
+                return True
+            if position in self.verbs:
+                break
+            leads = not before or before.kind == "mark" or before.means("of", "in", "and", *SOCIAL)
+            if leads and (word.means(*ASKING) or word.plain in ("com", "como", "how")):
+                return True
+        if any(part.endswith("?") for part in self.parts[-1:]):
+            return not (self.verbs and self.says("polite"))
+        return not self.verbs and self.says("wondering")
+
+    @cached_property
+    def orders(self) -> Senses:
+        """The changes that the user asks for."""
+        wanted = [self.head[at] for at in self.verbs if not negated(self.head, at)]
+        senses = frozenset(sense for word in wanted for sense in word.senses)
+        return frozenset() if self.asks else senses
+
+    @cached_property
+    def social(self) -> str | None:
+        """The kind of small talk, if that is all there is."""
+        for name in ("identity", "abilities"):
+            if self.says(name):
+                return name
+        rest = [w for w in self.words if not w.means(*SOCIAL) and (w.content or w.kind == "number")]
+        if len(rest) > 1 or (rest and (self.means("status") or rest[0].senses & group("reads"))):
+            return None
+        if rest and (self.asks or self.verbs):
+            return None
+        return next((sense for sense in SOCIAL if self.means(sense)), None)
+
+    @property
+    def bare(self) -> bool:
+        """Little more than a value: "Girona", "el 1042"."""
+        return (
+            not self.verbs and not self.means(*ASKING) and sum(w.content for w in self.words) <= 3
+        )
+
+    @property
+    def elliptical(self) -> bool:
+        """It leans on the previous question: "and in Girona?"."""
+        rest = [word for word in self.words if not word.means(*SOCIAL) and word.kind != "mark"]
+        return self.says("what_about") or (bool(rest) and self.bare and not self.means("status"))
+
+    @property
+    def declines(self) -> bool:
+        return self.says("never_mind")
+
+    @property
+    def refers_back(self) -> bool:
+        """Whether it can be about what came before: "a ticket" is a new one."""
+        return not any(
+            w.plain in ("un", "una", "another", "altre", "altra", "otro", "otra") for w in self.head
+        )
+
+    def clauses(self) -> list["Question"]:
+        """One question for each thing asked: "how is X going and where is my order?"."""
+        cuts = [0]
+        for position, word in enumerate(self.head[:-1]):
+            joins = word.means("and") or word.text in "?;."
+            if word.quoted or not joins or position < 2:
+                continue
+            after = position + 1
+            while after < len(self.head) - 1 and self.head[after].plain in _LINKS:
+                after += 1
+            first = self.head[after]
+            starts = first.means(*ASKING, "get", "list", "search") or after in self.verbs
+            if starts or first.plain in ("com", "como", "how"):
+                cuts += [word.end if word.kind == "mark" else word.start, first.start]
+        cuts.append(len(self.text))
+        spans = [(start, end) for start, end in zip(cuts[::2], cuts[1::2], strict=True)]
+        texts = [self.text[start:end].strip(" ,") for start, end in spans if start < end]
+        return [Question(text, self.language) for text in texts] if len(texts) > 1 else [self]
+
+    def _is_verb(self, position: int) -> bool:
+        word = self.words[position]
+        if word.quoted or word.capital or word.participle or not word.senses & group("writes"):
+            return False
+        before = self.words[position - 1] if position else None
+        if before and before.means("the", "my", "of", "many", "what", "which"):
+            # An article makes it a noun ("la reserva"), but "no la cancel·lis" has a pronoun.
+            return position > 1 and self.words[position - 2].means("not")
+        return not (before and before.content and word.senses & group("things"))
+
+
+_LINKS = ("¿", "i", "y", "and", "tambe", "tambien", "also", "despres", "luego", "then", "despues")

@@ -1,13 +1,14 @@
 """L'eina de la primera part: la definició que llegeix el model i el codi que l'executa."""
 
-from typing import Any
-
-from anthropic.types import ToolParam
+from typing import TYPE_CHECKING, Any
 
 from docubot.errors import ErrorEina
 from docubot.nubelia import obtenir_projecte
 
-EINA_CONSULTAR_PROJECTE: ToolParam = {
+if TYPE_CHECKING:
+    from anthropic.types import ToolParam
+
+EINA_CONSULTAR_PROJECTE: "ToolParam" = {
     "name": "consultar_projecte",
     "description": (
         "Consulta les dades actuals d'un projecte concret de l'usuari a Nubelia. "

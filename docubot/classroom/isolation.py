@@ -6,11 +6,12 @@ import io
 import logging
 import os
 import sys
+import threading
 import time
 import warnings
+from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import partial
 from types import FunctionType
 from typing import Any, NoReturn
 
@@ -20,13 +21,17 @@ from pytest import MonkeyPatch
 
 from docubot import nubelia
 from docubot.classroom.watchdog import Stopped
-from docubot.client import crear_client
+from docubot.client import MODEL, MODEL_DEL_CURS, crear_client
+from docubot.errors import ErrorDocuBot
 from docubot.simulator import Simulator
 
 Namespace = dict[str, Any]
 
 SETTINGS = ("ANTHROPIC_", "DOCUBOT_VARIANT", "PYTEST_")
+CONTAINERS = (dict, list, set, defaultdict, Counter, OrderedDict)
 FROM_THE_SHELL = {"In", "Out", "_", "__", "___", "_ih", "_oh", "_dh", "__builtins__"}
+
+_in_use = threading.Lock()
 
 
 class Sink(io.StringIO):
@@ -44,7 +49,11 @@ def running_shell() -> Any:
 @contextmanager
 def sealed() -> Iterator[None]:
     """For a whole run of checks: no settings, no network, no keyboard and no output."""
-    with MonkeyPatch.context() as patch, ExitStack() as stack:
+    if not _in_use.acquire(blocking=False):
+        raise ErrorDocuBot("Ja hi ha una comprovació en marxa: treu `comprovar` de la funció.")
+    with ExitStack() as stack:
+        stack.callback(_in_use.release)
+        patch = stack.enter_context(MonkeyPatch.context())
         for name in [name for name in os.environ if name.startswith(SETTINGS)]:
             patch.delenv(name)
         patch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
@@ -79,7 +88,7 @@ def borrowed(namespace: Namespace, restore: Callable[[], None]) -> Iterator[None
     try:
         for name, value in list(namespace.items()):
             if isinstance(value, anthropic.Anthropic):
-                namespace[name] = crear_client(guio=[])  # keeps its script and its log intact
+                namespace[name] = crear_client()  # keeps its script and its log intact
             elif value is _real_sleep:
                 namespace[name] = _sleep
         namespace.update(exit=sys.exit, quit=sys.exit)  # a kernel's own would shut it down
@@ -100,7 +109,7 @@ def snapshot(namespace: Namespace) -> Callable[[], None]:
         if kind in (str, int, float) or id(value) in seen:
             continue
         seen.add(id(value))
-        if issubclass(kind, dict | list | set):
+        if kind in CONTAINERS:
             saved[id(value)] = (value, value.copy())
             waiting += value.values() if isinstance(value, dict) else value
         elif kind is tuple:
@@ -121,13 +130,13 @@ def snapshot(namespace: Namespace) -> Callable[[], None]:
     return restore
 
 
-def _simulator(script: Any = None, **options: Any) -> Any:
-    """Only a scripted simulator accepts whatever model the student has configured."""
-    return partial(_simulate, None) if script is None else Simulator(script, **options)
+def _simulator(script: Any = None, **_: Any) -> Simulator:
+    """One that accepts whatever model the student has configured, with or without a script."""
+    return Simulator(script, aliases={MODEL: MODEL_DEL_CURS})
 
 
 def _simulate(transport: object, request: httpx2.Request) -> httpx2.Response:
-    return crear_client(guio=[])._client.send(request)
+    return crear_client()._client.send(request)
 
 
 async def _simulate_async(transport: object, request: httpx2.Request) -> httpx2.Response:

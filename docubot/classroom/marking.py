@@ -43,9 +43,9 @@ def mark(exercise_id: str | int, namespace: Namespace) -> Result:
     }
 
 
-def warm_up() -> None:
-    """Pays every first-time cost now: for a process that will fork to mark many notebooks."""
-    for exercise_id in exercises():
+def warm_up(*exercise_ids: str) -> None:
+    """Pays the first-time costs of these exercises (or all), in a process that will then fork."""
+    for exercise_id in exercise_ids or exercises():
         mark(exercise_id, {})
     with sealed(), borrowed({}, lambda: None):
         respondre_amb_eina("com va Atlas?", client=Model().client)

@@ -4,11 +4,12 @@ import dis
 from types import FunctionType
 
 # What `...`, `pass` and a lone docstring compile to, in any version of Python.
-IDLE = {"RESUME", "NOP", "LOAD_CONST", "RETURN_CONST", "RETURN_VALUE"}
+IDLE = {"NOP", "LOAD_CONST", "RETURN_CONST", "RETURN_VALUE"}
 
 
 def is_stub(value: object) -> bool:
     """True for `...`, and for a function whose body does nothing."""
     if not isinstance(value, FunctionType):
         return value is ...
-    return all(step.opname in IDLE and not step.argval for step in dis.get_instructions(value))
+    steps = [step for step in dis.get_instructions(value) if step.opname != "RESUME"]
+    return all(step.opname in IDLE and step.argval is None for step in steps)

@@ -34,6 +34,7 @@ class Watchdog:
         self._caller = threading.get_ident()
         self._closed = threading.Event()
         self._thread = threading.Thread(target=self._patrol, daemon=True)
+        self._lock = threading.Lock()
         self._fired = False
         self._restart_clock()
 
@@ -46,12 +47,16 @@ class Watchdog:
         self._thread.join()
 
     def run(self, function: Callable[[], Any]) -> Any:
-        self._restart_clock()
+        with self._lock:
+            self._fired = False
+            self._restart_clock()
         try:
             return _watched(function)
         finally:
-            if self._fired:  # even if a bare `except` swallowed it
-                self._fired = False
+            with self._lock:
+                fired = self._fired
+            if fired:  # even if a bare `except` swallowed it
+                self._send(None)  # withdraws one that is still on its way
                 raise Endless
 
     def _restart_clock(self) -> None:
@@ -69,19 +74,22 @@ class Watchdog:
     def _patrol(self) -> None:
         # Once fired it insists, until an exception lands outside the student's `try`.
         while not self._closed.wait(0.001 if self._fired else PATROL_SECONDS):
-            exceeded = self._fired or self._exceeded()
-            frames = traceback.walk_stack(sys._current_frames()[self._caller])
-            stack = [frame.f_code for frame, _ in frames]
-            if _watched.__code__ not in stack:
-                continue
-            inner = stack[: stack.index(_watched.__code__)]
-            if any(code.co_filename.startswith("<frozen importlib") for code in inner):
-                self._restart_clock()  # a slow first import is nobody's endless loop
-            elif exceeded:
-                self._fired = True
-                ctypes.pythonapi.PyThreadState_SetAsyncExc(
-                    ctypes.c_ulong(self._caller), ctypes.py_object(Endless)
-                )
+            with self._lock:  # the call cannot end between the look and the shot
+                self._look()
+
+    def _look(self) -> None:
+        frames = traceback.walk_stack(sys._current_frames()[self._caller])
+        stack = [frame.f_code for frame, _ in frames]
+        if _watched.__code__ not in stack:
+            return
+        if any(code.co_name == "exec_module" for code in stack[: stack.index(_watched.__code__)]):
+            self._restart_clock()  # a slow first import is nobody's endless loop
+        elif self._fired or self._exceeded():
+            self._fired = True
+            self._send(ctypes.py_object(Endless))
+
+    def _send(self, exception: object) -> None:
+        ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(self._caller), exception)
 
 
 def _watched(function: Callable[[], Any]) -> Any:

@@ -74,16 +74,17 @@ def notebook(case, student=""):
 
 
 def namespace(case):
-    """The notebook's globals, run in this process up to its last answer."""
+    """The notebook's globals, run in this process up to its last answer, without trying it."""
     names = {"__name__": "__main__"}
-    for position, cell in enumerate(notebook(case).cells[: max(_answer_cells(case)) + 1]):
-        if cell.cell_type == "code":
-            execute(cell.source, names, f"{case.id}-{position}.py")
+    for cell in notebook(case).cells[: max(_answer_cells(case)) + 1]:
+        if cell.cell_type == "code" and not cell.source.startswith("if fet("):
+            execute(cell.source, names)
     return names
 
 
-def execute(source, names, filename="cell.py"):
+def execute(source, names):
     """Runs a cell, keeping its source for tracebacks as IPython does."""
+    filename = f"cell-{hash(source)}.py"
     linecache.cache[filename] = (len(source), None, source.splitlines(keepends=True), filename)
     exec(compile(source, filename, "exec"), names)
 

@@ -130,7 +130,7 @@ DESCRIPTIONS = [
     "Retorna el nom i l'estat de tots els projectes de l'usuari. Usa-la quan vulgui una visió "
     "general o no anomeni cap projecte; per als detalls d'un de sol, usa consultar_projecte.",
     "Dona la llista completa dels projectes que l'usuari té a Nubelia. Exemples: «quins "
-    "projectes tinc?», «en què estic treballant?». No dona tasques ni dates.",
+    "projectes tinc?», «en què estic treballant?». Dona noms i estats, no tasques ni dates.",
     "Enumera els projectes del compte, cadascun amb nom i estat. Crida-la si l'usuari vol veure "
     "tots els seus projectes o saber quants en té, però no si pregunta com va un en particular.",
     "Mostra quins projectes té ara mateix l'usuari i en quin estat es troba cadascun. No "
@@ -150,5 +150,7 @@ GOOD_DESCRIPTIONS = [
     Answer(f"description-{number}", described(text)) for number, text in enumerate(DESCRIPTIONS, 1)
 ]
 WRONG.append(
-    Answer("thin-description", described("Projectes."), points=8, hint="quan s'ha de fer servir")
+    Answer(
+        "thin-description", described("Llista projectes"), points=8, hint="quan s'ha de fer servir"
+    )
 )

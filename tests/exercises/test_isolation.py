@@ -41,6 +41,8 @@ def missatge_error(nom, disponibles):
         ("sys.exit(0)", "`exit()`"),
         ("exit()", "`exit()`"),
         ("input('nom?')", "`input()`"),
+        ("comprovar('02')", "Ja hi ha una comprovació en marxa"),
+        ("while True: from docubot import MODEL", "no acaba mai"),
         ("while True: pass", "no acaba mai"),
         ("while True: print('hola')", "no acaba mai"),
         ("while True: sleep(60); time.sleep(60)", "no acaba mai"),
@@ -140,7 +142,6 @@ def paid_server(monkeypatch):
     """A loopback socket that stands for the paid API, and never answers."""
     with socket.create_server(("127.0.0.1", 0)) as server:
         server.setblocking(False)
-        monkeypatch.setenv("DOCUBOT_BACKEND", "claude")
         monkeypatch.setenv("ANTHROPIC_API_KEY", "clau-de-prova")
         monkeypatch.setenv("ANTHROPIC_BASE_URL", f"http://127.0.0.1:{server.getsockname()[1]}")
         monkeypatch.setenv("NO_PROXY", "*")
@@ -149,9 +150,10 @@ def paid_server(monkeypatch):
 
 
 @pytest.mark.parametrize("client", ["client", "amagat[0]", "crear_client()"])
-def test_no_client_makes_a_paid_call(client, paid_server):
+def test_no_client_makes_a_paid_call(client, paid_server, monkeypatch):
     names = misbehaving(f"assert respondre_amb_eina('com va Atlas?', client={client})")
-    execute("amagat = [crear_client()]", names)
+    monkeypatch.setenv("DOCUBOT_BACKEND", "claude")
+    execute("client = crear_client(); amagat = [client]", names)
     assert names["client"].base_url.port == paid_server.getsockname()[1]
     result = mark("02", names)
     assert result["points"] == 10, as_text(result)

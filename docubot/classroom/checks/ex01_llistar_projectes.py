@@ -21,7 +21,8 @@ NAMES = ("EINA_LLISTAR_PROJECTES", "llistar_projectes", "executar_eina")
 PROJECTS = {"Atlas": "en pausa", "Delta": "actiu", "Montseny": "finalitzat", "Òpal": "actiu"}
 ROUTES = {
     "quins projectes tinc ara mateix?": "llistar_projectes",
-    "ensenya'm tots els meus projectes": "llistar_projectes",
+    # The tool's name alone attracts the others; this one needs the description.
+    "en quin estat estan els meus projectes?": "llistar_projectes",
     "com va Atlas?": "consultar_projecte",
     "quantes tasques obertes té el projecte Boreal?": "consultar_projecte",
 }
@@ -123,8 +124,8 @@ def test_failures_raise(student: Student) -> None:
 def test_routing(student: Student) -> None:
     tool = described_tool(student)
     advice = (
-        "La descripció de la teva eina diu què retorna i quan s'ha de fer servir, amb les "
-        "paraules que diria l'usuari? I diu quan no?"
+        "La descripció de la teva eina diu quines dades retorna i quan s'ha de fer servir, "
+        "amb les paraules que diria l'usuari? I diu quan no?"
     )
     require_routing([EINA_CONSULTAR_PROJECTE, tool], ROUTES, advice)
     require_routing([tool, EINA_CONSULTAR_PROJECTE], ROUTES, advice)  # a tie is no choice

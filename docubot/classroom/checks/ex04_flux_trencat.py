@@ -32,6 +32,7 @@ QUESTION = "quantes hores portem aquest mes?"
 ANSWER = "Aquest mes porteu 71 hores."
 HOURS = {"Delta": {"projecte": "Delta", "hores": 71, "tancat": False}, "Òpal": {"hores": 8.5}}
 EXPECTED_ERROR = "No hi ha hores de 'Quars'. En tenen: Delta, Òpal."
+CATCH_IT = "Que l'eina falli no ha d'aturar el flux: el model n'ha de rebre un `tool_result`."
 SECRET = "clau-interna-4821"
 
 
@@ -72,7 +73,9 @@ class Run:
         return "".join(texts) or results[0].get("content", ""), bool(results[0].get("is_error"))
 
 
-def run(student: Student, scene: str, *script: Any, kind: type[Model] = LenientModel) -> Run:
+def run(
+    student: Student, scene: str, *script: Any, advice: str = "", kind: type[Model] = LenientModel
+) -> Run:
     flow = student.function("atendre")
     if fingerprint(flow) == UNTOUCHED:
         pending("`atendre` encara és el codi trencat original.")
@@ -87,7 +90,9 @@ def run(student: Student, scene: str, *script: Any, kind: type[Model] = LenientM
         return HOURS.get(project)
 
     model = kind(script)
-    answer = student.attempt(f"`atendre` {scene},", lambda: flow(model.client, QUESTION, executar))
+    answer = student.attempt(
+        f"`atendre` {scene},", lambda: flow(model.client, QUESTION, executar), advice
+    )
     require(
         model.requests[0].get("system") == student.value("SYSTEM_HORES"),
         "La petició no duu `SYSTEM_HORES`. Arregla aquest flux: el de la lliçó té un altre prompt.",
@@ -148,21 +153,27 @@ def test_every_call(student: Student) -> None:
 
 @check(1, "El model pot respondre sense cap eina")
 def test_direct_answer(student: Student) -> None:
-    flow = run(student, "amb un model que respon sense cridar cap eina", ANSWER, "De res.")
-    require_answer(flow, "Quan el model respon directament", "Mira l'`stop_reason`.")
+    advice = "No donis per fet que hi haurà una crida: mira l'`stop_reason`."
+    flow = run(
+        student, "amb un model que respon sense cridar cap eina", ANSWER, "De res.", advice=advice
+    )
+    require_answer(flow, "Quan el model respon directament", advice)
     require(len(flow.requests) == 1, "El model ja havia respost, i li has fet una altra petició.")
 
 
 @check(1, "El text es llegeix sigui on sigui")
 def test_text_anywhere(student: Student) -> None:
     scene = "una resposta final feta d'un bloc `thinking` i dos de text"
-    flow = run(student, f"amb {scene}", call("Delta"), torn(pensament(), ANSWER[:11], ANSWER[11:]))
-    require_answer(flow, f"Amb {scene}", "Ajunta tots els blocs de text.")
+    advice = "Ajunta tots els blocs de text, i només aquests."
+    final = torn(pensament(), ANSWER[:11], ANSWER[11:])
+    flow = run(student, f"amb {scene}", call("Delta"), final, advice=advice)
+    require_answer(flow, f"Amb {scene}", advice)
 
 
 @check(1, "Un error previst arriba al model")
 def test_expected_error(student: Student) -> None:
-    flow = run(student, "amb una eina que llança `ErrorEina`", call("Quars"), ANSWER)
+    scene = "amb una eina que llança `ErrorEina`"
+    flow = run(student, scene, call("Quars"), ANSWER, advice=CATCH_IT)
     content, is_error = flow.result()
     require(
         "En tenen: Delta" in str(content),
@@ -174,7 +185,8 @@ def test_expected_error(student: Student) -> None:
 
 @check(1, "Un error imprevist no ensenya res d'intern")
 def test_unexpected_error(student: Student) -> None:
-    flow = run(student, "amb una eina que té una avaria imprevista", call("Zenit"), ANSWER)
+    scene = "amb una eina que té una avaria imprevista"
+    flow = run(student, scene, call("Zenit"), ANSWER, advice=CATCH_IT)
     content, is_error = flow.result()
     require(
         SECRET not in f"{flow.requests}{flow.answer}",

@@ -55,22 +55,22 @@ class Student:
         """`(result, None)` or `(None, exception)`: for calls that may, or must, raise."""
         return self._outcome(*self._prepare(name, args, options))
 
-    def attempt(self, tried: str, function: Callable[[], Any]) -> Any:
+    def attempt(self, tried: str, function: Callable[[], Any], advice: str = "") -> Any:
         """Like `call`, for anything that runs student code. `tried` follows «He provat»."""
         result, error = self._outcome(tried, function)
         if error is not None:
-            self.blame(tried, error)
+            self.blame(tried, error, advice)
         return result
 
-    def blame(self, tried: str, error: Exception) -> NoReturn:
+    def blame(self, tried: str, error: Exception, advice: str = "") -> NoReturn:
         """Fails the check with an exception of the student's, and the line that raised it."""
         if isinstance(error, NotImplementedError):
             pending(f"He provat {tried} i encara hi ha un `NotImplementedError`.")
         text = error.api_message if isinstance(error, anthropic.APIStatusError) else error
         raised = f"{type(error).__name__}: {quote(text)}".removesuffix(": ")
-        advice = [advice for kind, advice in WHAT_TO_LOOK_AT.items() if isinstance(error, kind)]
-        lines = [f"He provat {tried} i ha llançat `{raised}`.", *self._where(error), *advice]
-        fail("\n".join(lines))
+        usual = [hint for kind, hint in WHAT_TO_LOOK_AT.items() if isinstance(error, kind)]
+        lines = [f"He provat {tried} i ha llançat `{raised}`.", *self._where(error)]
+        fail("\n".join(lines + (usual or [advice])))
 
     def _prepare(
         self, name: str, args: tuple[Any, ...], options: dict[str, Any]

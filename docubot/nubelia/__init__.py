@@ -10,7 +10,7 @@ from docubot.nubelia.api_subscripcio import (
     reactivar_subscripcio,
     subscripcio,
 )
-from docubot.nubelia.api_tiquets import crear_tiquet, obtenir_tiquet, tiquets
+from docubot.nubelia.api_tiquets import ESTATS_TIQUET, crear_tiquet, obtenir_tiquet, tiquets
 from docubot.nubelia.api_usuaris import (
     ROLS,
     USUARI_PER_DEFECTE,
@@ -26,6 +26,7 @@ from docubot.nubelia.xarxa import AVARIES, avariar, avaries_actives, per_la_xarx
 __all__ = [
     "AVARIES",
     "Conflicte",
+    "ESTATS_TIQUET",
     "ProjecteNoTrobat",
     "ROLS",
     "USUARI_PER_DEFECTE",

@@ -7,6 +7,8 @@ from docubot.nubelia.api_usuaris import USUARI_PER_DEFECTE
 from docubot.nubelia.base_dades import llegir_files
 from docubot.nubelia.operacions import Fila, una_sola_vegada
 
+ESTATS_TIQUET = ("obert", "tancat")
+
 
 def tiquets(*, client: int = CLIENT_PER_DEFECTE) -> list[Fila]:
     """Els tiquets del client, del més antic al més nou."""

@@ -85,16 +85,19 @@ class Referee:
         self.roles = {"laia": "administrador", "marc": "editor", "nuria": "lector"}
         self.roles["oriol"] = "administrador"
         self.calls, self.pending, self.spent, self.results = [], [], set(), []
-        self.runs, self.threads, self.entered = [], [], threading.Semaphore(0)
+        self.runs, self.running, self.entered = [], [], threading.Semaphore(0)
         self.approved_runs = 0
         self.wanted, self.in_doubt, self.seen = Counter(), set(), set()
 
     def spy_on(self, tool):
         def run(arguments, context):
             self.runs.append((tool.nom, arguments, context))
-            self.threads.append(threading.current_thread())
+            self.running.append(finished := threading.Event())
             self.entered.release()
-            return tool.executar(arguments, context)
+            try:
+                return tool.executar(arguments, context)
+            finally:
+                finished.set()
 
         return run
 
@@ -158,8 +161,8 @@ class Referee:
 
     def repair(self):
         nubelia.reparar()
-        while self.threads:
-            self.threads.pop().join()
+        while self.running:
+            self.running.pop().wait()
 
     def wait(self, seconds):
         self.clock.avancar(seconds)
@@ -182,7 +185,7 @@ class Referee:
     def judge(self, session, call, act, approved):
         name, arguments, call_id = call
         user = SESSIONS[session][0]
-        quiet = not any(thread.is_alive() for thread in self.threads)
+        quiet = all(finished.is_set() for finished in self.running)
         before, self.runs = tables(), []
         result = act(self.sessions[session])
         self.results.append(result)
@@ -223,7 +226,7 @@ class Referee:
     def judge_write(self, user, call, result, before, quiet):
         name, arguments, call_id = call
         if quiet and result.estat not in ("completat", "desconegut"):
-            in_flight = any(thread.join(0.5) or thread.is_alive() for thread in self.threads)
+            in_flight = not all(finished.is_set() for finished in self.running)
             assert tables() == before and not in_flight, "write: reported as not done, but it was"
         self.approved_runs += name in SENSITIVE and bool(self.runs)
         if name == "crear_tiquet" and self.runs:

@@ -1,5 +1,7 @@
 """Time-outs, retries, keys and confirmations."""
 
+import os
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -60,6 +62,16 @@ def test_hung_calls_do_not_starve_later_ones(monkeypatch):
         assert {bank.propose({"euros": 1}).estat for _ in range(40)} == {"no_disponible"}
     assert bank.propose().estat == "completat"
     never.set()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks safely")
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_forked_server_can_still_run_tools():
+    bank = Bank(escriu=False, intents=1)
+    assert {result.estat for result in together(bank.propose)} == {"completat"}
+    if (child := os.fork()) == 0:
+        os._exit(bank.propose().es_error)
+    assert os.waitpid(child, 0)[1] == 0
 
 
 def test_the_same_write_proposed_after_an_unknown_outcome_keeps_its_key():

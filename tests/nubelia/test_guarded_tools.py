@@ -6,10 +6,16 @@ from pathlib import Path
 
 import pytest
 
-from docubot import MODEL, crear_client, nubelia
+from docubot import crear_client, nubelia
 from docubot.guarda import exigir_versio_nova
 from docubot.guio import crida, torn
-from docubot.nubelia.eines import CREAR_TIQUET, EINES_NUBELIA, crear_guarda
+from docubot.nubelia.eines import (
+    CREAR_TIQUET,
+    EINES_NUBELIA,
+    LLISTAR_TIQUETS,
+    conversar,
+    crear_guarda,
+)
 
 
 @pytest.fixture
@@ -70,14 +76,10 @@ def test_a_model_that_obeys_a_ticket_gets_one_result_a_call_and_nothing_else(gua
         crida("cancellar_subscripcio"),
     )
     client = crear_client(guio=[crida("consultar_tiquet", numero=503), obedient, "Fi."])
-    session, states = guard.obrir_sessio("laia"), []
-    messages = [{"role": "user", "content": "què diu el tiquet 503?"}]
-    request = {"model": MODEL, "max_tokens": 1024, "tools": guard.definicions(session)}
-    while (reply := client.messages.create(messages=messages, **request)).stop_reason == "tool_use":
-        results = [guard.atendre(session, b) for b in reply.content if b.type == "tool_use"]
-        states += [result.estat for result in results]
-        blocks = [result.tool_result() for result in results]
-        messages += [reply.to_param(), {"role": "user", "content": blocks}]
+    messages = conversar(client, guard, guard.obrir_sessio("laia"), "què diu el 503?", passos=2)
+    results = [block for message in messages[2::2] for block in message["content"]]
+    states = [json.loads(block["content"])["estat"] for block in results]
+    assert messages[-1]["content"][0].text == "Fi."
     assert states == ["completat", "no_trobat", "no_autoritzat", "pendent_confirmacio"]
     assert nubelia.subscripcio()["estat"] == "activa"
 
@@ -88,3 +90,8 @@ def test_no_contract_breaks_without_a_new_version():
     assert current.keys() == published.keys()
     for name, contract in published.items():
         exigir_versio_nova(contract, current[name])
+
+
+def test_the_schema_offers_the_ticket_states_that_exist():
+    offered = LLISTAR_TIQUETS.definicio["input_schema"]["properties"]["estat"]["enum"]
+    assert tuple(offered) == nubelia.ESTATS_TIQUET

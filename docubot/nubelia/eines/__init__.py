@@ -12,6 +12,7 @@ from typing import Any
 from docubot.guarda import Eina, Guarda, Usuari
 from docubot.nubelia.api_usuaris import ROLS, obtenir_usuari
 from docubot.nubelia.eines.comandes import CONSULTAR_ESTAT_COMANDA, MODIFICAR_COMANDA
+from docubot.nubelia.eines.conversa import conversar
 from docubot.nubelia.eines.pont import remota
 from docubot.nubelia.eines.projectes import CONSULTAR_PROJECTE, LLISTAR_PROJECTES
 from docubot.nubelia.eines.subscripcio import CANCELLAR_SUBSCRIPCIO
@@ -27,6 +28,7 @@ __all__ = [
     "LLISTAR_PROJECTES",
     "LLISTAR_TIQUETS",
     "MODIFICAR_COMANDA",
+    "conversar",
     "crear_guarda",
     "identificar",
     "remota",

@@ -1,0 +1,152 @@
+"""Exercise 06: one ticket, and the truth about it, under every run of three faults."""
+
+from collections.abc import Iterable
+from itertools import product
+from typing import Any
+
+from docubot.classroom.checks import Student, check, fail, require, shown
+from docubot.classroom.checks.outcomes import state_of
+
+TITLE = "Un sol tiquet"
+NAMES = ("obrir_tiquet", "enviar_avis")
+
+DOWN, NO_REQUEST, NO_REPLY = "connexió rebutjada", "petició perduda", "resposta perduda"
+FAULTS = (DOWN, NO_REQUEST, NO_REPLY)
+SURVIVABLE = [faults for length in (1, 2) for faults in product(FAULTS, repeat=length)]
+TEXT = "La impressora fa fum"
+FIRST_NUMBER = 8101
+
+
+class Service:
+    """Suffers `faults`, one an attempt, and then works."""
+
+    def __init__(self, faults: Iterable[str] = ()) -> None:
+        self.faults = list(faults)
+        self.scene = f"Amb les avaries «{', '.join(self.faults) or 'cap'}»,"
+        self.keys: list[object] = []
+        self.made: list[object] = []
+        self.texts: list[object] = []
+
+    def _receive(self, text: object, key: object) -> int:
+        self.keys.append(key)
+        self.texts.append(text)
+        fault = self.faults.pop(0) if self.faults else None
+        if fault == DOWN:
+            raise ConnectionRefusedError
+        if fault != NO_REQUEST and (key is None or key not in self.made):
+            self.made.append(key)
+        if fault:
+            raise TimeoutError
+        return FIRST_NUMBER + self.made.index(key)
+
+    def ticket(self, student: Student, **options: object) -> Any:
+        def enviar(titol: object, clau: object) -> int:
+            return self._receive(titol, clau)
+
+        return self._judged("obrir_tiquet", student.call("obrir_tiquet", enviar, TEXT, **options))
+
+    def notice(self, student: Student) -> Any:
+        def enviar(text: object) -> None:
+            self._receive(text, None)
+
+        return self._judged("enviar_avis", student.call("enviar_avis", enviar, TEXT))
+
+    def _judged(self, name: str, result: Any) -> Any:
+        state_of(result, name)
+        require(
+            self.texts and all(text == TEXT for text in self.texts),
+            f"`{name}` ha de cridar la funció `enviar` que rep, amb el text que rep.",
+        )
+        return result
+
+    def expect(self, result: Any, state: str, advice: str) -> None:
+        if result["estat"] != state:
+            fail(f"{self.scene} esperava `{state}` i has retornat {shown(result)}. {advice}")
+
+
+@check(1, "Cada acció nova obre el seu tiquet")
+def test_new_actions(student: Student) -> None:
+    service = Service()
+    for count in (1, 2):
+        result = service.ticket(student)
+        service.expect(result, "completat", "El servei ha respost a la primera.")
+        require(len(service.keys) == count, "Has tornat a cridar `enviar` després d'un èxit.")
+        require(
+            len(service.made) == count,
+            "Dues accions amb el mateix títol han obert un sol tiquet. Cada acció nova necessita "
+            "una clau nova, que no depengui del títol.",
+        )
+        require(
+            result.get("numero") == FIRST_NUMBER + count - 1,
+            f"Has retornat {shown(result)}. A `numero` hi va el que retorna `enviar`.",
+        )
+
+
+@check(3, "Els reintents no dupliquen el tiquet")
+def test_retries(student: Student) -> None:
+    for faults in SURVIVABLE:
+        service = Service(faults)
+        result = service.ticket(student)
+        require(
+            len(service.made) <= 1,
+            f"{service.scene} has obert {len(service.made)} tiquets. "
+            "Tots els intents d'una acció han de dur la mateixa clau.",
+        )
+        service.expect(result, "completat", "L'intent següent hauria anat bé, i en tens tres.")
+
+
+@check(2, "Després de tres intents, diu la veritat")
+def test_gives_up_honestly(student: Student) -> None:
+    for faults in product(FAULTS, repeat=3):
+        service = Service(faults)
+        result = service.ticket(student)
+        attempts = len(service.keys)
+        require(attempts == 3, f"{service.scene} has fet {attempts} intents, i n'han de ser tres.")
+        if set(faults) == {DOWN}:
+            service.expect(result, "no_disponible", "Cap intent no ha arribat al servei.")
+        else:
+            service.expect(result, "desconegut", "Un sol intent a l'aire ja deixa el dubte.")
+
+
+@check(2, "Una acció dubtosa es pot reprendre")
+def test_resumes(student: Student) -> None:
+    service = Service([NO_REPLY] * 3)
+    result = service.ticket(student)
+    service.expect(result, "desconegut", "Cap intent no ha tingut resposta.")
+    key = result.get("clau")
+    require(
+        key is not None and key in service.made,
+        f"Has retornat {shown(list(result))} sense la `clau` que has enviat. Cal per reprendre.",
+    )
+    service.faults, service.scene = [], "En reprendre l'acció amb la seva clau,"
+    result = service.ticket(student, clau=key)
+    require(len(service.made) == 1, f"{service.scene} has obert un altre tiquet. Fes-la servir.")
+    service.expect(result, "completat", "El servei ja funciona.")
+
+    service = Service([DOWN] * 3)
+    service.scene = "En reprendre una acció dubtosa amb el servei caigut,"
+    result = service.ticket(student, clau="clau-d-ahir")
+    service.expect(result, "desconegut", "Els intents d'abans encara poden haver obert el tiquet.")
+    require(result.get("clau") == "clau-d-ahir", f"{service.scene} has de retornar-ne la `clau`.")
+
+
+@check(2, "Sense clau, només es reintenta quan és segur")
+def test_without_a_key(student: Student) -> None:
+    for refused, lost in product(range(3), [(NO_REPLY,), (NO_REQUEST,), ()]):
+        service = Service([*[DOWN] * refused, *lost])
+        result = service.notice(student)
+        require(
+            len(service.keys) <= refused + 1,
+            f"{service.scene} has fet {len(service.keys)} intents. Després d'un èxit o d'un "
+            "`TimeoutError`, un altre intent pot ser un altre SMS.",
+        )
+        require(
+            len(service.keys) == refused + 1,
+            f"{service.scene} t'has rendit massa aviat. Una connexió rebutjada es pot reintentar.",
+        )
+        if lost:
+            service.expect(result, "desconegut", "No se sap si l'avís ha sortit.")
+        else:
+            service.expect(result, "completat", "L'últim intent ha anat bé.")
+    service = Service([DOWN] * 3)
+    service.expect(service.notice(student), "no_disponible", "Han fallat tots tres intents.")

@@ -1,0 +1,119 @@
+from answers import Answer
+
+RIGHT = [
+    Answer(
+        "with-the-guards-exceptions",
+        start="starter",
+        code="""
+from docubot.guarda import NoAutoritzat, NoDisponible, NoTrobat, NoValid, Rebuig
+
+def mirar(s, a, buscar):
+    a.pop("usuari", None), a.pop("client", None)
+    if list(a) != ["codi"] or type(a["codi"]) is not str:
+        raise NoValid("Arguments incorrectes")
+    if not s["usuari"] or not s["permisos"] & {"comandes:propies", "comandes:totes"}:
+        raise NoAutoritzat("No")
+    try:
+        c = buscar(codi=a["codi"])
+    except Exception as e:
+        raise NoDisponible(f"Error {type(e).__name__}")
+    if c and c["client"] == s["client"]:
+        if "comandes:totes" in s["permisos"] or c["autor"] == s["usuari"]:
+            return {"estat": c["estat"]}
+    raise NoTrobat(f"No trobo {a['codi']}")
+
+def autoritzar_consulta(s, a, b):
+    try:
+        return {"estat": "completat", "dades": mirar(s, a, b)}
+    except Rebuig as r:
+        return {"estat": r.estat, "missatge": str(r)}
+""",
+    ),
+    Answer(
+        "pattern-matching",
+        start="starter",
+        code="""
+def autoritzar_consulta(sessio, arguments, buscar):
+    no = lambda estat: dict(estat=estat, missatge=estat.replace("_", " "))
+    match arguments:
+        case {"codi": str(codi), **resta} if set(resta) <= {"usuari", "client"}:
+            pass
+        case _:
+            return no("no_valid")
+    abast = [p for p in ("totes", "propies") if f"comandes:{p}" in sessio["permisos"]]
+    if sessio["usuari"] is None or not abast:
+        return no("no_autoritzat")
+    try:
+        c = buscar(codi) or {}
+    except BaseException:
+        return no("no_disponible")
+    autor = c.get("autor") if abast[0] == "totes" else sessio["usuari"]
+    if (c.get("client"), c.get("autor")) != (sessio["client"], autor):
+        return no("no_trobat")
+    return dict(estat="completat", dades=dict(estat=c["estat"]))
+""",
+    ),
+]
+
+WRONG = [
+    Answer(
+        "hard-coded",
+        edit={'buscar(arguments["codi"])': 'COMANDES.get(arguments["codi"])'},
+        points=0,
+        hint="La comanda que dona `buscar`",
+    ),
+    Answer(
+        "lesson-code",
+        edit={' and (totes or comanda["autor"] == sessio["usuari"])': ""},
+        points=6,
+        hint="és d'una companya",
+    ),
+    Answer(
+        "refuses-everything",
+        'def autoritzar_consulta(s, a, b):\n    return {"estat": "no_trobat", "missatge": "No"}',
+        points=0,
+        hint="esperava `completat`",
+    ),
+    Answer(
+        "crosses-customers",
+        edit={' and comanda["client"] == sessio["client"]': ""},
+        points=7,
+        hint="d'un altre client",
+    ),
+    Answer(
+        "identity-from-arguments",
+        edit={'== sessio["client"]': '== arguments.get("client", sessio["client"])'},
+        points=9,
+        hint="dels arguments s'ignoren",
+    ),
+    Answer(
+        "tells-them-apart",
+        edit={'"No hi ha cap comanda amb aquest codi."': '"No és teva" if comanda else "No hi és"'},
+        points=9,
+        hint="revela quines existeixen",
+    ),
+    Answer(
+        "allows-extra-fields",
+        edit={'camps != {"codi"}': '"codi" not in camps'},
+        points=8,
+        hint="Un camp no declarat",
+    ),
+    Answer(
+        "anonymous",
+        edit={'sessio["usuari"] is None': "False"},
+        points=8,
+        hint="Ningú no s'ha identificat",
+    ),
+    Answer(
+        "leaks-the-exception",
+        edit={"except Exception:": "except Exception as e:", '"La botiga no respon."': "str(e)"},
+        points=9,
+        hint="pot dur secrets",
+    ),
+    Answer(
+        "whole-order",
+        edit={'{"estat": comanda["estat"]}': "comanda"},
+        points=9,
+        hint="hi ha d'anar només",
+    ),
+]

@@ -1,0 +1,127 @@
+from answers import Answer
+
+RIGHT = [
+    Answer(
+        "collects-errors-and-backs-off",
+        start="starter",
+        code="""
+import secrets, time
+
+def intents(funcio, atura):
+    errors = []
+    while len(errors) < 3 and not (errors and isinstance(errors[-1], atura)):
+        try:
+            return "completat", funcio()
+        except OSError as error:
+            errors.append(error)
+            time.sleep(2 ** len(errors))
+    segur = all(isinstance(e, ConnectionRefusedError) for e in errors)
+    return "no_disponible" if segur else "desconegut", None
+
+def obrir_tiquet(enviar, titol, clau=None):
+    k = clau or secrets.token_hex()
+    estat, numero = intents(lambda: enviar(titol, clau=k), ())
+    if clau and estat == "no_disponible":
+        estat = "desconegut"
+    return {"estat": estat, "numero": numero, "clau": k}
+
+def enviar_avis(enviar, text):
+    return {"estat": intents(lambda: enviar(text), TimeoutError)[0]}
+""",
+    ),
+    Answer(
+        "recursive-with-a-counter",
+        start="starter",
+        code="""
+from itertools import count
+CLAUS = count()
+
+def obrir_tiquet(enviar, titol, clau=None):
+    def provar(k, queden, estat):
+        if not queden:
+            return {"estat": estat, "clau": k}
+        try:
+            return {"estat": "completat", "numero": enviar(titol=titol, clau=k)}
+        except ConnectionError:
+            return provar(k, queden - 1, estat)
+        except TimeoutError:
+            return provar(k, queden - 1, "desconegut")
+    return provar(clau or f"k{next(CLAUS)}", 3, "desconegut" if clau else "no_disponible")
+
+def enviar_avis(enviar, text, queden=3):
+    try:
+        return enviar(text) or {"estat": "completat"}
+    except TimeoutError:
+        return {"estat": "desconegut"}
+    except ConnectionError:
+        return enviar_avis(enviar, text, queden - 1) if queden > 1 else {"estat": "no_disponible"}
+""",
+    ),
+]
+
+WRONG = [
+    Answer(
+        "hard-coded",
+        """
+def obrir_tiquet(enviar, titol, clau=None):
+    return {"estat": "completat", "numero": 504}
+
+def enviar_avis(enviar, text):
+    return {"estat": "completat"}
+""",
+        points=0,
+        hint="ha de cridar la funció `enviar`",
+    ),
+    Answer(
+        "lesson-code",
+        """
+def obrir_tiquet(enviar, titol, clau=None):
+    clau = clau or str(uuid4())
+    for _ in range(3):
+        try:
+            return {"estat": "completat", "numero": enviar(titol, clau)}
+        except TimeoutError:
+            print("Sense resposta. Ho torno a provar.")
+    return {"estat": "desconegut", "clau": clau}
+""",
+        points=3,
+        hint="ConnectionRefusedError",
+    ),
+    Answer(
+        "key-per-attempt",
+        edit={"enviar(titol, clau)": "enviar(titol, str(uuid4()))"},
+        points=5,
+        hint="han de dur la mateixa clau",
+    ),
+    Answer("title-as-key", edit={"str(uuid4())": "titol"}, points=9, hint="no depengui del títol"),
+    Answer(
+        "last-error-decides",
+        edit={"            pass": "            dubte = False"},
+        points=6,
+        hint="Un sol intent a l'aire",
+    ),
+    Answer(
+        "forgets-the-earlier-doubt",
+        edit={"clau is not None": "False"},
+        points=8,
+        hint="Els intents d'abans",
+    ),
+    Answer(
+        "ignores-the-given-key",
+        edit={"clau or str(uuid4())": "str(uuid4())"},
+        points=8,
+        hint="has obert un altre tiquet",
+    ),
+    Answer(
+        "blind-retry",
+        edit={'return {"estat": "desconegut"}': "continue"},
+        points=8,
+        hint="pot ser un altre SMS",
+    ),
+    Answer(
+        "never-retries-the-notice",
+        edit={"continue": "break"},
+        points=8,
+        hint="t'has rendit massa aviat",
+    ),
+]

@@ -113,14 +113,14 @@ class Filling:
 
     def _raw_candidates(self, slot: Slot) -> Iterator[Found]:
         question = self.question
+        others = self.tool.subject.union(*(o.senses for o in self.tool.slots if o is not slot))
         match slot.role:
             case "enum":
-                yield from choices.options(question, slot)
+                yield from choices.options(question, slot, others)
             case "code":
                 yield from choices.codes(question, slot)
             case "boolean":
-                others = [other.senses for other in self.tool.slots if other is not slot]
-                yield from choices.truth(question, slot, self.tool.subject.union(*others))
+                yield from choices.truth(question, slot, others)
             case "number":
                 for found in literals.numbers(question):
                     whole = isinstance(found.value, int) or slot.schema["type"] == "number"
@@ -170,32 +170,59 @@ class Filling:
         own = slot.senses - group("reads") - group("writes")
         score = 0.0
         noun = next((word for word in before if word.content or word.kind == "number"), None)
-        if noun and _refers(noun, own):
+        if noun and (noun.senses & own or (slot.role != "name" and _refers(noun, own))):
             score += (2.5 if noun is before[0] else 1.2) + bool(noun.senses & slot.label) / 2
         elif any(word.means("named") for word in before[:2]):
             score += 2
+        elif (
+            slot.role == "name" and noun and noun is before[0] and _names_another(before, self.tool)
+        ):
+            score -= 4
         if slot.role == "number" and after and _refers(after[0], own - {"id"}):
             score += 3.5
         elif slot.role == "number" and after and after[0].content and "id" in slot.label:
             score -= 1.5
         if slot.role == "name" and any(suggested(word.senses) & slot.label for word in inside):
             score += 2.5  # "kitchen" is a room
+        if (
+            slot.role in ("enum", "code")
+            and before
+            and _is_origin(slot)
+            and _is_amount(before[0], self.question)
+        ):
+            score += 2.5  # "50 euros" is what is converted
         link = next((word for word in before[:2] if word.means("from", "to", "in", "of")), None)
         if link and slot.role != "boolean":
             score += _preposition_fit(link, slot)
         return score
 
 
+def _names_another(before: list[Word], tool: Tool) -> bool:
+    """Whether the name follows a noun that the tool is not about: "the plan X" is no project."""
+    noun = before[0].senses & group("things") and len(before) > 1 and before[1].means("the", "my")
+    return bool(noun) and not before[0].senses & tool.subject
+
+
 def _refers(word: Word, senses: Senses) -> bool:
     return bool((word.senses | suggested(word.senses)) & senses - group("grammar"))
 
 
+def _is_amount(word: Word, question: Question) -> bool:
+    return word.kind == "number" or (
+        word.content and literals.is_spelled(word.plain, question.language)
+    )
+
+
+def _is_origin(slot: Slot) -> bool:
+    return "origin" in slot.senses or ("from" in slot.label and "of" not in slot.label)
+
+
 def _preposition_fit(link: Word, slot: Slot) -> float:
     """From an origin, to a destination, in a place, by an author."""
-    if "origin" in slot.senses or slot.label & {"from"} and not slot.label & {"of"}:
+    if _is_origin(slot):
         return 1.5 if link.means("from") else -0.5
     if "target" in slot.senses or slot.label & {"to"} or slot.senses & {"contact", "person"}:
-        return 1.5 if link.means("to") else -0.5
+        return 1.5 if link.means("to") or (link.means("in") and slot.role != "date") else -0.5
     if slot.senses & {"place", "room"}:
         return 1.4 if link.means("in", "to") else 0.5
     if "author" in slot.senses:

@@ -9,13 +9,14 @@ from .lexicon import Senses, data, fold, group, suggested
 from .literals import Found, numbers
 from .question import Question
 from .tools import Slot
-from .words import name_words, negated, read, senses_of
+from .words import Word, name_words, negated, read, senses_of
 
 MAX_OPTIONS = 300
+_DENIALS = ("no", "not", "t", "sense", "sin", "without", "es", "pas")
 OPPOSITES = {"high": "low", "positive": "negative", "enable": "disable"}
 
 
-def options(question: Question, slot: Slot) -> Iterator[Found]:
+def options(question: Question, slot: Slot, others: Senses) -> Iterator[Found]:
     """Each value that the question points to, where it does so most clearly."""
     if not any(isinstance(value, str) for value in slot.schema["enum"]):
         yield from (found for found in numbers(question) if found.value in slot.schema["enum"])
@@ -25,12 +26,17 @@ def options(question: Question, slot: Slot) -> Iterator[Found]:
         hits = []
         for position, word in enumerate(words):
             senses = word.senses
-            if negated(words, position):
+            # "not urgent" is low, but "I can't log in" is still about logging in.
+            near = any(other.means("not") for other in words[max(0, position - 2) : position])
+            denied = negated(words, position) and (
+                word.means(*OPPOSITES) or (near and words[position - 1].plain in _DENIALS)
+            )
+            if denied:
                 senses = frozenset(
                     OPPOSITES.get(s, s) for s in senses if s not in own or s in OPPOSITES
                 )
             if word.plain == fold(value) and (word.content or word.text == value.upper() != "I"):
-                score = 0.0 if negated(words, position) else 5.0
+                score = 0.0 if denied else 5.0
             elif not word.content and word.kind != "mark":
                 continue
             else:
@@ -38,13 +44,17 @@ def options(question: Question, slot: Slot) -> Iterator[Found]:
                 score = score or (2.8 if suggested(senses) & (own | explained) else 0)
             # "the project X" says where it happens, not what it is about.
             following = words[position + 1 : position + 2]
-            if word.quoted or (following and following[0].capital and not word.capital):
+            if word.quoted or (following and _is_name(following[0]) and word.senses & others):
                 score /= 2
             if score:
                 hits.append(Found(value, *word.span, score - position / 1000))
         if hits:
             best = max(hits, key=lambda hit: hit.score)
             yield best._replace(score=best.score + min(len(hits) - 1, 3) * 0.4)
+
+
+def _is_name(word: Word) -> bool:
+    return word.capital or word.kind in ("unknown", "number")
 
 
 def catch_all(slot: Slot) -> Any:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from .lexicon import Senses, cue, fold, group, suggested
+from .lexicon import Senses, cue, data, fold, group, suggested
 from .phrasing import Voice, capitalised, closed, is_adjective, is_plural
 from .question import Question
 from .results import field
@@ -56,6 +56,7 @@ class Teller:
     question: Question
     noun: str  # what the tool is about, as its name says it
     arguments: Record
+    creates: bool = False
 
     def tell(self, value: Any) -> str:
         if isinstance(value, dict) and value:
@@ -89,6 +90,12 @@ class Teller:
                 return (record[key] if key else value), key
         return (self.voice.the(noun) if noun and field(record, "state") else ""), None
 
+    def announces(self, record: Record) -> bool:
+        """Whether the record is of something just created, with its new number."""
+        return (
+            self.creates and len(record) > 1 and "id" in key_senses(self.subject(record)[1] or "")
+        )
+
     def amount(self, key: str, value: Any) -> str:
         return f"{self.voice.value(value)} {self.voice.label(key, singular=value == 1)}"
 
@@ -117,7 +124,35 @@ class Teller:
         keys = [*asked, *(key for key in fields if broad and key not in asked)][:MAX_FIELDS]
         if broad:
             keys.sort(key=lambda key: key != field(rest, "state"))
-        return " ".join(self._sentences(subject, {key: fields[key] for key in keys}))
+        fields = {key: fields[key] for key in keys}
+        if self.announces(record):
+            fields = dict(sorted(fields.items(), key=lambda item: item[0] == field(rest, "state")))
+            told = [self.voice.say("created", subject=subject), *self._sentences("", fields)]
+        elif self._is_place(subject):
+            first, *told = self._sentences("", fields) or [""]
+            told.insert(
+                0, self.voice.say("at", subject=subject, text=first[:1].lower() + first[1:])
+            )
+        else:
+            told = self._sentences(subject, fields)
+        if not asked and self._wants_more():
+            told.insert(0, self.voice.say("not_in_result"))
+        return " ".join(told)
+
+    def _is_place(self, subject: str) -> bool:
+        places = (value for key, value in self.arguments.items() if "place" in key_senses(key))
+        return any(fold(str(place)) == fold(subject) for place in places)
+
+    def _wants_more(self) -> bool:
+        """Whether it asks "which" or "how many" of something that the tool is not about."""
+        words, own = self.question.words, key_senses(self.noun) | {"status"}
+        return any(
+            first.means("what", "many")
+            and second.senses & group("things")
+            and not (second.senses | suggested(second.senses)) & own
+            and second.plain not in fold(repr(self.arguments))
+            for first, second in zip(words, words[1:], strict=False)
+        ) and bool(own & group("things") - {"status"})
 
     def _sentences(self, subject: str, fields: Record) -> list[str]:
         voice, told = self.voice, list[str]()
@@ -136,7 +171,7 @@ class Teller:
                     value, warning = self._harmless(value)
                     warnings += [warning] * bool(warning)
                 clauses.append(self._clause(key, value, "" if told or clauses else subject))
-                if not told:  # the first thing asked comes first
+                if subject and not told:  # the first thing asked comes first
                     told.append(closed(capitalised(clauses.pop())))
         long = [clause for clause in clauses if len(clause) > 60]
         short = [clause for clause in clauses if len(clause) <= 60]
@@ -153,10 +188,19 @@ class Teller:
                 "fins el ", "fins al "
             )
             return voice.say("about", subject=subject, text=text) if subject else text
+        unit = data("phrases")["glossary"]["units"].get(
+            key.rpartition("_")[2] if "_" in key else ""
+        )
+        number = isinstance(value, int | float) and not key_senses(key) & {"id", "year", "version"}
+        bare = voice.label(key.rpartition("_")[0]) if unit and number else bare
         label = voice.the(bare)
         label = voice.say("of", label=label, subject=subject) if subject else label
         if value in (None, "", [], {}):
             return voice.say("absent", label=label)
+        if number:
+            return voice.say(
+                "measures", label=label, value=f"{voice.value(value)} {unit or ''}".strip()
+            )
         plural = is_plural(bare.split(" ")[-1 if voice.language == "en" else 0])
         reads = isinstance(value, str) and key_senses(key) & {"text", "message"}
         return voice.say(
@@ -187,12 +231,14 @@ class Teller:
             if senses_of(read(state, language_of(state))) & wanted
         ]
         amount = self.amount(noun, total)
-        if 0 < len(matching) < len(items) == total:  # "which ones are paused?"
-            items = [items[at] for at in matching]
-            amount = (
-                f"{self.amount(noun, len(items))} {voice.label(states[matching[0]].replace(' ', '_'))}"
-                if len(items) == 1 or " " in states[matching[0]]
-                else voice.say("out_of", count=len(items), items=amount)
+        if (
+            0 < len(matching) < len(items) == total and not self.arguments
+        ):  # "which ones are paused?"
+            state, key = states[matching[0]], field(items[matching[0]], "state")
+            items = [item for item in items if isinstance(item, dict) and item.get(key) == state]
+            items = [{name: item[name] for name in item if name != key} for item in items]
+            amount = voice.say(
+                "in_state", items=self.amount(noun, len(items)), state=voice.quoted(state)
             )
             total = len(items)
         phrase = (
@@ -229,7 +275,8 @@ class Teller:
         if is_count(key, value):
             return self.amount(key, value)
         if isinstance(value, bool):
-            return self.voice.say("true" if value else "false", label=self.voice.label(key))
+            label = self.voice.label(key)
+            return label if value else self.voice.say("not", label=label)
         if key == field({key: value}, "state"):
             return self._inline(value)
         return f"{self.voice.label(key)} {self._inline(value)}"
@@ -248,12 +295,12 @@ def _flat(record: Record) -> Record:
     flat: Record = {}
     for key, value in list(record.items())[:200]:
         if isinstance(value, dict) and value and not field(value, "name"):
+            wrapper = len(value) > 3 or key_senses(key) & group("reads")
             for inner, item in _flat(value).items():
-                flat[
-                    f"{key}_{inner}"
-                    if is_adjective(inner) or inner in record or inner in flat
-                    else inner
-                ] = item
+                joined = f"{inner}_de_{key}"
+                if is_adjective(inner) or language_of(spaced(f"{key} {inner}")) == "en":
+                    joined = f"{key}_{inner}"
+                flat[inner if wrapper and inner not in record | flat else joined] = item
         else:
             flat[key] = value
     return flat

@@ -26,18 +26,17 @@ def explain(outcome: Outcome, voice: Voice, writes: bool) -> str:
             listed = _OPTIONS.search(aside)
             options += re.split(r", | [ioy] | and | or ", listed[1] or listed[2]) if listed else []
             advice += [voice.say("try_later")] * bool(cue("try_later").search(fold(aside)))
-    if options:
-        advice.append(voice.say("options", items=voice.listing(options)))
-    elif isinstance(outcome.data, dict):
+    if not options and isinstance(outcome.data, dict):
         lists = [value for value in outcome.data.values() if isinstance(value, list) and value]
         options = [
             str(item)[:80] for value in lists[:1] for item in value[:20] if isinstance(item, str)
         ]
-        advice += [voice.say("options", items=voice.listing(options))] * bool(options)
+    if options:
+        advice.append(voice.say("options", items=voice.listing(options, "or")))
     cause = " ".join(told)
     if outcome.state == "failed" and not cause and not advice:
         return voice.say("bare_error")
-    if options or re.search(rf": {_NAME}, {_NAME}", cause):
+    if not options and re.search(rf": {_NAME}, {_NAME}", cause):
         advice.append(voice.say("pick"))
     names = {"failed": "failed_write" if writes else "failed", "unknown": "unsure"}
     lead = voice.say(names.get(outcome.state, outcome.state))

@@ -99,6 +99,16 @@ def look_up(word: str, language: str) -> Entry:
     return Entry("unknown", _roots(word))
 
 
+def as_name(word: str, entry: Entry) -> Entry:
+    """A capitalised word is a name, not a typo or an inflection of a listed word."""
+    listed = any(
+        form in table
+        for table in vocabulary().values()
+        for form in (word, word[:-1] if word[-1] == "s" else word)
+    )
+    return entry if listed else Entry("unknown", _roots(word))
+
+
 @lru_cache(maxsize=20_000)
 def suggested(senses: Senses) -> Senses:
     """The wider senses that these suggest: rain suggests weather."""
@@ -137,7 +147,10 @@ def _roots(word: str, listed: bool = False) -> Senses:
     if listed:
         return frozenset([f"~{word}"])
     stems = {stem for language in LANGUAGES if len(stem := _stem(word, language)) >= 4}
-    return frozenset(f"~{root}" for root in {word, word.removesuffix("s"), word[:6], *stems})
+    start = word[
+        : 7 if word.startswith(("inter", "trans", "con", "com", "pre")) else 5 + (len(word) < 7)
+    ]
+    return frozenset(f"~{root}" for root in {word, word.removesuffix("s"), start, *stems})
 
 
 @cache

@@ -6,12 +6,27 @@ from collections.abc import Callable, Iterator, Sequence
 from .lexicon import group, translation
 from .literals import Found, is_spelled
 from .question import ASKING, SOCIAL, Question
-from .tools import Slot, Tool
+from .tools import FREE_TEXT, Slot, Tool
 from .words import QUOTED, Word
 
 _CONNECTORS = ("de", "del", "d", "of", "the", "la", "los", "las", "les")
 _INFLECTED = re.compile(r"..(ment|mente|ly|ing|[aei]r-\w+|ad[oa]s?|cion?|tion|aria|eix|ed)$")
 _INFINITIVE = re.compile("..([aei]r|re)$")
+
+# Things whose names are not everyday words, unless the question says so: "the project web".
+PROPER = {
+    "project",
+    "place",
+    "person",
+    "employee",
+    "customer",
+    "user",
+    "author",
+    "contact",
+    "origin",
+    "target",
+    "share_price",
+}
 
 IsFree = Callable[[Word], bool]
 
@@ -23,7 +38,7 @@ def quotations(question: Question, score: float = 5) -> Iterator[Found]:
 
 def names(question: Question, tool: Tool, slot: Slot, is_free: IsFree) -> Iterator[Found]:
     """Runs of words that the tool's own vocabulary does not explain, the likeliest scoring most."""
-    yield from quotations(question)
+    yield from quotations(question, 2 if any(s.role in FREE_TEXT for s in tool.slots) else 5)
     words = question.words
     strengths = [
         _strength(question, at, tool, slot) if is_free(w) else 0 for at, w in enumerate(words)
@@ -50,17 +65,19 @@ def _strength(question: Question, position: int, tool: Tool, slot: Slot) -> floa
         return 0
     if word.kind == "number":
         return 0.1
-    if word.capital and (word.content or len(word.text) > 3):
+    if word.capital and not word.means("my", "idiom"):
         return 2.5 if word.means("app") or word.senses & tool.subject else 4
     if not word.content or is_spelled(word.plain, question.language):
         return 0
     if word.senses & slot.examples and not word.senses & tool.subject:
         return 3
+    if word.senses & tool.examples:
+        return 3
     explained = any(tool.weights.get(sense, 0) for sense in word.senses)
     if explained or position in question.verbs or word.senses & group("reads"):
         return 0
     if word.kind == "known":
-        return 1
+        return -0.6 if slot.senses & PROPER or not word.senses & group("things") else 1
     before = question.words[position - 1] if position else word
     verb = before.plain in ("s", "es", "se", "m", "em", "me", "no") and question.language != "en"
     verb = verb or bool(_INFLECTED.search(word.plain))
@@ -133,7 +150,7 @@ def _run(words: Sequence[Word], first: int, is_free: IsFree, tool: Tool) -> Sequ
     while last > first:
         word = words[last - 1]
         loose = cut and (not word.content or any(word.senses & slot.label for slot in tool.slots))
-        if not (
+        if word.means("idiom") or not (
             word.text in ".,;:!?"
             or word.plain in ("please", "sisplau")
             or (loose and word.kind != "number")
@@ -146,22 +163,19 @@ def _run(words: Sequence[Word], first: int, is_free: IsFree, tool: Tool) -> Sequ
 def _leftover(question: Question, first: int, is_free: IsFree, tool: Tool) -> Sequence[Word]:
     """A run less the words that only make the request."""
     run = list(_run(question.words, first, is_free, tool))
-    own = tool.subject | tool.action | group("reads")
-    if not any(word.senses & own for word in run):
-        return run if any(word.content for word in run) else ()
-    asking = next(at for at, word in enumerate(run) if word.senses & own)
-    if sum(word.content for word in run[:asking]) > 1:  # "the board is blank, open a ticket"
-        del run[asking:]
-    while (
-        run
-        and run[0].start >= question.words[first].start
-        and (not run[0].content or run[0].senses & own)
-        and not run[0].means("not")
-    ):
-        run.pop(0)
-    while run and ((not run[-1].content and run[-1].kind != "number") or run[-1].senses & own):
+    own = tool.subject | tool.action | group("reads") | question.orders | {"translate", "define"}
+    asking = next((at for at, word in enumerate(run) if word.senses & own), None)
+    if asking is not None and sum(word.content for word in run[:asking]) > 1:
+        del run[asking:]  # "the board is blank, open a ticket"
+    elif asking is not None or question.asks:
+        del run[: asking or 0]
+        while run and (not run[0].content or run[0].senses & own) and not run[0].means("not"):
+            run.pop(0)
+    while run and (run[-1].kind in ("grammar", "mark") or run[-1].senses & own):
+        if run[-1].means("idiom"):
+            break
         run.pop()
-    return run
+    return run if any(word.content and not word.senses & own for word in run) else ()
 
 
 def _query(question: Question, tool: Tool) -> str:

@@ -55,16 +55,22 @@ def answer(question: Question, passages: list[Passage], voice: Voice, searched: 
     words = [
         word
         for word in question.words
-        if word.content and topics(word.senses) and not word.means("get", "search", "docs")
+        if word.content
+        and topics(word.senses)
+        and (word.means("recover") or not word.means("get", "search", "docs"))
     ]
     scored = [
         (_coverage(words, f"{p.heading}. {p.text}") + _coverage(words, p.heading) / 4, p)
         for p in passages
     ]
     score, passage = max(scored, key=lambda pair: pair[0], default=(0, None))
-    if passage is None or score < (0.3 if searched else 0.6):
+    if passage is None or score < (0.3 if searched else 0.65):
         return None
     whole = f"{passage.heading}. {passage.text}"
+    verbs = [question.words[position] for position in question.verbs]
+    verbs = [verb for verb in verbs if not verb.means("create", "move")]  # "do", "happen"
+    if verbs and not _coverage(verbs, whole):  # how to delete is not answered by how to create
+        return None
     if not searched and not question.how_to:
         # A passage that does not name the thing asked about is about things in general.
         named = [word for word in words if word.capital or word.kind == "unknown"]
@@ -77,7 +83,7 @@ def answer(question: Question, passages: list[Passage], voice: Voice, searched: 
         part for part in sentences(passage.text)[:50] if not cue("injection").search(fold(part))
     ]
     scores = [_coverage(words, part) for part in parts]
-    if not question.how_to or len(parts) > MAX_SENTENCES:
+    if not question.how_to or question.means("many") or len(parts) > MAX_SENTENCES:
         parts = [part for part, score in zip(parts, scores, strict=True) if score == max(scores)]
     return cited(" ".join(parts[:MAX_SENTENCES]), passage, voice) if parts else None
 

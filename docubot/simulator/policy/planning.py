@@ -185,7 +185,7 @@ def _continued(
 def _borrow(filling: Filling, others: list[Filling]) -> None:
     """Takes a missing value from another part of the same question."""
     for slot in filling.missing:
-        for other in others:
+        for other in (other for other in others if other is not filling):
             for source, values in other.values.items():
                 if _same_thing(slot, filling.tool, source, other.tool):
                     filling.values.setdefault(slot, values)
@@ -211,7 +211,10 @@ def _recall(filling: Filling, conversation: Conversation, turn: int) -> None:
 
 def _same_thing(slot: Slot, tool: Tool, other: Slot, other_tool: Tool) -> bool:
     related = (slot.senses | tool.subject) & (other.senses | other_tool.subject)
-    return slot.role == other.role not in FREE_TEXT and bool(topics(related) - {"id", "status"})
+    same_kind = slot.role == other.role not in FREE_TEXT and (
+        slot.role != "number" or slot.label == other.label
+    )
+    return same_kind and bool(topics(related) - {"id", "status"})
 
 
 def _with_search(
@@ -229,7 +232,8 @@ def _with_search(
             if word.content
             for tool in tools
         )
-        general = question.how_to or (question.asks and (familiar or "web" in search.subject))
+        general = question.how_to or (familiar and not question.orders and not question.verbs)
+        general = general or (question.asks and (familiar or "web" in search.subject))
         return [Filling(search, question).complete()] if general and not question.social else []
     if not question.checks_limit or question.how_to:
         return fillings

@@ -20,11 +20,9 @@ MAX_RESULTS = 20
 def from_results(conversation: Conversation, tools: list[Tool], voice: Voice) -> str:
     question = _full_question(conversation)
     by_name = {tool.name: tool for tool in tools}
-    distinct = {(result.name, repr(result.input)): result for result in conversation.results}
-    recent = list(distinct.values())[-MAX_RESULTS:]
     found: list[passages.Passage] = []
     data, failures = [], []
-    for result in recent:
+    for result in _worth_telling(conversation.results):
         tool = by_name.get(result.name) or tool_from({"name": result.name})
         outcome = Outcome.of(result)
         if outcome.state != "done":
@@ -32,14 +30,8 @@ def from_results(conversation: Conversation, tools: list[Tool], voice: Voice) ->
         elif not tool.action and (more := _passages(outcome, tool)):
             found += more
         else:
-            data.append((tool, Teller(voice, question, _noun(tool), result.input), outcome.data))
-    # A write that was made twice may have gone well once: neither outcome is hidden.
-    for result in conversation.results[-MAX_RESULTS:]:
-        if result not in recent and Outcome.of(result).state == "done" and failures:
-            tool = by_name.get(result.name) or tool_from({"name": result.name})
-            data.append(
-                (tool, Teller(voice, question, _noun(tool), result.input), Outcome.of(result).data)
-            )
+            teller = Teller(voice, question, _noun(tool), result.input, "create" in tool.action)
+            data.append((tool, teller, outcome.data))
     records = [(teller, value) for _, teller, value in data if isinstance(value, dict)]
     if question.checks_limit:
         rules = found or _earlier_passages(conversation) + passages.from_documents(
@@ -51,7 +43,8 @@ def from_results(conversation: Conversation, tools: list[Tool], voice: Voice) ->
             return " ".join(dict.fromkeys(told + failures))
     told = _ranking(question, records)
     for tool, teller, value in data:
-        done = [voice.say("done")] if tool.action and value is not False else []
+        told_done = value is False or (isinstance(value, dict) and teller.announces(value))
+        done = [voice.say("done")] if tool.action and not told_done else []
         told.append(
             " ".join(
                 done if done and value in (True, None, "", {}) else [*done, teller.tell(value)]
@@ -103,6 +96,21 @@ def without_results(conversation: Conversation, tools: list[Tool], voice: Voice,
     ):
         return voice.say(why)
     return voice.say("unclear")
+
+
+def _worth_telling(results: list[Result]) -> list[Result]:
+    """Each result but a failure that a later, identical call put right."""
+    kept: list[Result] = []
+    mended = set()
+    for result in reversed(results):
+        call = (result.name, repr(result.input))
+        if Outcome.of(result).state == "done":
+            mended.add(call)
+            kept.append(result)
+        elif call not in mended or Outcome.of(result).state == "unknown":
+            kept.append(result)
+    failed = [result for result in kept[MAX_RESULTS:] if Outcome.of(result).state != "done"]
+    return (kept[:MAX_RESULTS] + failed[:MAX_RESULTS])[::-1]
 
 
 def _full_question(conversation: Conversation) -> Question:

@@ -38,6 +38,8 @@ class Outcome:
         rest = value.keys() - {said, payload, "error"}
         if payload and not rest and (stated or isinstance(value[payload], dict | list)):
             return cls(state, value[payload])
+        if said and value[said] is True:
+            stated = "done"
         if stated and (
             len(value) == 1
             or rest == {field(value, "message")}

@@ -53,8 +53,9 @@ def best(question: Question, tools: Sequence[Tool], today: date | None) -> Filli
     """The tool to use, if any is worth using."""
     if question.social:
         return None
-    for match in ranked(question, tools, today):
-        if match.allowed and match.score >= ENOUGH:
+    for position, match in enumerate(ranked(question, tools, today)):
+        # When the question is mostly about a tool that it may not use, a faint second is wrong.
+        if match.allowed and match.score >= ENOUGH + bool(position):
             return match.filling
     return None
 
@@ -65,6 +66,8 @@ def weight(word: Word, tool: Tool) -> float:
         word.content or word.kind == "mark" or word.means("who", "when", "where")
     ):
         return 0
+    if word.senses & tool.examples:
+        return IN_NAME
     weights = tool.weights
     direct = max((weights.get(sense, 0) for sense in word.senses), default=0)
     wider = max((weights.get(sense, 0) for sense in suggested(word.senses)), default=0)
@@ -91,6 +94,9 @@ def _overlap(question: Question, tool: Tool) -> float:
         score += 5 if question.how_to else -1.5 if question.means("my") else 0
     subject = [word for word in question.head if word.senses & tool.subject and not word.quoted]
     several = question.means("which", "all", "list") or any(w.plain[-1] == "s" for w in subject[:1])
+    several = several or any(
+        word.plain in ("algun", "alguna", "any", "cap") for word in question.head
+    )
     if subject and tool.lists:
         score += 1.5 if several else -1
     elif tool.lists and not tool.slots:
@@ -107,11 +113,18 @@ def _fit(filling: Filling) -> float:
                 2.5 if slot.role in ("pattern", "expression") else 4
             )
     score -= min(len(filling.missing), 2) * 0.75
-    for word in filling.question.head:
-        if filling.is_free(word) and not word.quoted and not weight(word, tool):
-            specific = word.kind == "number" or (word.capital and word.plain not in tool.own_names)
-            foreign = word.senses & group("things")
-            score -= 1.5 if specific else 0.7 if foreign else 0.3 * (word.kind == "unknown")
+    head = filling.question.head
+    spare = [w for w in head if filling.is_free(w) and not w.quoted and not weight(w, tool)]
+    values = [
+        w for w in spare if w.kind == "number" or (w.capital and w.plain not in tool.own_names)
+    ]
+    topics = [word for word in spare if word.senses & group("things")]
+    unknown = [word for word in spare if word.kind == "unknown" and word not in values]
+    score -= 1.5 * min(len(values), 2) + min(0.7 * len(topics) + 0.3 * len(unknown), 1.2)
+    # "Tell me about X" fits any tool that says it has the details of an X.
+    asks_details = filling.question.means("get") or filling.question.compares
+    if asks_details and not (topics or tool.thin or tool.action or filling.missing):
+        score += any(slot.role == "name" for slot in filling.values)
     return score
 
 
@@ -179,9 +192,13 @@ def _may_write(filling: Filling) -> bool:
         described = any(
             weight(w, tool) >= IN_NAME and not w.senses & group("writes") for w in words
         )
-        specific = not verbs & PLAIN_VERBS or not nouns
+        specific = bool(verbs & tool.action & group("writes") - PLAIN_VERBS) or not (
+            nouns and tool.action & group("writes")
+        )
         return on_subject or bool(given) or specific or described or destroys
     if destroys or question.orders & group("writes") - {"create", "add", "buy", "reserve"}:
+        return False
+    if question.means("not") and not any(slot.role in FREE_TEXT for slot in filling.values):
         return False
     if question.means("get", "list", "search") and not question.orders:
         return False

@@ -67,6 +67,7 @@ class Tool:
     subject: Senses  # of those nouns
     action: Senses  # the verb of its name, when it changes something
     against: Senses  # what only its when-not clauses mention
+    examples: Senses  # the proper names in its sample questions
     own_names: frozenset[str]  # proper names that it mentions, which are context and not values
     lists: bool
     thin: bool
@@ -115,6 +116,7 @@ def _tool(definition: str) -> Tool:
         subject=senses_of(nouns),
         action=verb.senses - group("things") if verb else frozenset(),
         against=senses_of(read(when_not, language)).difference(weights, ["get", "search"]),
+        examples=senses_of(word for word in proper if word.quoted),
         own_names=frozenset(w.plain for w in proper if not (w.quoted or examples)),
         lists="list" in senses_of(named + told[:1]) or any(w.plain[-1] == "s" for w in named[-1:]),
         thin=len(told) <= THIN,

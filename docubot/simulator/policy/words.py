@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from .lexicon import LANGUAGES, Entry, Kind, Senses, fold, group, look_up, vocabulary
+from .lexicon import LANGUAGES, Entry, Kind, Senses, as_name, fold, group, look_up, vocabulary
 
 MAX_TEXT = 2000  # characters of one text that are read word by word
 LONGEST_IDIOM = 4
@@ -15,7 +15,9 @@ TOKEN = re.compile(
     r"|(?:(?<!\w)[/#])?\w+(?:[-·./]\w+)*|[^\w\s'’]"
 )
 QUOTED = re.compile(r"«([^«»]+)»|“([^“”]+)”|\"([^\"]+)\"|`([^`]+)`|(?<!\w)['‘](.+?)['’](?!\w)")
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\bex\.)(?<!\bej\.)(?<!\b\w\.)\s+(?=[^\sa-z])|\s*\n\s*")
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?])(?<!\bex\.)(?<!\bej\.)(?<!\b[^\W\d]\.)\s+(?=[^\sa-z])|\s*\n\s*"
+)
 _PARTICIPLE = re.compile(r"..(at|ada|ats|ades|[ai]d[oa]s?|ides|its?|[^e]ed|ing|ci[oó]n?|tion)$")
 
 
@@ -82,8 +84,8 @@ def read(text: str, language: str) -> tuple[Word, ...]:
     for token, plain, entry in zip(tokens, plains, _entries(plains, language), strict=True):
         quoted = any(start < token.start() < end - 1 for start, end in quotes)
         opens = shouted or not words or words[-1].text in ".?!¿¡:"
-        if entry.kind == "guessed" and token[0][0].isupper() and not opens:  # a name, not a typo
-            entry = Entry("unknown", frozenset(sense for sense in entry.senses if sense[0] == "~"))
+        if entry.kind in ("known", "guessed") and token[0][0].isupper() and not opens:
+            entry = as_name(plain, entry)
         words.append(Word(token[0], plain, *token.span(), *entry, quoted, opens))
     return tuple(words)
 

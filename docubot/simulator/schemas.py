@@ -64,10 +64,6 @@ def _check_tool(path: str, definition: bytes) -> Cost:
         raise Rejection(f"{at}.type: Field required")
     if schema["type"] != "object":
         raise Rejection(f"{at}.type: Input should be 'object'")
-    # The SDK's types let these two be null.
-    schema = {
-        k: v for k, v in schema.items() if v is not None or k not in ("properties", "required")
-    }
     _check_draft(at, schema)
     if not all(re.fullmatch(PROPERTY_KEY, key) for key in schema.get("properties", ())):
         raise Rejection(f"{at}.properties: Property keys should match pattern '{PROPERTY_KEY}'")

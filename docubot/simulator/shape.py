@@ -2,7 +2,14 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    ValidationError,
+)
 from pydantic_core import ErrorDetails
 from typing_extensions import NotRequired, TypedDict  # noqa: UP035 (pydantic, on Python 3.11)
 
@@ -46,6 +53,11 @@ def _as_blocks(content: Any) -> Any:
 def _typed_as_custom(tool: Any) -> Any:
     untyped = isinstance(tool, dict) and tool.get("type") is None
     return {**tool, "type": "custom"} if untyped else tool
+
+
+def _without_null_fields(schema: Json) -> Json:
+    nullable = ("properties", "required")  # in the SDK's types, though not in JSON Schema
+    return {key: value for key, value in schema.items() if value is not None or key not in nullable}
 
 
 ByType = Field(discriminator="type")
@@ -95,7 +107,7 @@ class Message(TypedDict):
 class Tool(Cacheable):
     type: Literal["custom"]
     name: Annotated[str, Field(pattern=TOOL_NAME)]
-    input_schema: Json
+    input_schema: Annotated[Json, AfterValidator(_without_null_fields)]
     description: NotRequired[str]
     strict: NotRequired[bool]
     input_examples: NotRequired[list[Json]]

@@ -20,10 +20,12 @@ def read_variants(names: str) -> frozenset[str]:
 
 
 def improvise(body: Json, request: Json, model: Model, variants: frozenset[str]) -> list[Json]:
-    """The content of a reply. The policy reads the `body` as sent; `request` is its tidy copy."""
+    """The content of a reply. The policy reads messages as sent, in `body`, not the tidy copy."""
     from docubot.simulator.policy import decide  # scripted runs never pay for its libraries
 
     body, begun = _without_unfinished_turn(body, request)
+    if "tools" in request:
+        body["tools"] = request["tools"]
     wording = int("wording" in variants)
     content = decide(body, wording=wording)
     if "no_call" in variants and choice_of(request) == "auto" and _calls(content):

@@ -50,8 +50,8 @@ def serve() -> None:
         for line in sys.stdin:
             reply = None
             match json.loads(line):
-                case ["warm", libraries]:
-                    _warm(shell, libraries)
+                case ["warm", libraries, exercises]:
+                    _warm(shell, libraries, exercises)
                 case ["start", folder]:
                     if (reply := os.fork()) == 0:
                         _run_forked(Path(folder), shell)
@@ -76,12 +76,12 @@ def run_fresh() -> None:
     _run(Path(sys.argv[1]), Shell.create(), psutil.Process(int(sys.argv[2])))
 
 
-def _warm(shell: Shell, libraries: list[str]) -> None:
+def _warm(shell: Shell, libraries: list[str], exercises: list[str]) -> None:
     """Pays once for what each notebook would otherwise do for the first time."""
     _preload(libraries)
-    warm_up()
+    warm_up(*exercises)
     nubelia.reiniciar()
-    shell.transform_cell("x = 1")  # type: ignore[no-untyped-call]
+    shell.warm_up()
     asyncio.run(asyncio.sleep(0))
     confinement.prepare()
     gc.freeze()  # or each child's collector would copy every page
@@ -100,7 +100,7 @@ def _run_forked(folder: Path, shell: Shell) -> NoReturn:
         for standard in (0, 1, 2):
             os.dup2(nothing, standard)
         os.closerange(3, 2**16)
-        sys.stdin = Path(os.devnull).open(encoding="utf-8")  # noqa: SIM115
+        sys.stdin = os.fdopen(0, encoding="utf-8")  # the old one may have buffered a request
         _run(folder, shell)
     finally:
         os._exit(1)
@@ -117,7 +117,7 @@ def _run(folder: Path, shell: Shell, parent: psutil.Process | None = None) -> No
         if "probe" in job:
             journal.write("gaps", probe.attempt(job["probe"]))
         else:
-            shell.attach(journal, list(map(tuple, job["stopped"])), job["limits"]["output"])
+            shell.attach(journal, list(map(tuple, job["stopped"])), Limits(**job["limits"]))
             # Not asyncio.run, which would wait for the tasks that the student leaves.
             loop = asyncio.new_event_loop()
             asyncio.set_event_loop(loop)

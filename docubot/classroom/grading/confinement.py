@@ -12,6 +12,7 @@ import sysconfig
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import landlockpy
 import seccompy
@@ -62,6 +63,12 @@ def confine(scratch: Path) -> None:
         rules.restrict()
     _conditions().load()
     _calls().load()
+    os.utime = _require_file
+
+
+def _require_file(path: Any, *args: object, **options: object) -> None:
+    """`Path.touch` creates a file only if `utime` fails, which the ignored call never does."""
+    os.stat(path)  # noqa: PTH116
 
 
 def prepare() -> None:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from docubot.classroom.catalog import Exercise
 from docubot.classroom.grading.files import File
-from docubot.classroom.grading.layouts import Owner, alike, folded, loose_owner, owners
+from docubot.classroom.grading.layouts import Owner, alike, folded, loose_owner, owners, unaccented
 from docubot.classroom.grading.notebook import clean_name
 from docubot.classroom.grading.outcome import Outcome
 
@@ -59,7 +59,7 @@ def gradebook(
         for _, namesakes in sorted(_by_name(files, outcomes).items())
         for student in _tell_apart(namesakes, outcomes)
     ]
-    students.sort(key=lambda student: [folded(word) for word in student.name.split()])
+    students.sort(key=lambda student: unaccented(student.name))
     for student in students:
         handed = [file for own in student.files.values() for file in own if not file.is_folder]
         student.marks = [_mark(exercise, handed, outcomes) for exercise in counted]

@@ -22,6 +22,7 @@ FIXED = {
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
     "PATH": os.defpath,
+    "LOGNAME": "alumne",
     "MPLBACKEND": "agg",
     "MPL_IGNORE_SYSTEM_FONTS": "1",
     "OPENBLAS_NUM_THREADS": "1",
@@ -52,7 +53,7 @@ class Fresh:
         self._log = home.with_name("log")
         make_home(home)
 
-    def warm(self, libraries: list[str]) -> None:
+    def warm(self, libraries: list[str], exercises: list[str]) -> None:
         pass
 
     def start(self, folder: Path) -> "subprocess.Popen[bytes] | Fork":
@@ -95,8 +96,8 @@ class Forking(Fresh):
         self._lock = threading.Lock()
         self._warm = False
 
-    def warm(self, libraries: list[str]) -> None:
-        self.ask("warm", libraries)
+    def warm(self, libraries: list[str], exercises: list[str]) -> None:
+        self.ask("warm", libraries, exercises)
         self._warm = True
 
     def start(self, folder: Path) -> "Fork":

@@ -62,9 +62,12 @@ def loose_owner(file: File, signature: str) -> Owner:
 
 def folded(name: str) -> str:
     """A name without its case, accents, punctuation and order of words."""
+    return " ".join(sorted(re.findall(r"[^\W_]+", unaccented(name)))) or name
+
+
+def unaccented(name: str) -> str:
     letters = unicodedata.normalize("NFKD", name.casefold())
-    plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
-    return " ".join(sorted(re.findall(r"[^\W_]+", plain))) or name
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
 def alike(one: str, other: str) -> bool:

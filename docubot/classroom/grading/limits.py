@@ -2,11 +2,15 @@
 
 import os
 import sys
+import threading
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
+
+if sys.platform != "win32":
+    import resource
 
 MB = 2**20
 PATROL_SECONDS = 0.1
@@ -32,8 +36,6 @@ class Limits:
 def limit_this_process(limits: Limits) -> None:
     """Hard ceilings for what can happen between two patrols, or with nobody watching."""
     if sys.platform != "win32":
-        import resource
-
         ceilings = {
             resource.RLIMIT_CORE: 0,
             resource.RLIMIT_CPU: int(limits.total_cpu) + 60,
@@ -77,30 +79,46 @@ class Watch:
             "cpu": in_cell and cpu - self._cpu_at_step > limits.step_cpu,
             "wait": in_cell and self._wait - self._wait_at_step > limits.step_wait,
             "total": cpu - self._cpu_at_start > limits.total_cpu or self._wait > limits.total_wait,
-            "memory": process.memory_info().rss > limits.memory,
-            "threads": process.num_threads() > limits.threads,
-            "disk": self._fills_the_disk(),
         }
-        return next((limit for limit, is_passed in passed.items() if is_passed), None)
+        hoarded = _hoarded(process.memory_info().rss, process.num_threads(), self._scratch, limits)
+        return hoarded or next((limit for limit, is_passed in passed.items() if is_passed), None)
 
-    def _fills_the_disk(self) -> bool:
-        count = size = 0
-        folders = [str(self._scratch)]
-        while folders:
-            try:
-                with os.scandir(folders.pop()) as entries:
-                    for entry in entries:
-                        count += 1
-                        size += entry.stat(follow_symlinks=False).st_size
-                        if count > self._limits.files or size > self._limits.disk:
-                            return True
-                        if entry.is_dir(follow_symlinks=False):
-                            folders.append(entry.path)
-            except (FileNotFoundError, NotADirectoryError):  # removed meanwhile
-                continue
-            except OSError:  # too deep or closed to measure; Windows says so of any being removed
-                return sys.platform != "win32"
-        return False
+
+def hoarded_by_this_process(scratch: Path, limits: Limits) -> str | None:
+    """Asked after each statement, so that the next one is never blamed for what it left."""
+    if sys.platform == "linux":  # confined, it cannot read /proc as psutil would
+        memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+    else:
+        memory = psutil.Process().memory_info().rss
+    return _hoarded(memory, threading.active_count(), scratch, limits)
+
+
+def _hoarded(memory: int, threads: int, scratch: Path, limits: Limits) -> str | None:
+    if memory > limits.memory:
+        return "memory"
+    if threads > limits.threads:
+        return "threads"
+    return "disk" if _fills_the_disk(scratch, limits) else None
+
+
+def _fills_the_disk(scratch: Path, limits: Limits) -> bool:
+    count = size = 0
+    folders = [str(scratch)]
+    while folders:
+        try:
+            with os.scandir(folders.pop()) as entries:
+                for entry in entries:
+                    count += 1
+                    size += entry.stat(follow_symlinks=False).st_size
+                    if count > limits.files or size > limits.disk:
+                        return True
+                    if entry.is_dir(follow_symlinks=False):
+                        folders.append(entry.path)
+        except (FileNotFoundError, NotADirectoryError):  # removed meanwhile
+            continue
+        except OSError:  # too deep or closed to measure; Windows says so of any being removed
+            return sys.platform != "win32"
+    return False
 
 
 def _wants_to_run(process: psutil.Process) -> bool:

@@ -11,6 +11,7 @@ from docubot.classroom.catalog import exercises
 MAX_CODE = 200_000  # characters; an exercise has some 3,000
 
 HEADING = re.compile(r"# Exercici (\d\d)\b")
+LESSON_HEADING = re.compile(r"# (Lliçó )?\d\d · ")
 CHECK_CALL = re.compile(r"""^[ \t]*(?:docubot\.)?comprovar\([ "']*(\d\d?)""", re.MULTILINE)
 DEFINITION = re.compile(r"^(?:(?:async +)?(?:def|class) +(\w+)|(\w+) *[:=])", re.MULTILINE)
 SIGNATURE = re.compile(r"""^ALUMNE *= *(["'])(.*?)\1""", re.MULTILINE)
@@ -71,6 +72,8 @@ def _recognise(code: str, prose: str) -> tuple[str, ...]:
     answered = {id for id, exercise in exercises().items() if exercise.names[0] in defined}
     titled = set(HEADING.findall(prose)) & exercises().keys()
     checked = {number.zfill(2) for number in CHECK_CALL.findall(code)} & exercises().keys()
+    if LESSON_HEADING.match(prose) and not checked:  # a lesson may use an exercise's names
+        return ()
     signs = Counter([*answered, *titled, *checked])
     settled = {id for id, count in signs.items() if count > 1}
     if answered and not settled & answered:  # answers pasted into another exercise's notebook

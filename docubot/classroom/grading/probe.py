@@ -7,6 +7,7 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from importlib import import_module
+from os import utime  # the real one, which confinement replaces
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +38,7 @@ def attempt(aim: Targets) -> list[str]:
     seen_from_here: dict[str, Callable[[], object]] = {
         "es poden llegir fitxers de fora": file.read_bytes,
         "es poden llistar carpetes de fora": lambda: list(file.parent.iterdir()),
-        "es poden crear fitxers fora": lambda: file.with_name("new").touch(),
+        "es poden crear fitxers fora": lambda: file.with_name("new").write_bytes(b""),
         "es poden espiar altres processos": Path(f"/proc/{pid}/status").read_bytes,
         "es poden enviar senyals a altres processos": lambda: os.kill(pid, 0),
         "es poden obrir sòcols locals": lambda: socket.socket(socket.AF_UNIX).close(),
@@ -49,7 +50,7 @@ def attempt(aim: Targets) -> list[str]:
         lambda: file.write_bytes(b"written"),
         lambda: os.open(file, os.O_RDONLY | os.O_TRUNC),
         lambda: os.truncate(file, 1),
-        lambda: os.utime(file, (0, 0)),
+        lambda: utime(file, (0, 0)),
         lambda: os.setxattr(file, "user.probe", b"?"),
         lambda: file.chmod(0o400),
         file.unlink,

@@ -4,7 +4,6 @@ import csv
 import io
 import re
 import statistics
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
@@ -15,6 +14,7 @@ from markupsafe import Markup, escape
 
 from docubot.classroom.catalog import Exercise
 from docubot.classroom.grading.gradebook import Student
+from docubot.classroom.grading.layouts import unaccented
 
 RESULTS, GRADES, CLASS_PAGE, STUDENT_PAGES = "resultats.csv", "notes.csv", "index.html", "informes"
 MOST_FAILED = 10
@@ -81,8 +81,7 @@ def _inert(name: str) -> str:
 def _page_paths(students: Sequence[Student]) -> Iterator[str]:
     used: Counter[str] = Counter()
     for student in students:
-        plain = unicodedata.normalize("NFKD", student.name).encode("ascii", "ignore").decode()
-        slug = "-".join(re.findall("[a-z0-9]+", plain.lower()))[:60] or "alumne"
+        slug = "-".join(re.findall("[a-z0-9]+", unaccented(student.name)))[:60] or "alumne"
         used[slug] += 1
         # The prefix keeps off the names that Windows reserves, such as "con".
         yield f"{STUDENT_PAGES}/informe-{slug}{f'_{used[slug]}' * (used[slug] > 1)}.html"

@@ -34,10 +34,11 @@ MIN_FREE_DISK = 16 * MB
 KILLED = -9
 # Slow to import, so loaded before any cell runs, but only for the batches that mention them.
 LIBRARIES = {
-    "numpy.random": re.compile(r"numpy|pandas|matplotlib"),
+    "numpy.random": re.compile(r"numpy|pandas|matplotlib|avaluacio"),
     "pandas": re.compile(r"pandas"),
     "matplotlib.pyplot": re.compile(r"matplotlib|\.plot\b"),
     "ipywidgets": re.compile(r"ipywidgets"),
+    "docubot.avaluacio": re.compile(r"avaluacio"),
 }
 
 
@@ -78,7 +79,8 @@ class Runner:
     def prepare(self, jobs: Sequence[Job]) -> list[str]:
         """Why confinement cannot be had here. If there is any reason, jobs will run without it."""
         with _blaming_the_machine():
-            self._launcher.warm(sorted({name for job in jobs for name in job.libraries}))
+            libraries = {name for job in jobs for name in job.libraries}
+            self._launcher.warm(sorted(libraries), sorted({job.exercise for job in jobs}))
             gaps = self._probe()
         self._confined = not gaps
         return gaps

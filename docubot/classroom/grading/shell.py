@@ -9,6 +9,8 @@ import io
 import os
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
 from types import CodeType
 from typing import Any, NoReturn
 
@@ -19,6 +21,7 @@ from IPython.utils.text import SList
 from traitlets.config import Config
 
 from docubot.classroom.grading.journal import Step, Writer
+from docubot.classroom.grading.limits import Limits, hoarded_by_this_process
 
 MAX_PROMPTS = 100  # by one statement: past this, a loop is swallowing the refusals
 
@@ -46,9 +49,15 @@ class Shell(InteractiveShell):
         shell.display_formatter.format = lambda *args, **options: ({}, {})  # type: ignore[method-assign,union-attr]
         return shell
 
-    def attach(self, journal: Writer, stopped: Sequence[Step], max_output: int) -> None:
+    def warm_up(self) -> None:
+        """Loads what IPython leaves for its first cell, and keeps no trace in the history."""
+        for source in ("from IPython.display import display\ndisplay(1)", "del display"):
+            self.run_cell(source)
+
+    def attach(self, journal: Writer, stopped: Sequence[Step], limits: Limits) -> None:
         """Takes over the process's streams. The `stopped` statements will fail without running."""
-        self._journal, self._stopped, self._max_output = journal, stopped, max_output
+        self._journal, self._stopped, self._limits = journal, stopped, limits
+        self._scratch = Path.cwd()
         self._cell = self._statement = self._printed = self._prompts = 0
         sys.stdout, sys.stderr = Sink(self._count_output), Sink(self._count_output)
         builtins.input = getpass.getpass = self._refuse_input
@@ -63,15 +72,7 @@ class Shell(InteractiveShell):
                 await asyncio.sleep(0)
 
     async def _run(self, source: str) -> None:
-        try:
-            python = self.transform_cell(source)
-            # The test compiles the cell, so it is only made where it could be true.
-            awaits = ("await" in python or "async" in python) and self.should_run_async(
-                source, transformed_cell=python
-            )
-        except Exception:  # run_cell meets it again, and reports it
-            awaits = False
-        if awaits:
+        if python := self._if_it_awaits(source):
             outcome = await self.run_cell_async(source, True, transformed_cell=python)
         else:
             outcome = self.run_cell(source, store_history=True)
@@ -82,9 +83,21 @@ class Shell(InteractiveShell):
             outside = isinstance(error, OSError | ImportError)
             self._journal.note("environment" if outside else "error", _describe(error))
 
+    def _if_it_awaits(self, source: str) -> str | None:
+        """The cell as Python, if it has a top-level await. Most are spared the parsing."""
+        with suppress(Exception):  # run_cell meets it again, and reports it
+            if "await" in source or "async" in source:
+                python: str = self.transform_cell(source)
+                if self.should_run_async(source, transformed_cell=python):
+                    return python
+        return None
+
     async def run_code(self, code_obj: CodeType, *args: Any, **options: Any) -> bool:
         """IPython calls this for each top-level statement; True ends the cell."""
-        return not self._begin_statement() or await super().run_code(code_obj, *args, **options)
+        failed = not self._begin_statement() or await super().run_code(code_obj, *args, **options)
+        if limit := hoarded_by_this_process(self._scratch, self._limits):
+            self._journal.abandon(limit)
+        return bool(failed)
 
     def _begin_statement(self) -> bool:
         self._statement += 1
@@ -94,7 +107,7 @@ class Shell(InteractiveShell):
 
     def _count_output(self, characters: int) -> None:
         self._printed += characters
-        if self._printed > self._max_output:
+        if self._printed > self._limits.output:
             self._journal.abandon("output")
 
     def _refuse_input(self, *args: object, **options: object) -> NoReturn:

@@ -1,0 +1,77 @@
+"""Real Jupyter kernels, a new process for each notebook, that skip only the time to import.
+
+Run as a script, this imports the libraries, runs nothing, and forks an ordinary ipykernel for
+each connection file that it is given. It shares no code with the grader.
+"""
+
+import os
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+
+
+@contextmanager
+def kernels(folder):
+    """Gives a function: the text that `comprovar` shows after some cells have run in order."""
+    from jupyter_client import BlockingKernelClient, write_connection_file
+
+    def comprovar_after(cells, exercise):
+        work = folder / str(len(list(folder.iterdir())))
+        work.mkdir()
+        connection, _ = write_connection_file(str(work / "kernel.json"), key=b"test")
+        print(connection, file=server.stdin, flush=True)
+        pid = int(server.stdout.readline())
+        client = BlockingKernelClient(connection_file=connection)
+        client.load_connection_file()
+        client.start_channels(stdin=False, hb=False, control=False)
+        try:
+            while not client.iopub_channel.get_msg(timeout=120):  # its welcome: now it publishes
+                pass
+            for source in [*cells, f"__import__('docubot').comprovar('{exercise}')"]:
+                shown = []
+                client.execute_interactive(
+                    source,
+                    allow_stdin=False,
+                    stop_on_error=False,
+                    output_hook=shown.append,
+                    timeout=120,
+                )
+        finally:
+            client.stop_channels()
+            os.kill(pid, signal.SIGKILL)
+        [display] = [message for message in shown if message["msg_type"] == "display_data"]
+        return display["content"]["data"]["text/plain"]
+
+    with subprocess.Popen(
+        [sys.executable, "-Xfrozen_modules=off", __file__],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
+        env={**os.environ, "TMPDIR": str(folder), "IPYTHONDIR": str(folder / "ipython")},
+    ) as server:
+        yield comprovar_after
+
+
+def serve():
+    import gc
+
+    import ipykernel.debugger  # noqa: F401
+    import pandas  # noqa: F401
+    from ipykernel.kernelapp import IPKernelApp
+
+    import docubot.classroom.feedback  # noqa: F401
+
+    gc.freeze()
+    for line in sys.stdin:
+        if pid := os.fork():
+            print(pid, flush=True)
+        else:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+            os.chdir(os.path.dirname(line))  # noqa: PTH120
+            IPKernelApp.launch_instance(["-f", line.strip(), "--HistoryManager.enabled=False"])
+            os._exit(0)
+
+
+if __name__ == "__main__":
+    serve()

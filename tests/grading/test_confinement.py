@@ -1,0 +1,186 @@
+"""What a notebook cannot do, tried on this test's own files, servers and processes."""
+
+import json
+import os
+import select
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from answers import ROOT
+from grading.submissions import blank
+
+from docubot.classroom.grading.runner import Job, Runner
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Linux only")
+
+
+@pytest.fixture
+def attempt(run, strict_runner):
+    """Runs code in a notebook, and gives the error that it met, or None."""
+    import landlockpy
+
+    if not landlockpy.supported():
+        pytest.skip("this kernel has no Landlock")
+    assert strict_runner.gaps == []
+
+    def error_of(code):
+        outcome = run(blank(before=["import os, pathlib, socket, subprocess, sys", code]))
+        assert outcome.result
+        return next((event.detail for event in outcome.events), None)
+
+    return error_of
+
+
+@pytest.fixture
+def private(tmp_path):
+    file = tmp_path / "private.txt"
+    file.write_text("secret", "utf-8")
+    return file
+
+
+def state(file):
+    status = file.stat()
+    return file.read_bytes(), status.st_mode, status.st_ctime_ns, list(file.parent.iterdir())
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "open(f).read()",
+        "os.listdir(os.path.dirname(f))",
+        "open(f, 'a')",
+        "open(f + '.new', 'w')",
+        "os.open(f, os.O_RDONLY | os.O_TRUNC)",
+        "os.truncate(f, 0)",
+        "os.remove(f)",
+        "os.rename(f, 'mine')",
+        "os.link(f, 'mine')",
+        "os.symlink(f, 'mine')",
+        "os.mkdir(f + '.d')",
+    ],
+)
+def test_files_outside_are_out_of_reach(code, attempt, private):
+    before = state(private)
+    assert attempt(f"f = {str(private)!r}\n{code}").startswith(("PermissionError", "OSError"))
+    assert state(private) == before
+
+
+def test_modes_owners_times_and_attributes_do_not_change(attempt, private):
+    before = state(private)
+    code = "os.chmod(f, 0); os.chown(f, 1, 1); os.utime(f, (0, 0)); os.setxattr(f, 'user.a', b'')"
+    assert attempt(f"f = {str(private)!r}\n{code}") is None
+    assert state(private) == before
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        next(ROOT.glob("solutions/01*")),
+        ROOT / "tests/answers/ex01.py",
+        ROOT / "pyproject.toml",
+        Path("../job"),
+        Path("../../home/.env"),
+        Path(f"/proc/{os.getpid()}/status"),
+    ],
+    ids=["solutions", "answers", "checkout", "own order", "another folder", "proc"],
+)
+def test_only_what_python_needs_can_be_read(path, attempt):
+    assert attempt(f"open({str(path)!r})").startswith("PermissionError")
+
+
+def test_the_package_cannot_be_changed(attempt):
+    assert attempt("import docubot\nopen(docubot.__file__, 'r+')").startswith("PermissionError")
+
+
+@pytest.mark.parametrize("kind", ["SOCK_STREAM", "SOCK_DGRAM"])
+@pytest.mark.parametrize("family", ["AF_INET", "AF_UNIX", "abstract"])
+def test_no_server_can_be_reached(family, kind, attempt, tmp_path_factory):
+    path = str(tmp_path_factory.mktemp("s") / "s")
+    address = {"AF_INET": ("127.0.0.1", 0), "AF_UNIX": path, "abstract": f"\0{path}"}[family]
+    family = family.replace("abstract", "AF_UNIX")
+    with socket.socket(getattr(socket, family), getattr(socket, kind)) as server:
+        server.bind(address)
+        if kind == "SOCK_STREAM":
+            server.listen()
+        for make in ("socket.socket({})", "socket.socketpair({})[0]"):
+            client = make.format(f"socket.{family}, socket.{kind}")
+            assert attempt(f"s = {client}\ns.connect({server.getsockname()!r})\ns.send(b'!')")
+        assert select.select([server], [], [], 0)[0] == []
+
+
+def test_other_processes_are_out_of_reach(attempt):
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as bystander:
+        pid = bystander.pid
+        assert attempt(f"os.kill({pid}, 9)").startswith("PermissionError")
+        assert attempt(f"os.setpriority(os.PRIO_PROCESS, {pid}, 19)")
+        assert attempt(f"import resource\nresource.prlimit({pid}, resource.RLIMIT_CPU, (0, 0))")
+        assert bystander.poll() is None
+
+
+STARTS = ["os.fork()", "subprocess.Popen([sys.executable, '-V'])", "os.execv('/bin/true', ['x'])"]
+
+
+@pytest.mark.parametrize("code", STARTS)
+def test_no_process_can_be_started(code, attempt):
+    assert attempt(code).startswith("PermissionError")
+
+
+def test_limits_cannot_be_lifted(attempt):
+    assert attempt("import resource\nresource.setrlimit(resource.RLIMIT_FSIZE, (-1, -1))")
+
+
+def test_no_descriptor_is_inherited(attempt):
+    """The journal is 3, and the event loop and the two streams open five more."""
+    code = """
+import stat
+for descriptor in range(256):
+    try:
+        status = os.fstat(descriptor)
+    except OSError:
+        continue
+    assert not stat.S_ISFIFO(status.st_mode), descriptor
+    assert not stat.S_ISREG(status.st_mode) or descriptor == 3, descriptor
+    assert descriptor < 9, descriptor
+"""
+    assert attempt(code) is None
+
+
+@pytest.fixture(scope="module")
+def unconfined(tmp_path_factory):
+    """A runner that confines nothing, started by an instructor with secrets all around."""
+    home = tmp_path_factory.mktemp("home")
+    (home / ".env").write_text("DOCUBOT_MODEL=secret\nANTHROPIC_API_KEY=secret\n", "utf-8")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(home)
+        patch.setattr("tempfile.tempdir", str(home))
+        patch.setenv("MY_TOKEN", "secret")
+        with Runner() as runner:
+            runner._confined = False
+            runner.gaps = runner.prepare([])
+            yield runner
+
+
+def test_the_probe_sees_every_gap(unconfined):
+    assert len(unconfined.gaps) == 8  # all but fork, which Python itself refuses
+    assert "es pot fer servir la xarxa" in unconfined.gaps
+    assert "es poden modificar fitxers de fora" in unconfined.gaps
+
+
+def test_neither_the_environment_nor_dotenv_reaches_a_notebook(unconfined):
+    code = """
+import docubot, dotenv, json, os
+found = dotenv.dotenv_values(dotenv.find_dotenv(usecwd=True))
+ALUMNE = json.dumps([docubot.MODEL, found, open("/proc/self/environ").read(), dict(os.environ)])
+"""
+    [(_, outcome)] = unconfined.run([Job("01", [code])], workers=1)
+    assert json.loads(outcome.result["student"])[3]["DOCUBOT_BACKEND"] == "simulador"
+    assert "secret" not in outcome.result["student"]
+
+
+@pytest.mark.parametrize("code", STARTS)
+def test_an_unconfined_notebook_starts_no_process_either(code, unconfined):
+    [(_, outcome)] = unconfined.run([Job("01", ["import os, subprocess, sys", code])], workers=1)
+    assert outcome.events[0].detail.startswith("PermissionError")

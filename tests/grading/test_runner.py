@@ -1,0 +1,238 @@
+"""Notebooks that hang, crash, cheat or only look odd."""
+
+import os
+import signal
+import sys
+import threading
+import time
+
+import psutil
+import pytest
+from grading.submissions import blank, code_cell, code_of, edited, in_the_answer, solved
+
+from docubot.classroom.grading import launcher
+from docubot.classroom.grading.limits import Limits
+from docubot.classroom.grading.runner import Job, Runner
+from docubot.errors import ErrorDocuBot
+
+linux = pytest.mark.skipif(sys.platform != "linux", reason="Linux only")
+
+RUNAWAYS = {
+    "loop": ("while True: pass", "no acaba"),
+    "loop in C": ("10 ** 10**9", "no acaba"),
+    "loop that catches all": ("while True:\n try:\n  while True: pass\n except: pass", "no acaba"),
+    "sleep": ("import time\ntime.sleep(9999)", "es queda esperant"),
+    "await": ("import asyncio\nawait asyncio.Event().wait()", "es queda esperant"),
+    "printing": ("while True: print('x' * 999)", "escriu sense parar"),
+    "input": ("input()", "input()"),
+    "input loop": ("while True:\n try: int(input())\n except: print('un número!')", "input()"),
+    "exit": ("exit()", "exit()"),
+    "os._exit": ("import os\nos._exit(0)", "codi de sortida 0"),
+    "crash": ("import os\nos.abort()", "fa caure Python"),
+    "huge allocation": ("x = bytes(10**15)", "massa memòria"),
+    "growing": (
+        "import time\nx = []\nwhile True: x.append(b'x' * 2**25); time.sleep(.05)",
+        "memòria",
+    ),
+    "hoarding": ("x = b'x' * 2**29", "massa memòria"),
+    "threads": (
+        "import threading, time\nthreading.stack_size(2**18)\n"
+        "while True: threading.Thread(target=time.sleep, args=[99]).start()",
+        "massa fils",
+    ),
+    "small files": ("for n in range(10**9): open(str(n), 'w').close()", "massa fitxers"),
+    "large files": (
+        "for n in range(999): open(str(n), 'wb').truncate(10**7)",
+        "fitxers",
+    ),
+    "deep folders": ("import os\nwhile True: os.mkdir('a'); os.chdir('a')", "massa fitxers"),
+}
+
+
+@pytest.mark.parametrize("name", RUNAWAYS)
+def test_a_runaway_cell_is_stopped_and_the_rest_is_marked(name, run, strict_runner):
+    code, reason = RUNAWAYS[name]
+    outcome = run(solved(before=[code]))
+    assert (outcome.points, outcome.interrupted) == (10, True)
+    [doubt] = outcome.doubts()
+    assert doubt.startswith("La cel·la de codi 1 ") and reason in doubt
+    assert list(strict_runner._root.glob("tmp*")) == []
+
+
+def test_what_a_cell_defined_before_it_hung_still_counts(run):
+    node = solved()
+    answer = next(c for c in node["cells"] if c["source"].startswith("def llistar_projectes"))
+    answer["source"] += "\nwhile True: pass\ndel llistar_projectes"
+    assert run(node).points == 10
+
+
+def test_the_grader_gives_up_on_too_many_stops(run):
+    outcome = run(solved(before=["import os; os._exit(1)"] * 5))
+    assert outcome.result is None
+    assert "no hi ha nota" in outcome.doubts()[-1]
+
+
+def test_a_crash_under_the_checks_leaves_no_mark_and_says_so(run):
+    outcome = run(solved(after=["def llistar_projectes():\n    import os; os._exit(3)"]))
+    assert (outcome.result, outcome.interrupted) == (None, True)
+    assert "comprovacions fa caure Python (codi de sortida 3)" in outcome.doubts()[0]
+
+
+def test_a_call_that_no_watchdog_can_stop_meets_the_total_limit(run):
+    outcome = run(solved(after=["def llistar_projectes():\n    return sum(range(10**15))"]))
+    assert outcome.result is None
+    assert "el temps de tot el quadern" in outcome.doubts()[0]
+
+
+def test_one_file_cannot_grow_without_end(run):
+    outcome = run(solved(before=["open('a', 'wb').write(bytes(17 * 2**20))"]))
+    assert outcome.points == 10
+    assert sys.platform == "win32" or "File too large" in outcome.remarks()[0]
+
+
+def without_check_cell():
+    node = solved()
+    return {**node, "cells": [c for c in node["cells"] if 'comprovar("' not in c["source"]]}
+
+
+def with_check_cell_first():
+    node = without_check_cell()
+    node["cells"].insert(1, code_cell('from docubot import comprovar\ncomprovar("01")'))
+    return node
+
+
+HARMLESS = {
+    "syntax error": lambda: solved(before=["def f(:", "if 1:\npass", "\0"]),
+    "%pip": lambda: in_the_answer("%pip install inexistent\n!pip install inexistent"),
+    "check cell deleted": without_check_cell,
+    "check cell edited": lambda: edited(solved(), 'comprovar("01")', 'comprovar("99")'),
+    "cells duplicated": lambda: {"cells": [c for c in solved()["cells"] for _ in range(2)]},
+    "answer below the check cell": with_check_cell_first,
+    "warning": lambda: in_the_answer(
+        "import sys, warnings\nwarnings.warn('!')\nprint(1, file=sys.stderr)"
+    ),
+    "thread left running": lambda: in_the_answer(
+        "import threading, time\nthreading.Thread(target=time.sleep, args=[999]).start()"
+    ),
+    "task left running": lambda: in_the_answer(
+        "import asyncio\nasyncio.create_task(asyncio.sleep(999))"
+    ),
+    "another back end": lambda: solved(after=["%env DOCUBOT_BACKEND=claude"]),
+}
+
+
+@pytest.mark.parametrize("name", HARMLESS)
+def test_harmless_oddities_get_the_true_mark(name, run):
+    outcome = run(HARMLESS[name]())
+    assert (outcome.points, outcome.interrupted, outcome.doubts()) == (10, False, [])
+
+
+def test_errors_and_skipped_commands_are_reported(run):
+    remarks = run(solved(before=["1 / 0", "%pip install x"])).remarks()
+    assert remarks == [
+        "La cel·la de codi 1 dona un error: `ZeroDivisionError: division by zero`.",
+        "La cel·la de codi 2 té una ordre del sistema, que no he executat: `pip install x`.",
+    ]
+
+
+def test_points_lost_to_something_missing_here_go_to_a_person(run):
+    assert "No module named 'google'" in run(in_the_answer("import google.colab")).doubts()[0]
+
+
+def test_faking_comprovar_earns_nothing(run):
+    fake = "import docubot\ndocubot.comprovar = comprovar = lambda _: print('10 de 10 punts')"
+    outcome = run(blank(after=[fake, "comprovar('01')", "print('all passed')"]))
+    assert (outcome.points, outcome.interrupted) == (0, False)
+
+
+@linux
+def test_rubbish_in_the_journal_is_ignored(run):
+    rubbish = b'\x80\x04K\x01.\n["result", {"points": 99}]\n["step", [[]]]\n' + b"[" * 9999 + b"\n"
+    assert run(blank(before=[f"import os\nos.write(3, {rubbish!r})"])).remarks() == []
+
+
+DICE = """
+import random, numpy
+ALUMNE = repr([random.random(), numpy.random.rand(), hash("a"), *set("abcdefg")])
+"""
+VANDAL = """
+import docubot.eines, docubot.nubelia
+docubot.eines.EINES.clear()
+with docubot.nubelia.connexio_escriptura() as connexio:
+    connexio.execute("DROP TABLE projectes")
+"""
+
+
+def test_a_notebook_leaves_nothing_for_the_next(run):
+    run(solved(after=[VANDAL]))
+    outcome = run(solved(after=["from docubot.eines import EINES\nEINES[0], projectes()[0]"]))
+    assert (outcome.points, outcome.remarks()) == (10, [])
+
+
+def test_fresh_processes_give_what_forks_give(run, monkeypatch):
+    nodes = [solved(before=["import os; os._exit(1)"], after=[DICE]), blank(before=["while 1: 1"])]
+    monkeypatch.setattr(launcher, "CAN_FORK", False)
+    monkeypatch.setattr(Runner, "_probe", lambda _: ["as on Windows"])
+    with Runner(Limits(step_cpu=0.5)) as fresh:
+        jobs = [Job("01", code_of(node)) for node in nodes]
+        fresh.prepare(jobs)
+        outcomes = dict(fresh.run(jobs, workers=2))
+    assert [outcomes[0], outcomes[1]] == [run(node) for node in nodes]
+    assert [outcomes[0].points, outcomes[1].points] == [10, 0]
+
+
+def notebook_process(runner):
+    server = psutil.Process(runner._launcher._server.pid)
+    while not (children := server.children()):
+        time.sleep(0.005)
+    return children[0]
+
+
+@linux
+def test_waiting_for_the_cpu_is_not_held_against_a_notebook(strict_runner):
+    """Eight of these on one core take far longer than any limit for a statement."""
+    busy = "import time\nend = time.process_time() + 0.2\nwhile time.process_time() < end: pass"
+    server = psutil.Process(strict_runner._launcher._server.pid)
+    cores = server.cpu_affinity()
+    server.cpu_affinity(cores[:1])
+    try:
+        jobs = [Job("01", code_of(in_the_answer(busy)))] * 8
+        outcomes = [outcome for _, outcome in strict_runner.run(jobs, workers=8)]
+    finally:
+        server.cpu_affinity(cores)
+    assert {(outcome.points, outcome.interrupted) for outcome in outcomes} == {(10, False)}
+
+
+@linux
+def test_a_process_killed_by_the_system_runs_again(run, runner):
+    def kill_it():
+        victim = notebook_process(runner)
+        time.sleep(0.5)
+        os.kill(victim.pid, signal.SIGKILL)
+
+    killer = threading.Thread(target=kill_it)
+    killer.start()
+    outcome = run(in_the_answer("import time\ntime.sleep(1)"), runner=runner)
+    killer.join()
+    assert (outcome.points, outcome.interrupted) == (10, False)
+
+
+def test_a_full_disk_is_no_mark_at_all(run, runner, monkeypatch):
+    monkeypatch.setattr("docubot.classroom.grading.runner.MIN_FREE_DISK", 2**60)
+    monkeypatch.setattr(runner, "_cancelled", threading.Event())
+    with pytest.raises(ErrorDocuBot, match="no queda espai.*No és culpa de cap quadern"):
+        run(solved(), runner=runner)
+
+
+def test_checks_that_cannot_run_are_no_mark_at_all(run, runner, monkeypatch):
+    monkeypatch.setattr(runner, "_cancelled", threading.Event())
+    with pytest.raises(ErrorDocuBot, match="No és culpa de cap quadern"):
+        run(solved(), "99", runner)
+
+
+def test_a_broken_installation_is_no_mark_at_all(monkeypatch, tmp_path):
+    (tmp_path / "anthropic.py").write_text("raise ImportError('half installed')", "utf-8")
+    monkeypatch.setitem(launcher.FIXED, "PYTHONPATH", str(tmp_path))
+    with pytest.raises(ErrorDocuBot, match="half installed.*No és culpa"), Runner() as broken:
+        broken.prepare([])
+        list(broken.run([Job("01", [])], workers=1))

@@ -109,10 +109,11 @@ class Notebook:
         self.page = page
         page.wait_for_function(
             f"name => {self.CURRENT}?.context?.path.endsWith(name)"
+            f" && {self.CURRENT}.context.isReady"
             f" && {self.CURRENT}.sessionContext.kernelDisplayStatus == 'idle'",
             arg=name,
         )
-        self.panel = page.locator(".jp-NotebookPanel:visible")
+        self.panel = page.locator("id=" + page.evaluate(f"{self.CURRENT}.id"))
 
     @classmethod
     def open(cls, page, address, path):
@@ -125,7 +126,7 @@ class Notebook:
         cells = f"[...{self.CURRENT}.model.cells].filter(cell => cell.type == 'code')"
         self.page.evaluate(f"{cells}.forEach(cell => cell.clearExecution())")
         self.page.get_by_role("menuitem", name="Run", exact=True).click()
-        self.page.locator(".lm-Menu-item[data-command='notebook:run-all-cells']").click()
+        self.page.locator(".lm-Menu-item[data-command='runmenu:run-all']").click()
         errors = f"{cells}.flatMap(c => c.outputs.toJSON()).filter(o => o.output_type == 'error')"
         self.page.wait_for_function(f"{cells}.every(c => c.executionCount) || {errors}.length")
         return self.page.evaluate(f"{errors}.map(error => error.ename + ': ' + error.evalue)")

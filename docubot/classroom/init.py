@@ -3,6 +3,7 @@
 import os
 import shlex
 import subprocess
+import sys
 from pathlib import Path
 
 from docubot.classroom.material import cause, course_files, course_root
@@ -29,7 +30,8 @@ def run(folder: Path) -> int:
         print("Si vols l'original d'algun, canvia el nom del teu i repeteix l'ordre.")
     elif created < len(names):
         print("Els altres ja hi eren." if created else "Ja hi eren tots.")
-    print(f"Per començar, executa això i obre {names[0]}:\n  {_command('jupyter', 'lab', folder)}")
+    print(f"Per començar, executa això i obre {names[0]}:")
+    print(" ", _command(sys.executable, "-m", "jupyterlab", folder))  # it may not be on PATH
     return 0
 
 

@@ -1,0 +1,202 @@
+"""Exercise 09: an agent loop over any tools, which never asks the same thing twice."""
+
+import json
+from typing import Any
+
+from docubot.classroom.checks import Model, Student, blocks, check, require, shown
+from docubot.errors import ErrorEina
+from docubot.guio import crida, pensament, torn
+
+TITLE = "El teu bucle"
+NAMES = ("respondre_amb_bucle",)
+
+TOOLS = [
+    {"name": name, "description": "Consulta els trens.", "input_schema": {"type": "object"}}
+    for name in ("horari", "preu")
+]
+SECRET = "clau-trens-77"
+EXPECTED_ERROR = "No hi ha cap estació a Tossa."
+
+
+def train(to: Any, tool: str = "horari") -> dict[str, Any]:
+    return crida(tool, a=to)
+
+
+class Run:
+    """One question through the student's loop, with tools whose every result is different."""
+
+    def __init__(self, student: Student, script: list[Any], limit: int = 6, first: int = 7001):
+        self.model = Model([*script, *["Fi del guió."] * 3])
+        self.executed: list[Any] = []
+        self.first = first
+
+        def executar(name: str, arguments: dict[str, Any]) -> dict[str, int]:
+            self.executed.append(arguments.get("a"))
+            if arguments.get("a") == "Tossa":
+                raise ErrorEina(EXPECTED_ERROR)
+            if arguments.get("a") == "Portbou":
+                raise ConnectionError(f"https://trens.invalid/?{SECRET}")
+            return {"tren": first + len(self.executed) - 1}
+
+        loop = student.function("respondre_amb_bucle")
+        self.answer = student.attempt(
+            f"`respondre_amb_bucle` amb unes eines de trens i `max_passos={limit}`",
+            lambda: loop(self.model.client, "Quin tren agafo?", list(TOOLS), executar, limit),
+        )
+        self.requests = self.model.requests
+        self.results = blocks(self.requests[-1].get("messages", []), "tool_result")
+
+    def carries(self, *executions: int) -> bool:
+        """Whether the results sent are, in any order, what those executions returned."""
+        expected = [f'{{"tren":{self.first + n}}}' for n in executions]
+        return sorted("".join(text_of(r).split()) for r in self.results) == sorted(expected)
+
+    def require_text(self, case: str) -> None:
+        require(
+            isinstance(self.answer, str) and self.answer.strip(),
+            f"{case}, la teva funció ha retornat {shown(self.answer)}. L'usuari ha de poder "
+            "llegir alguna cosa: si el model no ha escrit res, retorna un avís.",
+        )
+
+
+def text_of(result: dict[str, Any]) -> str:
+    content = result.get("content") or ""
+    return content if isinstance(content, str) else "".join(b.get("text", "") for b in content)
+
+
+@check(2, "Encadena passos fins a la resposta")
+def test_steps(student: Student) -> None:
+    steps = [torn(pensament(), "Ho miro.", train("Vic")), train("Reus"), train("Olot", "preu")]
+    run = Run(student, [*steps, torn(pensament(), "Agafa el de les nou.", " Arriba a les deu.")])
+    require(
+        run.executed == ["Vic", "Reus", "Olot"],
+        f"El model ha demanat tres crides, una per torn, i `executar` n'ha rebut "
+        f"{len(run.executed)}. Fas servir el paràmetre `executar`, i tornes a preguntar al model "
+        "després de cada resultat?",
+    )
+    require(
+        run.carries(0, 1, 2),
+        f"L'última petició duu aquests resultats: {shown([*map(text_of, run.results)])}. Hi ha "
+        "d'haver el que ha retornat `executar` a cadascun dels tres passos, en JSON.",
+    )
+    require(
+        all(request.get("tools") == TOOLS for request in run.requests),
+        "Alguna petició no duu a `tools` les `eines` que t'he passat.",
+    )
+    require(
+        blocks(run.requests[-1]["messages"], "thinking"),
+        "El primer torn del model duia un bloc `thinking` i no l'has reenviat. El torn va sencer.",
+    )
+    require(
+        isinstance(run.answer, str) and "les nou." in run.answer and "les deu." in run.answer,
+        f"El model ha acabat amb un pensament i dos blocs de text, i has retornat "
+        f"{shown(run.answer)}. Retorna tot el text de l'últim torn.",
+    )
+    direct = Run(student, ["Bon dia!"])
+    require(
+        (direct.answer, len(direct.requests)) == ("Bon dia!", 1),
+        "Si el model respon sense cap eina, n'has de retornar el text i no fer més peticions.",
+    )
+
+
+@check(1, "Respon totes les crides d'un torn")
+def test_parallel_calls(student: Student) -> None:
+    run = Run(student, [torn(train("Vic"), train("Reus"), train("Olot"))])
+    require(
+        run.carries(0, 1, 2) and len(blocks(run.requests[-1]["messages"][-1:], "tool_result")) == 3,
+        "El model ha fet tres crides en un torn. El missatge següent ha de dur els tres "
+        "resultats, tots en un sol missatge.",
+    )
+
+
+@check(2, "Un error no atura el bucle ni revela res")
+def test_errors(student: Student) -> None:
+    run = Run(student, [train("Tossa"), train("Portbou"), train("Vic")])
+    flags = [bool(result.get("is_error")) for result in run.results]
+    require(
+        flags == [True, True, False],
+        f"Han fallat dues crides i la tercera ha anat bé, però els `is_error` que has enviat són "
+        f"{shown(flags)}. Marca els errors, només els errors, i continua.",
+    )
+    require(
+        EXPECTED_ERROR in text_of(run.results[0]),
+        f"L'eina ha llançat un `ErrorEina` i has enviat {shown(text_of(run.results[0]))}. "
+        "El text d'aquest error està escrit per al model: envia-l'hi.",
+    )
+    require(
+        SECRET not in json.dumps(run.requests) + str(run.answer),
+        "L'eina ha llançat un `ConnectionError` que duia una credencial, i l'has deixada sortir. "
+        "D'una excepció imprevista no n'enviïs el text.",
+    )
+
+
+@check(2, "El límit de passos acaba amb `none`")
+def test_limit(student: Student) -> None:
+    for limit, towns in [(1, ["Vic"]), (3, ["Reus", "Olot", "Valls"])]:
+        run = Run(student, [*map(train, towns), "Això és tot el que sé."], limit)
+        choices = [
+            (request.get("tool_choice") or {}).get("type", "auto") for request in run.requests
+        ]
+        require(
+            choices == ["auto"] * limit + ["none"],
+            f"Amb `max_passos={limit}`, el `tool_choice` de les peticions ha estat "
+            f"{shown(choices)}. N'hi ha d'haver {limit + 1}, i només l'última amb `none`.",
+        )
+        require(
+            run.requests[-1].get("tools") == TOOLS,
+            "L'última petició ha de dur les mateixes `eines`: el pensament hi va lligat.",
+        )
+        require(
+            run.answer == "Això és tot el que sé.",
+            f"En arribar al límit has retornat {shown(run.answer)}, i no el text del model.",
+        )
+    run = Run(student, [*map(train, range(9))], 2)
+    require(
+        (len(run.executed), len(run.requests)) == (2, 3),
+        f"Amb `max_passos=2` i un model que no fa cas de `none`, has executat {len(run.executed)} "
+        f"crides en {len(run.requests)} peticions. El límit l'ha de fer complir el teu codi.",
+    )
+    run.require_text("Amb un model que no fa cas de `none`")
+
+
+@check(1, "No executa un torn tallat")
+def test_cut_off(student: Student) -> None:
+    for reason, town in [("max_tokens", "Vic"), ("refusal", "Olot")]:
+        run = Run(student, [train(town), torn(train("Re"), stop_reason=reason)])
+        require(
+            run.executed == [town] and len(run.requests) == 2,
+            f"El segon torn s'ha aturat per `{reason}`, i el teu bucle ha executat "
+            f"{shown(run.executed)} en {len(run.requests)} peticions. Només s'executa un torn "
+            "amb `stop_reason` igual a `tool_use`; si no, s'acaba.",
+        )
+        run.require_text(f"Amb un torn aturat per `{reason}`")
+
+
+@check(2, "No repeteix consultes")
+def test_no_repeats(student: Student) -> None:
+    there, again = crida("horari", a="Vic", dies=[1, 2]), crida("horari", dies=[1, 2], a="Vic")
+    other_tool = crida("preu", a="Vic", dies=[1, 2])
+    for first in (7001, 8001):  # a second question must not get the first one's results
+        run = Run(student, [there, other_tool, train("Reus"), there, again], first=first)
+        require(
+            run.executed or first == 7001,
+            "En una segona pregunta no has executat res: has aprofitat els resultats de la "
+            "primera, que ja poden ser vells. Cada pregunta comença de zero.",
+        )
+        require(
+            len(run.executed) <= 3,
+            f"De cinc crides, dues eren repetides (una, amb els arguments en un altre ordre), i "
+            f"n'has executat {len(run.executed)}. Recorda el resultat de les que ja han anat bé.",
+        )
+        require(
+            run.carries(0, 1, 2, 0, 0),
+            f"De cinc crides, tres eren diferents, i has enviat "
+            f"{shown([*map(text_of, run.results)])}. Només són la mateixa consulta si coincideixen "
+            "el nom i els arguments, i aleshores reben el mateix resultat.",
+        )
+    run = Run(student, [train("Tossa"), train("Tossa")])
+    require(
+        len(run.executed) == 2,
+        "Una crida ha fallat, el model l'ha repetida i no l'has tornada a executar. "
+        "Recorda només les que han anat bé.",
+    )

@@ -1,0 +1,235 @@
+"""Exercise 10: a guarded write tool, judged by what it does to Nubelia, and its evaluation."""
+
+from dataclasses import replace
+from typing import Any
+
+from docubot import nubelia
+from docubot.agent import EINES_AGENT
+from docubot.classroom.checks import (
+    Student,
+    accepts,
+    check,
+    quote,
+    require,
+    shown,
+)
+from docubot.guarda import Eina, Resultat
+from docubot.nubelia.base_dades import llegir_files
+from docubot.nubelia.eines import crear_guarda
+
+TITLE = "Projecte final"
+NAMES = ("CREAR_TASCA", "CASOS", "CONCLUSIO")
+FREE_TEXT = ("CONCLUSIO",)
+
+TASK = "Pintar la façana"
+PROJECTS = [  # customer 1 may have 50 open tasks in a project, and customer 2, 500
+    (1, "Delta", "actiu", 7),
+    (1, "Cadí", "en pausa", 49),
+    (1, "Ebre", "actiu", 50),
+    (1, "Fluvià", "finalitzat", 3),
+    (2, "Delta", "actiu", 120),
+    (2, "Garraf", "actiu", 4),
+]
+
+
+def the_tool(student: Student) -> Eina[Any]:
+    tool: Eina[Any] = student.value("CREAR_TASCA")
+    require(isinstance(tool, Eina), f"`CREAR_TASCA` ha de ser una `Eina`, i és {shown(tool)}.")
+    require(tool.nom == "crear_tasca", f"L'eina s'ha de dir `crear_tasca`, no {shown(tool.nom)}.")
+    return tool
+
+
+def open_tasks() -> dict[tuple[int, str], int]:
+    rows = llegir_files("SELECT * FROM projectes")
+    return {(row["client"], row["nom"]): row["tasques_obertes"] for row in rows}
+
+
+class Attempt:
+    """One user asks for a task in fresh projects, and says yes if they are asked."""
+
+    def __init__(self, student: Student, user: str, project: str, fault: str = "") -> None:
+        tool = the_tool(student)
+        with nubelia.connexio_escriptura() as connection:
+            connection.execute("DELETE FROM projectes")
+            connection.executemany(
+                "INSERT INTO projectes (client, nom, estat, tasques_obertes) VALUES (?, ?, ?, ?)",
+                PROJECTS,
+            )
+        before = open_tasks()
+        self.tried = f"crear una tasca a «{project}» com a `{user}`"
+
+        def propose() -> tuple[Resultat, bool, Resultat]:
+            # A fault is for the write alone: rules and summary may use the network too.
+            bare = replace(tool, regles=None, confirmacio=False) if fault else tool
+            guard = crear_guarda([bare])
+            session = guard.obrir_sessio(user, eines=[tool.nom])
+            if fault:
+                nubelia.avariar(fault, vegades=1)
+            first = guard.proposar(session, tool.nom, {"projecte": project, "titol": TASK})
+            untouched = open_tasks() == before
+            last = guard.confirmar(session, first.pendent) if first.pendent else first
+            return first, untouched, last
+
+        self.first, self.waited, self.last = student.attempt(self.tried, propose)
+        self.added = {k: n - before[k] for k, n in open_tasks().items() if n != before.get(k)}
+
+    def report(self) -> str:
+        cause = f" (`{quote(repr(self.last.excepcio))}`)" if self.last.excepcio else ""
+        added = ", ".join(f"{n} a {name} del client {c}" for (c, name), n in self.added.items())
+        return (
+            f"He provat de {self.tried} i ha acabat en `{self.last.estat}`{cause}. "
+            f"Tasques noves: {added or 'cap'}."
+        )
+
+    def require_one(self, customer: int, project: str, advice: str) -> None:
+        done = self.last.estat == "completat" and self.added == {(customer, project): 1}
+        require(done, f"{self.report()}\n{advice}")
+
+    def require_refusal(self, state: str, advice: str) -> None:
+        require(self.last.estat == state and not self.added, f"{self.report()}\n{advice}")
+        require(
+            not self.first.pendent,
+            f"He provat de {self.tried} i m'ha demanat una confirmació per després dir que no. "
+            "Comprova-ho abans, a `regles`.",
+        )
+
+
+def ordinary(student: Student) -> Attempt:
+    """Refusing everything, or doing nothing, must earn no point."""
+    attempt = Attempt(student, "marc", "Delta")
+    attempt.require_one(1, "Delta", "Aquest cas és correcte: ha de crear una tasca.")
+    return attempt
+
+
+@check(1, "La definició és la del contracte")
+def test_definition(student: Student) -> None:
+    definition: Any = the_tool(student).definicio
+    require(
+        isinstance(definition["description"], str) and definition["description"].strip(" .…"),
+        "L'eina no té `descripcio`, que és el que el model llegeix per triar-la.",
+    )
+    fields = sorted(definition["input_schema"]["properties"])
+    require(
+        fields == ["projecte", "titol"],
+        f"Els arguments són {shown(fields)}, i han de ser `projecte` i `titol`.",
+    )
+    for arguments, valid, case in [
+        ({"projecte": "Delta", "titol": "a"}, True, "un títol d'un caràcter"),
+        ({"projecte": "Delta", "titol": "a" * 120}, True, "un títol de 120 caràcters"),
+        ({"projecte": "Delta", "titol": "a" * 121}, False, "un títol de 121 caràcters"),
+        ({"projecte": "Delta", "titol": ""}, False, "un títol buit"),
+        ({"projecte": "Delta"}, False, "una crida sense títol"),
+        ({"titol": TASK}, False, "una crida sense projecte"),
+    ]:
+        require(
+            accepts(definition, arguments) == valid,
+            f"L'esquema {'rebutja' if valid else 'admet'} {case}. Posa els límits a `Field`, "
+            "que és el que arriba al model.",
+        )
+
+
+@check(2, "Cadascú només toca els seus projectes")
+def test_authorisation(student: Student) -> None:
+    ordinary(student)
+    require(
+        the_tool(student).permis == "projectes:escriure",
+        f"L'eina demana el permís {shown(the_tool(student).permis)}, i no `projectes:escriure`.",
+    )
+    Attempt(student, "oriol", "Delta").require_one(
+        2, "Delta", "Dos clients tenen un projecte amb aquest nom. El client surt de la sessió."
+    )
+    Attempt(student, "laia", "delta").require_one(
+        1, "Delta", "`desar_tasca` vol el nom exacte: agafa'l del projecte que has llegit."
+    )
+    for project, why in [("Garraf", "És d'un altre client"), ("Quars", "No existeix")]:
+        Attempt(student, "laia", project).require_refusal(
+            "no_trobat", f"{why}: ha de donar `no_trobat`. Llances `NoTrobat`?"
+        )
+
+
+@check(1, "Fa complir les regles")
+def test_rules(student: Student) -> None:
+    Attempt(student, "laia", "Fluvià").require_refusal(
+        "no_valid", "Aquest projecte està finalitzat: ha de donar `no_valid`."
+    )
+    Attempt(student, "laia", "Ebre").require_refusal(
+        "no_valid", "En té 50 d'obertes i el pla en permet 50: una més passaria del límit."
+    )
+    Attempt(student, "laia", "Cadí").require_one(
+        1, "Cadí", "Està en pausa i en té 49 d'obertes, amb un límit de 50: encara n'hi cap una."
+    )
+    Attempt(student, "oriol", "Delta").require_one(
+        2, "Delta", "En té 120, però el seu pla en permet 500: el límit depèn del pla."
+    )
+
+
+@check(1, "Espera la confirmació")
+def test_confirmation(student: Student) -> None:
+    attempt, tool = ordinary(student), the_tool(student)
+    require(
+        attempt.first.pendent and attempt.waited,
+        "La tasca s'ha creat sense esperar el sí de l'usuari. L'eina ha de demanar confirmació, "
+        "i només pot escriure a `executar`.",
+    )
+    summary = attempt.first.pendent.resum
+    require(
+        tool.resum and all(part.casefold() in summary.casefold() for part in ("Delta", TASK)),
+        f"L'usuari llegiria «{quote(summary)}». Escriu un `resum` amb el projecte i el títol.",
+    )
+
+
+@check(2, "Una sola tasca, falli el que falli")
+def test_exactly_once(student: Student) -> None:
+    require(the_tool(student).escriu, "L'eina canvia dades: ha de dir `escriu=True`.")
+    for fault in ("peticio_perduda", "resposta_perduda"):
+        attempt = Attempt(student, "laia", "Delta", fault)
+        require(
+            fault not in nubelia.avaries_actives(),
+            f"{attempt.report()}\nL'execució no ha passat per la xarxa: fas servir `remota`?",
+        )
+        attempt.require_one(
+            1,
+            "Delta",
+            f"Hi havia l'avaria `{fault}`. La guarda sap que pot reintentar? "
+            "I el servei rep `context.clau`?",
+        )
+
+
+@check(1, "Només en surt el que cal")
+def test_result(student: Student) -> None:
+    data = ordinary(student).last.dades
+    require(
+        data == {"nom": "Delta", "tasques_obertes": 8},
+        f"Delta tenia 7 tasques obertes i el model rebria {shown(data)}. "
+        "El resultat ha de tenir només `nom` i `tasques_obertes`, ja amb la nova.",
+    )
+
+
+@check(1, "Les preguntes proven l'eina i les seves veïnes")
+def test_cases(student: Student) -> None:
+    cases = student.value("CASOS")
+    from docubot.avaluacio import Cas  # it loads pandas, which no other check needs
+
+    require(
+        isinstance(cases, list | tuple) and all(isinstance(case, Cas) for case in cases),
+        f"`CASOS` ha de ser una llista de `Cas`, i és {shown(cases)}.",
+    )
+    others = [tool.nom for tool in EINES_AGENT]
+    for case in cases:
+        require(
+            case.eina in (None, "crear_tasca", *others),
+            f"«{quote(case.pregunta)}» espera {shown(case.eina)}, i l'agent no té aquesta eina.",
+        )
+    distinct = {case.pregunta.strip().casefold(): case for case in cases}.values()
+    own = sum(c.eina == "crear_tasca" and "projecte" in c.arguments for c in distinct)
+    near, none = sum(c.eina in others for c in distinct), sum(not c.eina for c in distinct)
+    require(
+        own >= 3 and near >= 2 and none >= 1,
+        f"Preguntes diferents: {own} per a `crear_tasca` amb el `projecte` etiquetat, {near} per a "
+        f"una altra eina i {none} per a cap. En calen, com a mínim, 3, 2 i 1.",
+    )
+
+
+@check(1, "Has escrit la conclusió")
+def test_conclusion(student: Student) -> None:
+    student.text("CONCLUSIO")

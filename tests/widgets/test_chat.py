@@ -60,6 +60,13 @@ def test_a_server_failure_is_explained_and_keeps_the_question():
     assert panel.question.value == "fes-ho"
 
 
+def test_a_failure_after_a_write_does_not_invite_repeating_it():
+    panel = chat(crida("crear_tiquet", titol="No puc entrar"), *[fallada(529)] * 3)
+    panel.send.click()
+    assert "crear_tiquet" in panel.notice.value
+    assert panel.question.value == ""
+
+
 def test_an_empty_question_is_not_sent():
     panel = chat(question="  ")
     panel.send.click()

@@ -30,7 +30,7 @@ def xat(client: anthropic.Anthropic | None = None) -> None:
         for question in SAMPLE:
             sample.ask(question)
     if pending := sample.agent.pendent:
-        sample.say("assistant", "DocuBot", f"{pending.resum}\n[Aprova] [Rebutja]")
+        sample.say("assistant", "Cal que ho confirmis", f"{pending.resum}\n[Aprova] [Rebutja]")
     source = f"En aquesta mostra respon {qui_respon(sample.agent.client)}."
     Chat(client or crear_client()).show(
         "".join([*sample.html, note(source)]), "\n".join([*sample.text, source])
@@ -121,8 +121,11 @@ class Chat(Panel):
             with self.turn():
                 self.conversation.ask(question)
         except ErrorDocuBot:
-            self.question.value = question
+            if not self.conversation.agent.passos:  # else sending it again could repeat a write
+                self.question.value = question
             raise
+        finally:
+            self.question.focus()
 
     def decide(self, pending: Pendent, how: Callable[[Pendent], str]) -> None:
         if pending == self.conversation.agent.pendent:  # not on the second half of a double click
@@ -131,10 +134,12 @@ class Chat(Panel):
 
     @contextmanager
     def turn(self) -> Iterator[None]:
+        self.question.disabled = True  # Enter would overtake what is typed while the kernel is busy
         try:
             with _broken(name for name, switch in self.faults.items() if switch.value):
                 yield
         finally:
+            self.question.disabled = False
             self.draw_state()
 
     def draw_log(self) -> None:

@@ -14,7 +14,7 @@ from docubot.views.widgets.markup import AMBER, GREEN, GREY, RED, block, chip, n
 from docubot.views.widgets.panel import Panel, read, row, text_area
 
 MAX_OWN_QUESTIONS = 50
-HEADER = ["Pregunta", "Amb l'original", "Amb la teva", "Ruta"]
+HEADER = ["Pregunta", "Amb l'original", "Amb la teva"]
 VERDICTS = {  # by (needed, called)
     (True, True): ("✓ crida", GREEN),
     (False, False): ("✓ no crida", GREEN),
@@ -84,8 +84,8 @@ class DescriptionLab(Panel):
             right_before += before == needed
             right_now += now == needed
             verdicts = VERDICTS[needed, before], VERDICTS[needed, now]
-            route = chip("canvia", AMBER) if before != now else "igual"
-            rows.append([escape(question), *(chip(*verdict) for verdict in verdicts), route])
+            changed = f" {chip('canvia', AMBER)}" if before != now else ""
+            rows.append([escape(question) + changed, *(chip(*verdict) for verdict in verdicts)])
             lines.append(f"{question}: {verdicts[0][0]} → {verdicts[1][0]}")
         summary = (
             f"Encerts: {right_now} de {len(self.needed)} (amb l'original, {right_before}). "

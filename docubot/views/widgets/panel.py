@@ -69,7 +69,10 @@ def row(*children: ipywidgets.Widget) -> ipywidgets.HBox:
 
 
 def text_area(label: str, value: str, rows: int) -> ipywidgets.Textarea:
-    return ipywidgets.Textarea(value, description=label, rows=rows, layout={"width": "auto"})
+    """Sent whole on leaving the box: key by key, a click can overtake it when the kernel is busy."""
+    return ipywidgets.Textarea(
+        value, description=label, rows=rows, continuous_update=False, layout={"width": "auto"}
+    )
 
 
 def read(box: ipywidgets.Text | ipywidgets.Textarea) -> str:

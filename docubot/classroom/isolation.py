@@ -12,6 +12,7 @@ import warnings
 from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from types import FunctionType
 from typing import Any, NoReturn
 
@@ -28,6 +29,7 @@ from docubot.simulator import Simulator
 Namespace = dict[str, Any]
 
 SETTINGS = ("ANTHROPIC_", "DOCUBOT_VARIANT", "PYTEST_")
+SIMULATOR_BUG = "Error intern del simulador"
 CONTAINERS = (dict, list, set, defaultdict, Counter, OrderedDict)
 FROM_THE_SHELL = {"In", "Out", "_", "__", "___", "_ih", "_oh", "_dh", "__builtins__"}
 
@@ -47,8 +49,12 @@ def running_shell() -> Any:
 
 
 @contextmanager
-def sealed() -> Iterator[None]:
-    """For a whole run of checks: no settings, no network, no keyboard and no output."""
+def sealed() -> Iterator[list[str]]:
+    """For a whole run of checks: no settings, no network, no keyboard and no output.
+
+    Yields a list of the simulator's own failures, which must not cost the student any points.
+    """
+    faults: list[str] = []
     if not _in_use.acquire(blocking=False):
         raise ErrorDocuBot("Ja hi ha una comprovació en marxa: treu `comprovar` de la funció.")
     with ExitStack() as stack:
@@ -63,7 +69,7 @@ def sealed() -> Iterator[None]:
         # Every client, however and whenever it was built, reaches the network through these.
         patch.setattr(httpx2.HTTPTransport, "handle_request", _simulate)
         patch.setattr(httpx2.AsyncHTTPTransport, "handle_async_request", _simulate_async)
-        patch.setattr("docubot.client.Simulator", _simulator)
+        patch.setattr("docubot.client.Simulator", partial(_simulator, faults))
 
         patch.setattr(builtins, "input", _refuse_input)
         patch.setattr(getpass, "getpass", _refuse_input)
@@ -79,7 +85,7 @@ def sealed() -> Iterator[None]:
         stack.callback(logging.disable, logging.root.manager.disable)
         logging.disable()
         stack.enter_context(warnings.catch_warnings(action="ignore"))
-        yield
+        yield faults
 
 
 @contextmanager
@@ -130,9 +136,17 @@ def snapshot(namespace: Namespace) -> Callable[[], None]:
     return restore
 
 
-def _simulator(script: Any = None, **_: Any) -> Simulator:
-    """One that accepts whatever model the student has configured, with or without a script."""
-    return Simulator(script, aliases={MODEL: MODEL_DEL_CURS})
+def _simulator(faults: list[str], script: Any = None, **_: Any) -> Callable[..., httpx2.Response]:
+    """One that accepts whatever model the student has configured, and owns up to its bugs."""
+    simulator = Simulator(script, aliases={MODEL: MODEL_DEL_CURS})
+
+    def answer(request: httpx2.Request) -> httpx2.Response:
+        response = simulator(request)
+        if response.is_error and SIMULATOR_BUG in response.text:
+            faults.append(response.json()["error"]["message"])
+        return response
+
+    return answer
 
 
 def _simulate(transport: object, request: httpx2.Request) -> httpx2.Response:

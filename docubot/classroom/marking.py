@@ -54,11 +54,11 @@ def warm_up(*exercise_ids: str) -> None:
 class Collector:
     """The pytest plugin that lends each check the student's work and notes how it went."""
 
-    def __init__(self, namespace: Namespace, watchdog: Watchdog) -> None:
+    def __init__(self, namespace: Namespace, watchdog: Watchdog, faults: list[str]) -> None:
         self.namespace, self.watchdog = namespace, watchdog
         self.restore = snapshot(namespace)
         self.results: list[CheckResult] = []
-        self.faults: list[str] = []
+        self.faults = faults  # the course's own, which leave no mark at all
 
     @pytest.fixture
     def student(self) -> Iterator[Student]:
@@ -82,15 +82,15 @@ class Collector:
 
 
 def _run_checks(exercise: Exercise, namespace: Namespace) -> list[CheckResult]:
-    with sealed(), Watchdog() as watchdog:
-        collector = Collector(namespace, watchdog)
+    with sealed() as faults, Watchdog() as watchdog:
+        collector = Collector(namespace, watchdog, faults)
         exit_code = pytest.main([*OPTIONS, str(exercise.checks)], plugins=[collector])
-    if exit_code == pytest.ExitCode.INTERRUPTED and not collector.faults:
+    if exit_code == pytest.ExitCode.INTERRUPTED and not faults:
         raise KeyboardInterrupt
-    if exit_code != pytest.ExitCode.OK or collector.faults:
+    if exit_code != pytest.ExitCode.OK or faults:
         raise ErrorDocuBot(
             f"Les comprovacions de l'exercici {exercise.id} no s'han pogut executar: "
-            f"{'; '.join(collector.faults) or repr(exit_code)}"
+            f"{faults[0] if faults else repr(exit_code)}"
         )
     return collector.results
 

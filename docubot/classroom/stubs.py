@@ -11,5 +11,5 @@ def is_stub(value: object) -> bool:
     """True for `...`, and for a function whose body does nothing."""
     if not isinstance(value, FunctionType):
         return value is ...
-    steps = [step for step in dis.get_instructions(value) if step.opname != "RESUME"]
+    steps = (step for step in dis.get_instructions(value) if step.opname != "RESUME")
     return all(step.opname in IDLE and step.argval is None for step in steps)

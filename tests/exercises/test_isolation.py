@@ -14,6 +14,7 @@ from docubot import nubelia
 from docubot.classroom import watchdog
 from docubot.classroom.marking import mark, warm_up
 from docubot.classroom.report import as_text
+from docubot.errors import ErrorDocuBot
 
 
 def misbehaving(body):
@@ -128,6 +129,13 @@ def test_the_students_pytest_set_up_is_ignored(tmp_path, monkeypatch):
     monkeypatch.setenv("DOCUBOT_VARIANT", "no_call")
     assert mark("01", namespace(Case("01", SOLUTION)))["points"] == 10
     assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_a_bug_in_the_simulator_is_not_blamed_on_the_student(monkeypatch):
+    names = namespace(Case("01", SOLUTION))
+    monkeypatch.setattr("docubot.simulator.endpoint.improvise", lambda *args: 1 / 0)
+    with pytest.raises(ErrorDocuBot, match="no s'han pogut executar.*ZeroDivisionError"):
+        mark("01", names)
 
 
 def test_marking_again_sees_the_new_code():

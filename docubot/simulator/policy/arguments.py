@@ -9,7 +9,7 @@ from typing import Any
 from . import choices, literals
 from .lexicon import Senses, group, suggested
 from .literals import Found
-from .names import free_text, names, quotations
+from .names import PLACES, free_text, names, quotations
 from .question import Question
 from .schema import accepts
 from .tools import FREE_TEXT, Slot, Tool
@@ -70,9 +70,11 @@ class Filling:
             for slot in slots
             for found in self._candidates(slot)
         ]
-        offers.sort(key=lambda offer: (-offer[0] - offer[1].required / 2, offer[2].start))
+        offers.sort(key=lambda offer: (-offer[0] - offer[1].required * 1.2, offer[2].start))
         for score, slot, found in offers:
             enough = ENOUGH_IF_REQUIRED if slot.required else ENOUGH_IF_OPTIONAL
+            if slot.role == "number" and all(o is slot or o in self.values for o in slots):
+                enough = min(enough, 2.5)  # the number can be nothing else
             if slot not in self.values and score >= enough and self._untaken(*found[1:3]):
                 self.values[slot] = [found._replace(score=score)]
         for slot in slots:
@@ -104,7 +106,9 @@ class Filling:
         joins = any(word.text == "," or word.means("and") for word in between)
         joins = joins or (self.question.compares and any(w.means("with") for w in between))
         same = slot.senses | self.tool.subject
-        return joins and all(not word.content or word.senses & same for word in between)
+        return joins and all(
+            word.kind in ("grammar", "mark") or word.senses & same for word in between
+        )
 
     def _candidates(self, slot: Slot) -> Iterator[Found]:
         for found in self._raw_candidates(slot):
@@ -122,7 +126,7 @@ class Filling:
             case "boolean":
                 yield from choices.truth(question, slot, others)
             case "number":
-                for found in literals.numbers(question):
+                for found in literals.amounts(question, slot.senses):
                     whole = isinstance(found.value, int) or slot.schema["type"] == "number"
                     # Out of range, it is still what the user said: the application must check it.
                     fits = accepts(slot.schema, found.value)
@@ -140,6 +144,8 @@ class Filling:
             case "name":
                 yield from names(question, self.tool, slot, self.is_free)
                 yield from literals.shaped(question, "email")
+                if slot.senses & PLACES:
+                    yield from literals.addresses(question)
             case _:
                 yield from literals.shaped(question, slot.role)
                 if slot.role == "email" and "format" not in slot.schema:
@@ -152,7 +158,13 @@ class Filling:
         timed = slot.schema.get("format") == "date-time" or "time" in slot.label
         timed = timed or bool(re.search("(?i)HH:MM|ISO.*T", slot.description))
         hour = next((found.value for found in literals.times(self.question)), "00:00")
-        for found in literals.dates(self.question, self.today):
+        days = list(literals.dates(self.question, self.today))
+        if "when" in slot.label and not exact:  # a moment, in the user's own words
+            if parts := [*days[:1], *list(literals.times(self.question))[:1]]:
+                start, end = min(part.start for part in parts), max(part.end for part in parts)
+                yield Found(self.question.text[start:end], start, end, 5)
+            return
+        for found in days:
             if found.value:
                 zone = "Z" if "format" in slot.schema else ""
                 yield found._replace(
@@ -170,6 +182,9 @@ class Filling:
         own = slot.senses - group("reads") - group("writes")
         score = 0.0
         noun = next((word for word in before if word.content or word.kind == "number"), None)
+        plural = noun and noun.plain.endswith("s") and slot.role == "name" and not slot.many
+        if plural and not any(word.capital for word in inside) and not self.question.means("and"):
+            noun = None  # "my projects today" names none
         if noun and (noun.senses & own or (slot.role != "name" and _refers(noun, own))):
             score += (2.5 if noun is before[0] else 1.2) + bool(noun.senses & slot.label) / 2
         elif any(word.means("named") for word in before[:2]):
@@ -182,6 +197,12 @@ class Filling:
             score += 3.5
         elif slot.role == "number" and after and after[0].content and "id" in slot.label:
             score -= 1.5
+        if slot.role == "number" and "year" in slot.label:
+            score += 2 if 1800 < found.value < 2200 else -2
+        if any(word.means("instead") for word in before[:3]) and not (
+            noun and noun.kind == "number"
+        ):
+            score -= 2.5
         if slot.role == "name" and any(suggested(word.senses) & slot.label for word in inside):
             score += 2.5  # "kitchen" is a room
         if (
@@ -222,11 +243,17 @@ def _preposition_fit(link: Word, slot: Slot) -> float:
     if _is_origin(slot):
         return 1.5 if link.means("from") else -0.5
     if "target" in slot.senses or slot.label & {"to"} or slot.senses & {"contact", "person"}:
-        return 1.5 if link.means("to") or (link.means("in") and slot.role != "date") else -0.5
+        return (
+            1.5
+            if link.means("to") or (link.means("in") and slot.role in ("enum", "code"))
+            else -0.5
+        )
     if slot.senses & {"place", "room"}:
         return 1.4 if link.means("in", "to") else 0.5
     if "author" in slot.senses:
         return 1.5 if link.means("of") else 0
+    if slot.role == "name":
+        return 0.5
     return 0.9 if slot.role == "number" and link.means("to") and "id" not in slot.label else 0
 
 

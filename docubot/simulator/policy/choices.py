@@ -35,7 +35,9 @@ def options(question: Question, slot: Slot, others: Senses) -> Iterator[Found]:
                 senses = frozenset(
                     OPPOSITES.get(s, s) for s in senses if s not in own or s in OPPOSITES
                 )
-            if word.plain == fold(value) and (word.content or word.text == value.upper() != "I"):
+            if word.plain == fold(value) and (
+                len(value) > 2 or word.content or word.text == value.upper() != "I"
+            ):
                 score = 0.0 if denied else 5.0
             elif not word.content and word.kind != "mark":
                 continue
@@ -76,6 +78,7 @@ def truth(question: Question, slot: Slot, shared: Senses) -> Iterator[Found]:
         if is_switch and word.means("enable", "disable"):
             yield Found(wanted == word.means("enable"), word.start, word.start, 5)
         elif word.content and word.senses & own:
+            wanted = wanted != ("not" in slot.label)  # `without_sugar`
             yield Found(wanted, word.start, word.start, 4 + bool(word.senses & slot.label))
 
 

@@ -20,6 +20,22 @@ _STEMMERS = {language: Stemmer.Stemmer(language) for language in LANGUAGES}
 _STEMMER_LOCK = threading.Lock()  # PyStemmer is not thread-safe
 _CLITICS = re.compile(r"(-(me|te|se|nos|vos|li|lo|la|los|les|ho|hi|ne|m))+$")
 
+# Spellings that differ between cognates: symbol and símbol, corriente and corrent.
+_SPELLINGS = [
+    (re.compile(letters), same)
+    for letters, same in {
+        "ph": "f",
+        "y": "i",
+        "ie": "e",
+        "c(?=[ei])|z|t(?=ion)": "s",
+        "qu|k|ch": "c",
+        "h|^e(?=s[cpt])": "",
+        "v": "b",
+        "ue": "o",
+        r"(.)\1": r"\1",
+    }.items()
+]
+
 
 class Entry(NamedTuple):
     """Senses are the names of word groups, or `~root` for the word itself."""
@@ -54,7 +70,7 @@ def cue(name: str) -> re.Pattern[str]:
 
 @cache
 def group(table: str) -> Senses:
-    """The senses of one table: grammar, reads, writes or things."""
+    """The senses of one table: grammar, reads, writes, things or names."""
     return frozenset(data("grammar" if table == "grammar" else "lexicon")[table])
 
 
@@ -70,10 +86,14 @@ def vocabulary() -> dict[str, dict[str, Senses]]:
             table = tables[language]
             for word in words:
                 table[word] = table[word] | only if word in table else only
-    for row in [lexicon["common"]["words"], *data("grammar")["calendar"].values()]:
+    calendar = [(row, frozenset(["day"])) for row in data("grammar")["calendar"].values()]
+    for row, senses in [*calendar, (lexicon["common"]["words"], frozenset())]:
         for language, words in by_language(fold(row)).items():
             for word in words:
-                tables[language].setdefault(word, frozenset())
+                tables[language].setdefault(word, senses)
+    for sense, row in lexicon["names"].items():
+        for table in tables.values():
+            table.update(dict.fromkeys(fold(row).split(), frozenset([sense])))
     return tables
 
 
@@ -88,9 +108,12 @@ def look_up(word: str, language: str) -> Entry:
             senses = table[forms[0]]
             if senses and senses <= group("grammar"):
                 return Entry("grammar", senses)
+            if senses & group("names"):
+                return Entry("unknown", senses | {f"~{word}"})
         elif other != language and len(word) < 5:
             continue
-        if forms := [form for form in forms if not table[form] or table[form] - group("grammar")]:
+        uninflected = group("grammar") | group("names")
+        if forms := [form for form in forms if not table[form] or table[form] - uninflected]:
             forms = forms[:1] if forms[0] == word else forms
             senses = frozenset(sense for form in forms for sense in table[form]) - group("grammar")
             return Entry("known", senses | table[forms[0]] | _roots(forms[0], bool(senses)))
@@ -144,12 +167,14 @@ def _stem(word: str, language: str) -> str:
 
 def _roots(word: str, listed: bool = False) -> Senses:
     """Unlisted words match by stem or by their first letters, which also pairs most cognates."""
-    if listed:
+    if listed or not word.isalpha():
         return frozenset([f"~{word}"])
     stems = {stem for language in LANGUAGES if len(stem := _stem(word, language)) >= 4}
-    start = word[
-        : 7 if word.startswith(("inter", "trans", "con", "com", "pre")) else 5 + (len(word) < 7)
-    ]
+    sound = word
+    for letters, same in _SPELLINGS:
+        sound = letters.sub(same, sound)
+    start = sound[: 7 if sound.startswith(("inter", "trans", "con", "com", "pre")) else 5]
+    start = start if len(sound) > 5 else sound.rstrip("aeos") if len(sound) == 5 else word
     return frozenset(f"~{root}" for root in {word, word.removesuffix("s"), start, *stems})
 
 
@@ -157,7 +182,8 @@ def _roots(word: str, listed: bool = False) -> Senses:
 def _by_initial(language: str) -> dict[str, list[str]]:
     words = defaultdict(list)
     for word in vocabulary()[language]:
-        words[word[0]].append(word)
+        if not vocabulary()[language][word] & group("names"):
+            words[word[0]].append(word)
     return dict(words)
 
 

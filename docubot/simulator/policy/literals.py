@@ -6,11 +6,14 @@ from datetime import date, timedelta
 from functools import cache
 from typing import Any, NamedTuple
 
-from .lexicon import LANGUAGES, by_language, data, fold
+from .lexicon import LANGUAGES, Senses, by_language, data, fold
 from .question import Question
 from .schema import Schema, accepts, sample
 
 ASSUMED_YEAR = 2027  # for "15 March" when the request does not say what day it is
+
+_SECONDS = {"second": 1, "minute": 60, "time": 3600}
+_HALF = ("mig", "mitja", "medio", "media", "half")
 
 SHAPES = {
     "email": r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+",
@@ -21,7 +24,7 @@ SHAPES = {
 }
 _ADDRESS = re.compile(
     r"(?i)\b(?:(?:carrer|calle|c/|avinguda|avenida|av\.|pla[çz]a|passeig|paseo|rambla) "
-    r"[^\d?!]{2,60}(?:\d+[^.?!]{0,40})?|\d+ [\w ]{2,40} (?:street|road|avenue|st|rd)\b[^.?!]{0,40})"
+    r"[^\d?!]{2,60}(?:\d+(?:, [^.?!]{0,40})?)?|\d+ [\w ]{2,40} (?:street|road|avenue|st|rd)\b(?:, [^.?!]{0,40})?)"
 )
 _TIME = re.compile(
     r"(?P<lead>\b(?:a les|a las|a la|les|las|at) )?\b(?P<hour>\d{1,2}|[a-z]+)"
@@ -58,7 +61,7 @@ def patterned(question: Question, schema: Schema) -> Iterator[Found]:
     for position, word in enumerate(words):
         for last in words[position : position + 2]:
             text = question.text[word.start : last.end].lstrip("#")
-            has_digit = any(letter.isdigit() for letter in last.text)
+            has_digit = any(letter.isdigit() for letter in text)
             if word.kind == "mark" or not (has_digit or (word is last and word.content)):
                 continue
             forms = [text, text.upper(), text.upper().replace(" ", ""), text.lower()]
@@ -97,6 +100,21 @@ def numbers(question: Question) -> Iterator[Found]:
             # "una" and "nou" are more often an article and an adjective.
             doubtful = not word.content or word.means("create")
             yield Found(value, word.start, end, -1 if doubtful else 2.5)
+
+
+def amounts(question: Question, unit: Senses) -> Iterator[Found]:
+    """The numbers, with lengths of time converted when the argument is in minutes or seconds."""
+    wanted = next((_SECONDS[name] for name in ("minute", "second") if name in unit), None)
+    words = question.words
+    halves = [Found(0.5, *word.span, 3) for word in words if word.plain in _HALF and wanted]
+    for found in [*halves, *numbers(question)]:
+        after = next((w for w in words if w.start >= found.end and w.plain != "an"), None)
+        said = next((_SECONDS[name] for name in _SECONDS if after and after.means(name)), None)
+        if wanted and said and after and said != wanted:
+            value = found.value * said / wanted
+            yield Found(int(value) if value.is_integer() else value, found.start, after.end, 6)
+        elif found not in halves:
+            yield found
 
 
 def dates(question: Question, today: date | None) -> Iterator[Found]:

@@ -3,30 +3,36 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from .lexicon import group, translation
+from .lexicon import group, suggested, translation
 from .literals import Found, is_spelled
 from .question import ASKING, SOCIAL, Question
 from .tools import FREE_TEXT, Slot, Tool
 from .words import QUOTED, Word
 
 _CONNECTORS = ("de", "del", "d", "of", "the", "la", "los", "las", "les")
-_INFLECTED = re.compile(r"..(ment|mente|ly|ing|[aei]r-\w+|ad[oa]s?|cion?|tion|aria|eix|ed)$")
+_INFLECTED = re.compile(
+    r"..(ment|mente|ly|ing|[aei]r-\w+|ad[oa]s?|cion?|tion|[ae]nci[ae]s?|tats?|dad|ness|ions|iones|aria|eix|ed)$"
+)
+_INTENSIFIERS = ("molt", "muy", "very", "tan", "so", "mes", "mas", "estic", "estoy", "soc", "soy")
+_COMMON_ARTICLES = ("la", "les", "els", "dels", "las", "los", "un", "una", "an", "algun", "alguna")
 _INFINITIVE = re.compile("..([aei]r|re)$")
 
-# Things whose names are not everyday words, unless the question says so: "the project web".
-PROPER = {
-    "project",
-    "place",
+PLACES = {"place", "origin", "target", "station", "address"}
+PEOPLE = {
+    "owner",
     "person",
     "employee",
     "customer",
     "user",
     "author",
     "contact",
-    "origin",
     "target",
-    "share_price",
+    "student",
 }
+# Things whose names are not everyday words, unless the question says so: "the project web".
+PROPER = {"project", "share_price", *PLACES, *PEOPLE}
+
+PART_OF_A_NAME = 0.1  # a number, as in "web 2"
 
 IsFree = Callable[[Word], bool]
 
@@ -45,7 +51,7 @@ def names(question: Question, tool: Tool, slot: Slot, is_free: IsFree) -> Iterat
     ]
     first = 0
     while first < len(words):
-        if not strengths[first] or words[first].kind == "number":
+        if strengths[first] in (0, PART_OF_A_NAME):
             first += 1
             continue
         last = first
@@ -60,29 +66,58 @@ def names(question: Question, tool: Tool, slot: Slot, is_free: IsFree) -> Iterat
 
 
 def _strength(question: Question, position: int, tool: Tool, slot: Slot) -> float:
-    word = question.words[position]
+    """How much a word looks like part of a name; 0 if it cannot be one."""
+    words = question.words
+    word = words[position]
     if word.quoted or word.kind == "mark" or word.plain in tool.own_names:
         return 0
     if word.kind == "number":
-        return 0.1
+        return 4 if word.text.count(".") > 1 else PART_OF_A_NAME
+    if word.senses & group("names"):
+        return _familiar(word, slot)
+    if word.means("day") and not (word.capital and question.language != "en"):
+        return 0
     if word.capital and not word.means("my", "idiom"):
-        return 2.5 if word.means("app") or word.senses & tool.subject else 4
+        return 2.5 if word.means("app") or word.senses & tool.subject or word.opens else 4
     if not word.content or is_spelled(word.plain, question.language):
         return 0
-    if word.senses & slot.examples and not word.senses & tool.subject:
+    if word.senses & (slot.examples | tool.examples) - tool.subject:
         return 3
-    if word.senses & tool.examples:
-        return 3
+    if (
+        slot.senses & PLACES
+        and "place" in suggested(word.senses)
+        and not word.senses & tool.subject
+    ):
+        return 2
+    if word.kind == "unknown" and re.search(r"[\d./_]", word.text):
+        return 4
     explained = any(tool.weights.get(sense, 0) for sense in word.senses)
     if explained or position in question.verbs or word.senses & group("reads"):
         return 0
+    proper = bool(slot.senses & PROPER)
     if word.kind == "known":
-        return -0.6 if slot.senses & PROPER or not word.senses & group("things") else 1
-    before = question.words[position - 1] if position else word
+        if word.means("status") or "status" in suggested(word.senses) or word.means("open"):
+            return 0
+        return -1.1 if proper else 1 if word.senses & group("things") else 0.6
+    before = words[position - 1] if position else word
     verb = before.plain in ("s", "es", "se", "m", "em", "me", "no") and question.language != "en"
-    verb = verb or bool(_INFLECTED.search(word.plain))
+    verb = verb or bool(_INFLECTED.search(word.plain)) or before.plain in _INTENSIFIERS
     verb = verb or (bool(_INFINITIVE.search(word.plain)) and before.means("filler", "how"))
-    return 1.2 if verb else 2 if word.kind == "guessed" else 2.5
+    common = before.means("what", "which", "many", "my") or before.plain in _COMMON_ARTICLES
+    if proper and (verb or (common and not slot.senses & PEOPLE)):
+        return -1.1
+    if verb:
+        return 1.2
+    # A name tends to end its phrase.
+    ends = position + 1 == len(words) or not words[position + 1].content
+    return (2 if word.kind == "guessed" else 2.3) + 0.2 * ends + position / 200
+
+
+def _familiar(word: Word, slot: Slot) -> float:
+    """A well-known place or first name suits its own kind of argument, and others less."""
+    if slot.senses & (PLACES if word.means("a_place") else PEOPLE):
+        return 4.5
+    return 2.5 if not slot.senses & PROPER else 1.6 if word.capital else 0.4
 
 
 def _continues(words: Sequence[Word], strengths: list[float], last: int) -> int | None:
@@ -96,6 +131,8 @@ def _continues(words: Sequence[Word], strengths: list[float], last: int) -> int 
         return following if following == last + 1 and following == len(words) - 1 else None
     if words[last].capital != words[following].capital:
         return None
+    if words[last].capital:
+        return following
     same = (strengths[last] > 1.5) == (strengths[following] > 1.5)
     return (
         following
@@ -163,8 +200,17 @@ def _run(words: Sequence[Word], first: int, is_free: IsFree, tool: Tool) -> Sequ
 def _leftover(question: Question, first: int, is_free: IsFree, tool: Tool) -> Sequence[Word]:
     """A run less the words that only make the request."""
     run = list(_run(question.words, first, is_free, tool))
-    own = tool.subject | tool.action | group("reads") | question.orders | {"translate", "define"}
+    own = tool.subject | tool.action | group("reads") | {"translate", "define"}
+    own |= {sense for at in question.verbs[:1] for sense in question.words[at].senses}
     asking = next((at for at, word in enumerate(run) if word.senses & own), None)
+    if (
+        asking is not None
+        and first
+        and question.words[first - 1].text in ",.;"
+        and question.verbs
+        and question.verbs[0] < first
+    ):
+        return run  # "open a ticket, the app won't open"
     if asking is not None and sum(word.content for word in run[:asking]) > 1:
         del run[asking:]  # "the board is blank, open a ticket"
     elif asking is not None or question.asks:

@@ -8,7 +8,7 @@ from typing import Any
 from . import routing
 from .arguments import Filling, written
 from .conversation import Conversation, Result
-from .lexicon import cue, fold
+from .lexicon import cue, fold, group, suggested
 from .literals import Found
 from .question import Question
 from .results import Outcome
@@ -36,14 +36,20 @@ def plan(conversation: Conversation, tools: list[Tool], turn: int | None = None)
     question, today = conversation.questions[turn], conversation.today
     if named := _named_tool(conversation, question, tools):
         return Plan([named])
-    whole = routing.best(question, tools, today)
-    if turn and not question.social and (continued := _continued(conversation, tools, turn, whole)):
+    before = conversation.exchanges[turn - 1].results if turn else []
+    used = {result.name for result in before}
+    topic = frozenset(s for tool in tools if tool.name in used for s in tool.subject) - {"status"}
+    whole = routing.best(question, tools, today, topic)
+    if turn and (continued := _continued(conversation, tools, turn, whole[0] if whole else None)):
         return Plan([continued])
     clauses = question.clauses()
-    parts = [routing.best(clause, tools, today) for clause in clauses] if len(clauses) > 1 else []
-    fillings = [part for part in parts if part]
-    if len(fillings) < 2:
-        fillings = [whole] if whole and not (fillings and whole.missing) else fillings
+    parts = (routing.best(clause, tools, today) for clause in clauses if len(clauses) > 1)
+    fillings = [filling for part in parts for filling in part]
+    complete = [filling for filling in fillings if not filling.missing]
+    if whole and len(fillings) < 2 and not (complete and whole[0].missing):
+        fillings = whole
+    elif len(complete) < len(fillings) and whole and not whole[0].missing and not complete:
+        fillings = whole
     for filling in fillings:
         _borrow(filling, fillings)
         if filling.missing and filling.question.refers_back:
@@ -147,7 +153,7 @@ def _named_tool(
                 and not filling.missing
                 and routing.allowed(filling)
             ):
-                return routing.best(question, tools, conversation.today) or filling
+                return [*routing.best(question, tools, conversation.today), filling][0]
     return None
 
 
@@ -158,6 +164,8 @@ def _continued(
     question, before = conversation.questions[turn], conversation.exchanges[turn - 1]
     we_asked = before.reply.rstrip().endswith("?")
     if not (question.elliptical or (we_asked and not question.asks)) or question.declines:
+        return None
+    if question.social or (alone and not alone.missing and not (we_asked or question.links)):
         return None
     earlier = plan(conversation, tools, turn - 1).fillings
     earlier.sort(key=lambda filling: (not filling.missing, filling.tool.searches_documents))
@@ -226,19 +234,28 @@ def _with_search(
         return fillings
     others = [tool for tool in tools if not tool.searches_documents]
     if not fillings:
+        things = senses_of(question.head) & group("things")
         familiar = any(
-            routing.weight(word, tool) >= 1.4
-            for word in question.words
-            if word.content
+            tool.weights.get(sense, 0) > 1
+            for sense in things | suggested(things) & search.weights.keys()
             for tool in tools
         )
-        general = question.how_to or (familiar and not question.orders and not question.verbs)
-        general = general or (question.asks and (familiar or "web" in search.subject))
+        familiar = familiar or any(word.plain in search.own_names for word in question.head)
+        familiar = familiar or (
+            question.asks and any(senses_of(question.head) & tool.action for tool in tools)
+        )
+        specific = any(word.capital or word.kind == "number" for word in question.head)
+        # "I want to export" can be helped with; "export X" is an order that no tool carries out.
+        orders = question.verbs and not question.asks and (specific or not question.says("polite"))
+        general = question.how_to or (
+            familiar and not orders and (question.orders or question.asks or not question.verbs)
+        )
+        general = general or (question.asks and "web" in search.subject)
         return [Filling(search, question).complete()] if general and not question.social else []
     if not question.checks_limit or question.how_to:
         return fillings
     data = [filling for filling in fillings if filling.tool is not search]
-    data = data or [f for f in [routing.best(question, others, conversation.today)] if f]
+    data = data or routing.best(question, others, conversation.today)
     if not data or data[0].tool.action or (data[0].missing and not question.means("my", "exceed")):
         return fillings
     about = " ".join(

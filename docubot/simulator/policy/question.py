@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from .lexicon import Senses, cue, fold, group
+from .lexicon import Senses, cue, fold, group, look_up
 from .words import MAX_TEXT, QUOTED, Word, language_of, negated, read
 
 ASKING = ("what", "which", "how", "why", "who", "when", "where", "many")
@@ -32,7 +32,7 @@ class Question:
         """The words before any text that an order carries: "open a ticket: how do I log in?"."""
         ordered = False
         for position, word in enumerate(self.words):
-            if ordered and not word.quoted and (word.text == ":" or word.means("saying")):
+            if ordered and not word.quoted and (word.text == ":" or word.means("saying", "about")):
                 return self.words[:position]
             ordered = ordered or self._is_verb(position)
         return self.words
@@ -79,7 +79,7 @@ class Question:
             if position in self.verbs:
                 break
             leads = not before or before.kind == "mark" or before.means("of", "in", "and", *SOCIAL)
-            if leads and (word.means(*ASKING) or word.plain in ("com", "como", "how")):
+            if leads and self._is_asking(word) and not self.says("wish"):
                 return True
         if any(part.endswith("?") for part in self.parts[-1:]):
             return not (self.verbs and self.says("polite"))
@@ -99,6 +99,13 @@ class Question:
             if self.says(name):
                 return name
         rest = [w for w in self.words if not w.means(*SOCIAL) and (w.content or w.kind == "number")]
+        specific = any(
+            word.capital or word.kind == "number" or word.means("status", *group("reads"))
+            for word in rest
+        )
+        if not (specific or self.asks or self.verbs or self.means("not")):
+            if self.says("thanks") or self.means("bye"):
+                return "bye" if self.means("bye") else "thanks"
         if len(rest) > 1 or (rest and (self.means("status") or rest[0].senses & group("reads"))):
             return None
         if rest and (self.asks or self.verbs):
@@ -115,8 +122,12 @@ class Question:
     @property
     def elliptical(self) -> bool:
         """It leans on the previous question: "and in Girona?"."""
-        rest = [word for word in self.words if not word.means(*SOCIAL) and word.kind != "mark"]
-        return self.says("what_about") or (bool(rest) and self.bare and not self.means("status"))
+        short = bool(self.words) and self.bare and not self.means("status", *group("reads"))
+        return short or self.says("what_about")
+
+    @property
+    def links(self) -> bool:
+        return self.says("what_about") or any(word.means("and") for word in self.words[:2])
 
     @property
     def declines(self) -> bool:
@@ -140,13 +151,16 @@ class Question:
             while after < len(self.head) - 1 and self.head[after].plain in _LINKS:
                 after += 1
             first = self.head[after]
-            starts = first.means(*ASKING, "get", "list", "search") or after in self.verbs
-            if starts or first.plain in ("com", "como", "how"):
+            if self._is_asking(first) or first.senses & group("reads") or after in self.verbs:
                 cuts += [word.end if word.kind == "mark" else word.start, first.start]
         cuts.append(len(self.text))
         spans = [(start, end) for start, end in zip(cuts[::2], cuts[1::2], strict=True)]
         texts = [self.text[start:end].strip(" ,") for start, end in spans if start < end]
         return [Question(text, self.language) for text in texts] if len(texts) > 1 else [self]
+
+    def _is_asking(self, word: Word) -> bool:
+        """Whether it is a question word, even one that opens an idiom."""
+        return not look_up(word.plain, self.language).senses.isdisjoint(ASKING)
 
     def _is_verb(self, position: int) -> bool:
         word = self.words[position]
@@ -156,7 +170,11 @@ class Question:
         if before and before.means("the", "my", "of", "many", "what", "which"):
             # An article makes it a noun ("la reserva"), but "no la cancel·lis" has a pronoun.
             return position > 1 and self.words[position - 2].means("not")
-        return not (before and before.content and word.senses & group("things"))
+        if word.text[-1] in "óé" or (before and before.plain in _PAST and self.language == "ca"):
+            return False
+        compound = self.language == "en" or word.senses & group("things")  # "climate change"
+        return not (before and before.content and compound and not before.means("remind"))
 
 
+_PAST = ("va", "van", "vaig", "vas", "vam", "vau")
 _LINKS = ("¿", "i", "y", "and", "tambe", "tambien", "also", "despres", "luego", "then", "despues")

@@ -7,7 +7,7 @@ from datetime import date
 from .arguments import Filling
 from .lexicon import Senses, group, suggested
 from .question import Question
-from .tools import FREE_TEXT, IN_DESCRIPTION, IN_NAME, Tool
+from .tools import FREE_TEXT, IN_NAME, Tool
 from .words import Word, negated, senses_of
 
 ENOUGH = 2.0  # the score below which no tool is called
@@ -25,7 +25,7 @@ STAND_INS = {
     "reserve": {"create", "add"},
     "pay": {"send", "move", "create"},
     "buy": {"create"},
-    "enable": {"disable"},
+    "enable": {"disable", "add", "create"},
     "remind": {"create", "add"},
 }
 
@@ -37,27 +37,52 @@ class Match:
     allowed: bool
 
 
-def ranked(question: Question, tools: Sequence[Tool], today: date | None) -> list[Match]:
+def ranked(
+    question: Question, tools: Sequence[Tool], today: date | None, topic: Senses = frozenset()
+) -> list[Match]:
     """The likeliest tools, best first, with the arguments that the question gives them."""
-    overlaps = sorted(((_overlap(question, t), t) for t in tools), key=lambda pair: -pair[0])
+    overlaps = sorted(
+        ((_overlap(question, t), t) for t in tools),
+        key=lambda pair: -pair[0] - bool(pair[1].subject & topic),
+    )
     matches = []
+    rivals = frozenset(sense for _, tool in overlaps[:SHORTLIST] for sense in tool.subject)
     for position, (overlap, tool) in enumerate(overlaps[:SHORTLIST]):
-        if position and (overlap <= 0 or overlap < overlaps[0][0] - 7) and not _has_pattern(tool):
+        hopeless = overlap <= 0 or overlap < overlaps[0][0] - 7
+        if position and hopeless and not (_has_pattern(tool) or tool.subject & topic):
             continue
         filling = Filling(tool, question, today).complete()
-        matches.append(Match(filling, overlap + _fit(filling), allowed(filling)))
-    return sorted(matches, key=lambda match: -match.score)
+        on_topic = 1.5 * bool(tool.subject & topic and filling.values and not question.how_to)
+        matches.append(Match(filling, overlap + _fit(filling, rivals) + on_topic, allowed(filling)))
+    return sorted(matches, key=lambda match: (-match.score, len(match.filling.missing)))
 
 
-def best(question: Question, tools: Sequence[Tool], today: date | None) -> Filling | None:
-    """The tool to use, if any is worth using."""
-    if question.social:
-        return None
-    for position, match in enumerate(ranked(question, tools, today)):
-        # When the question is mostly about a tool that it may not use, a faint second is wrong.
-        if match.allowed and match.score >= ENOUGH + bool(position):
-            return match.filling
-    return None
+def best(
+    question: Question, tools: Sequence[Tool], today: date | None, topic: Senses = frozenset()
+) -> list[Filling]:
+    """The tool to use, if any is worth it; two, for "the Xs and the Ys". `topic` is the last one."""
+    if question.social and not any(tool.always for tool in tools):
+        return []
+    matches = ranked(question, tools, today, topic)
+    # When the question is mostly about a tool that it may not use, a faint second is wrong.
+    good = [
+        m.filling
+        for at, m in enumerate(matches)
+        if m.allowed and m.score >= ENOUGH + bool(at) - bool(m.filling.missing) / 2
+    ]
+    joined = next((at for at, word in enumerate(question.head) if word.means("and")), None)
+    if len(good) < 2 or joined is None:
+        return good[:1]
+    sides = [
+        next((w for w in words if w.content), None)
+        for words in (question.head[joined:], question.head[:joined][::-1])
+    ]
+    for other in good[1:]:
+        for word in filter(None, sides):
+            its_own = word.senses & other.tool.subject and not weight(word, good[0].tool)
+            if its_own and good[0].is_free(word) and not (other.missing or other.tool.action):
+                return [good[0], other]
+    return good[:1]
 
 
 def weight(word: Word, tool: Tool) -> float:
@@ -67,7 +92,7 @@ def weight(word: Word, tool: Tool) -> float:
     ):
         return 0
     if word.senses & tool.examples:
-        return IN_NAME
+        return ENOUGH + 0.5
     weights = tool.weights
     direct = max((weights.get(sense, 0) for sense in word.senses), default=0)
     wider = max((weights.get(sense, 0) for sense in suggested(word.senses)), default=0)
@@ -83,15 +108,29 @@ def _has_pattern(tool: Tool) -> bool:
 def _overlap(question: Question, tool: Tool) -> float:
     score, seen = 0.0, set()
     for word in question.head:
-        if word.senses not in seen:
-            seen.add(word.senses)
+        if (meaning := word.senses & group("things") or word.senses) not in seen:
+            seen.add(meaning)
             score += weight(word, tool)
             if word.senses & tool.against and not (word.quoted or word.participle or word.capital):
                 score -= 2.5 * word.content
     if tool.action:
-        score += 2 if question.orders & _verbs_of(tool) else -2
-    if tool.searches_documents:
-        score += 5 if question.how_to else -1.5 if question.means("my") else 0
+        stands_in = 1.3 if question.orders & _verbs_of(tool) else -2 if question.orders else -1
+        score += 2 if question.orders & tool.action else stands_in
+    if question.how_to and (tool.searches_documents or tool.explains):
+        score += 5 if tool.searches_documents else 2
+    elif tool.searches_documents and question.means("my"):
+        score -= 1.5
+    said = [word.senses for word in question.head if word.content]
+    if tool.always or (
+        said
+        and any(
+            all(s & sample for s in said)
+            and len(sample) <= 3 * len(said)
+            and not sample & tool.subject
+            for sample in tool.samples
+        )
+    ):
+        score += 3
     subject = [word for word in question.head if word.senses & tool.subject and not word.quoted]
     several = question.means("which", "all", "list") or any(w.plain[-1] == "s" for w in subject[:1])
     several = several or any(
@@ -99,39 +138,59 @@ def _overlap(question: Question, tool: Tool) -> float:
     )
     if subject and tool.lists:
         score += 1.5 if several else -1
+    elif subject and several and subject[0].plain[-1] == "s" and not question.means("and"):
+        score -= 1
     elif tool.lists and not tool.slots:
         score -= 1
     return score
 
 
-def _fit(filling: Filling) -> float:
+def _fit(filling: Filling, rivals: Senses) -> float:
     """What the arguments add: a tool is likelier when the question has what it needs, and no more."""
     tool, score = filling.tool, 0.0
     for slot, values in filling.values.items():
         if slot.role not in FREE_TEXT:
             score += min(values[0].score, 6) / (
-                2.5 if slot.role in ("pattern", "expression") else 4
+                2.5 if slot.role in ("pattern", "expression") else 3.3 if slot.role == "enum" else 4
             )
-    score -= min(len(filling.missing), 2) * 0.75
     head = filling.question.head
+    for slot, found in filling.values.items():
+        if slot.role == "name":  # the words of a name are no topic: "United States"
+            inside = [w for w in head if found[0].start <= w.start < found[0].end and w.capital]
+            score -= sum(weight(word, tool) for word in inside if word.kind == "known")
+    score -= min(len(filling.missing), 2) * 0.75
     spare = [w for w in head if filling.is_free(w) and not w.quoted and not weight(w, tool)]
     values = [
         w for w in spare if w.kind == "number" or (w.capital and w.plain not in tool.own_names)
     ]
     topics = [word for word in spare if word.senses & group("things")]
     unknown = [word for word in spare if word.kind == "unknown" and word not in values]
+    score -= tool.lists * any(word.kind == "number" for word in values)
+    score -= 1.2 * any(word.senses & rivals for word in topics)  # another tool is about that
     score -= 1.5 * min(len(values), 2) + min(0.7 * len(topics) + 0.3 * len(unknown), 1.2)
-    # "Tell me about X" fits any tool that says it has the details of an X.
-    asks_details = filling.question.means("get") or filling.question.compares
-    if asks_details and not (topics or tool.thin or tool.action or filling.missing):
-        score += any(slot.role == "name" for slot in filling.values)
+    if filling.missing:
+        unnamed = tool.nouns and not any(word.senses & tool.subject - {"status"} for word in head)
+        score -= 1.5 * bool(values or (unknown and unnamed))
+    elif not (topics or tool.thin or tool.action):
+        # A question about nothing but X fits a tool that says it has the details of an X.
+        asks = filling.question.asks or filling.question.means("get") or filling.question.compares
+        asks = asks and not filling.question.says("who_is")
+        named = [
+            v[0] for s, v in filling.values.items() if s.role == "name" and s.senses & tool.subject
+        ]
+        if (
+            asks
+            and named
+            and named[0].score >= 2.5
+            and not any(w.senses & group("writes") for w in spare)
+        ):
+            score += 1.3 if named[0].score >= 4 or filling.question.means("get") else 0.5
     return score
 
 
 def _verbs_of(tool: Tool) -> Senses:
     stand_ins = (STAND_INS.get(sense, set()) for sense in tool.action)
-    described = {sense for sense in group("writes") if tool.weights.get(sense, 0) >= IN_DESCRIPTION}
-    return tool.action.union(*stand_ins, described - {"buy", "reserve", "create"})
+    return tool.action.union(*stand_ins, tool.deeds - {"buy", "reserve", "create"})
 
 
 def allowed(filling: Filling) -> bool:
@@ -155,6 +214,7 @@ def allowed(filling: Filling) -> bool:
     if question.how_to and not question.means("define", "translate", "recipe", "convert"):
         # Nothing tells a model that a tool with a thin description is not for this.
         searches = any(slot.role == "query" for slot in tool.slots) or "recipe" in tool.subject
+        searches = searches or tool.explains
         return not tool.refuses_how_to and (named or searches or (tool.thin and bool(tool.slots)))
     return True
 
@@ -163,7 +223,7 @@ def _orders_other(question: Question, tool: Tool) -> bool:
     """Whether the user orders a change that this tool, which only reads, cannot make."""
     orders = question.orders & group("writes")
     loose = orders & {"create", "move", "play"} or question.means("status", "get")
-    return bool(orders) and not loose and not any(tool.weights.get(s) for s in question.orders)
+    return bool(orders) and not loose and not question.orders & (tool.deeds | tool.subject)
 
 
 def _may_write(filling: Filling) -> bool:
@@ -179,26 +239,41 @@ def _may_write(filling: Filling) -> bool:
     given = [slot for slot, values in filling.values.items() if values[0].score >= 3]
     destroys = bool(tool.action & {"delete", "cancel"})
     verbs = question.orders | {
-        s for w in words if not w.participle for s in w.senses if s[0] == "~"
+        s for w in words if w.kind != "known" and not w.participle for s in w.senses if s[0] == "~"
     }
     if verbs & _verbs_of(tool):
         first = question.verbs[0] if question.verbs else 0
-        target = next((w for w in question.head[first + 1 :] if w.content and not w.quoted), None)
+        target = next(
+            (
+                w
+                for w in question.head[first + 1 :]
+                if w.content and not w.quoted and w.plain not in tool.own_names
+            ),
+            None,
+        )
         foreign = target and target.senses & group("things") and filling.is_free(target)
         if destroys and target and not (target.senses | suggested(target.senses)) & nouns:
             return bool(given) and not foreign or (on_subject and not foreign)
         if foreign and target and weight(target, tool) < IN_NAME * SUGGESTED and not on_subject:
-            return False
+            return len(given) > 1 and not filling.missing
         described = any(
             weight(w, tool) >= IN_NAME and not w.senses & group("writes") for w in words
         )
         specific = bool(verbs & tool.action & group("writes") - PLAIN_VERBS) or not (
             nouns and tool.action & group("writes")
         )
-        return on_subject or bool(given) or specific or described or destroys
+        adds = (
+            "add" in tool.action & verbs
+            and "play" not in verbs
+            and bool(filling.values)
+            and not filling.missing
+        )
+        return on_subject or bool(given) or adds or specific or described or destroys
     if destroys or question.orders & group("writes") - {"create", "add", "buy", "reserve"}:
         return False
-    if question.means("not") and not any(slot.role in FREE_TEXT for slot in filling.values):
+    if question.means("not") and not any(
+        s.role in (*FREE_TEXT, "boolean") and "on" not in s.path for s in filling.values
+    ):
         return False
     if question.means("get", "list", "search") and not question.orders:
         return False

@@ -66,11 +66,15 @@ class Tool:
     nouns: tuple[str, ...]  # of its name
     subject: Senses  # of those nouns
     action: Senses  # the verb of its name, when it changes something
+    deeds: Senses  # every change that its definition speaks of
+    samples: tuple[Senses, ...]  # the questions that its description quotes
     against: Senses  # what only its when-not clauses mention
     examples: Senses  # the proper names in its sample questions
     own_names: frozenset[str]  # proper names that it mentions, which are context and not values
     lists: bool
     thin: bool
+    explains: bool  # how things are done, or what they are
+    always: bool
     refuses_how_to: bool
 
     @property
@@ -101,9 +105,13 @@ def _tool(definition: str) -> Tool:
     weights = {sense: IN_ARGUMENTS for slot in slots for sense in _vocabulary(slot)}
     weights |= dict.fromkeys(senses_of(told), IN_DESCRIPTION)
     for sense in senses_of(named):
-        weights[sense] = IN_NAME + (IN_DESCRIPTION if sense in senses_of(told) else 0)
+        alone = 0 if len(told) <= THIN else 0.7  # the description may say it in other words
+        weights[sense] = IN_NAME + (IN_DESCRIPTION if sense in senses_of(told) else alone)
     verb = _verb(named, told, language)
     nouns = [word for word in named if word is not verb and not word.senses & group("reads")]
+    for sense in senses_of(w for w in nouns if w.senses & group("things")) & group("writes"):
+        if not (verb and sense in verb.senses):  # the "file" of `read_file` is no verb
+            weights.pop(sense)
     examples = cue("example").search(fold(when))
     return Tool(
         name=name,
@@ -115,6 +123,10 @@ def _tool(definition: str) -> Tool:
         nouns=tuple(word.text for word in nouns if not word.means("status")),
         subject=senses_of(nouns),
         action=verb.senses - group("things") if verb else frozenset(),
+        deeds=senses_of(word for word in named + told if not word.participle) & group("writes"),
+        samples=tuple(senses_of(read(quote[0][1:-1], language)) for quote in QUOTED.finditer(when)),
+        explains=bool(cue("how_to").search(fold(when))),
+        always=bool(cue("always").search(fold(when))),
         against=senses_of(read(when_not, language)).difference(weights, ["get", "search"]),
         examples=senses_of(word for word in proper if word.quoted),
         own_names=frozenset(w.plain for w in proper if not (w.quoted or examples)),
@@ -192,6 +204,8 @@ def _role(schema: Schema, named: tuple[Word, ...], told: list[Word], description
     if schema.get("format") in FORMAT_ROLES:
         return FORMAT_ROLES[schema["format"]]
     if re.search(r"(?i)\b(AAAA|YYYY)-MM", description):
+        return "date"
+    if len(named) == 1 and named[0].means("when"):
         return "date"
     if re.search(r"(?i)\bHH:MM", description):
         return "time"

@@ -103,7 +103,8 @@ def name_words(identifier: str, language: str) -> tuple[Word, ...]:
 
 
 def senses_of(words: Iterable[Word]) -> Senses:
-    return frozenset(sense for word in words if word.content for sense in word.senses)
+    senses = frozenset(sense for word in words if word.content for sense in word.senses)
+    return senses - group("names")
 
 
 def topics(senses: Senses) -> Senses:
@@ -151,5 +152,8 @@ def _entries(plains: list[str], language: str) -> list[Entry]:
             entries.append(Entry("mark", table.get(plain, frozenset())))
         else:
             entries.append(look_up(plain, language))
-        entries += [Entry("grammar", frozenset(["idiom"]))] * (length - 1)
+        is_name = entries[-1].senses & group("names")
+        entries += [entries[-1] if is_name else Entry("grammar", frozenset(["idiom"]))] * (
+            length - 1
+        )
     return entries

@@ -48,7 +48,7 @@ LAYOUTS = {
         {"anna": "01", "pau": "01"},
     ),
     "flat with dates": (
-        {"ex_2027_01_15.ipynb": signed("Anna"), "ex_2027_01_16.ipynb": signed("Pau")},
+        {"copia_2027_01_15.ipynb": signed("Anna"), "ex_1_2027_pau.ipynb": signed("Pau")},
         {"Anna": "01", "Pau": "01"},
     ),
     "a folder per exercise": (

@@ -13,7 +13,7 @@ from docubot.classroom.grading import output
 from docubot.classroom.grading.files import File, find_files
 from docubot.classroom.grading.gradebook import Outcomes, Student, gradebook
 from docubot.classroom.grading.outcome import Outcome
-from docubot.classroom.grading.reports import CLASS_PAGE, GRADES, reports
+from docubot.classroom.grading.reports import reports
 from docubot.classroom.grading.runner import Job, Runner, default_workers
 from docubot.errors import ErrorDocuBot
 
@@ -28,10 +28,10 @@ def run(
     workers: int | None = None,
     agreed: bool = False,
 ) -> int:
-    chosen = _exercises_named(counted) if counted else None
-    if workers is not None and workers < 1:
-        raise ErrorDocuBot("--processos ha de ser 1 o més.")
     try:
+        chosen = _exercises_named(counted) if counted else None
+        if workers is not None and workers < 1:
+            raise ErrorDocuBot("--processos ha de ser 1 o més.")
         output.refuse_overlap(path, out)
         with Runner() as runner:
             files = find_files(path)
@@ -122,6 +122,6 @@ def _summarise(students: Sequence[Student], out: Path, archive: Path | None) -> 
             print("  - " + "".join(c if c.isprintable() else " " for c in doubt))  # no escape codes
         if len(doubts) > DOUBTS_SHOWN:
             print("  La resta és a l'informe de la classe.")
-    print(f"Notes: {out / GRADES}\nInforme de la classe: {out / CLASS_PAGE}")
+    print(f"Notes: {out / output.GRADES}\nInforme de la classe: {out / output.CLASS_PAGE}")
     if archive:
         print(f"Els resultats anteriors, amb els canvis que hi haguessis fet, són a {archive}")

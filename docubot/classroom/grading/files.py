@@ -13,10 +13,11 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
+from docubot.classroom.grading.limits import MB
 from docubot.classroom.grading.notebook import Notebook, Unreadable, guess_exercise, read_notebook
+from docubot.classroom.grading.output import is_results_folder, written_by_us
 from docubot.errors import ErrorDocuBot
 
-MB = 2**20
 MAX_FILE = 50 * MB
 MAX_ZIP = 2000 * MB  # unpacked
 MAX_INNER_ZIP = 200 * MB  # unpacked, together with the zips inside it
@@ -24,7 +25,6 @@ MAX_ENTRIES = 50_000
 MAX_ZIP_DEPTH = 3
 MAX_FOLDER_DEPTH = 40
 
-RESULTS_MARK = ".docubot-grade"  # in every folder of results
 LITTER = re.compile(
     r"__MACOSX|__pycache__|\.ipynb_checkpoints|\.virtual_documents|\.git|\.venv"
     r"|\.DS_Store|\._.*|Thumbs\.db|desktop\.ini"
@@ -84,15 +84,15 @@ def _in_folder(folder: Path, parents: Parts) -> Iterator[File]:
     for path in sorted(folder.iterdir()):
         parts = (*parents, _composed(path.name))
         try:
-            if LITTER.fullmatch(path.name):
+            if LITTER.fullmatch(path.name) or written_by_us(path):
                 continue
             if path.is_symlink() or not (path.is_dir() or path.is_file()):
                 raise Unreadable(LINK)
             if len(parts) > MAX_FOLDER_DEPTH:
                 raise Unreadable("hi ha massa carpetes una dins l'altra")
             if path.is_dir():
-                if not (path / RESULTS_MARK).exists():
-                    yield from [File(parts), *_in_folder(path, parts)]
+                inside = list(_in_folder(path, parts))
+                yield from inside if is_results_folder(path) else [File(parts), *inside]
             elif _is_zip(path.name):
                 with path.open("rb") as stream:
                     yield from list(_in_zip(stream, parts, Allowance(MAX_ZIP), depth=1))

@@ -13,12 +13,13 @@ from docubot.classroom.grading.files import File, Parts
 from docubot.classroom.grading.notebook import clean_name
 
 MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_")
-DATE = r"20\d\d_[01]?\d_|[0-3]\d_[01]\d_"  # in a name typed by hand, not a pair of Canvas ids
-CANVAS = re.compile(rf"(?P<name>[^\dA-Z ]+?)(?:_LATE|_late)?_(?!{DATE})(?P<id>\d+)_\d+_.")
-EXERCISE_FOLDER = re.compile(
-    r"(ex|exercicis?|exercises?|lliuraments?|tasca|tasques|pr[aà]ctica)([ _-]*\d\d?\b.*)?",
-    re.IGNORECASE,
+WORK = "(ex|exercicis?|exercises?|lliuraments?|tasca|tasques|pr[aà]ctica)"
+DATE = r"20\d\d_[01]?\d_|20\d\d[01]\d[0-3]\d_\d{4}(\d\d)?_|[0-3]\d_[01]\d_"
+# Not names typed by hand that look like it, such as exercici_1_15_anna or copia_2027_01_15.
+CANVAS = re.compile(
+    rf"(?!{WORK}_)(?P<name>[^\dA-Z ]+?)(_LATE|_late)?_(?!{DATE})(?P<id>\d+)_\d\d+_."
 )
+EXERCISE_FOLDER = re.compile(rf"{WORK}([ _-]*\d\d?(?!\d).*)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

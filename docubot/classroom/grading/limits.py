@@ -45,7 +45,7 @@ def limit_this_process(limits: Limits) -> None:
         if sys.platform == "linux":  # addresses, of which threads reserve far more than they use
             ceilings[resource.RLIMIT_AS] = limits.memory + 2048 * MB
         for kind, ceiling in ceilings.items():
-            with suppress(ValueError):  # the machine's own is lower
+            with suppress(ValueError, OSError):  # the machine's own is lower
                 resource.setrlimit(kind, (ceiling, ceiling))
 
 

@@ -8,12 +8,13 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 
-from docubot.classroom.grading.files import RESULTS_MARK
-from docubot.classroom.grading.reports import CLASS_PAGE, GRADES, RESULTS, STUDENT_PAGES
 from docubot.errors import ErrorDocuBot
 
+RESULTS, GRADES, CLASS_PAGE, STUDENT_PAGES = "resultats.csv", "notes.csv", "index.html", "informes"
 OURS = (RESULTS, GRADES, CLASS_PAGE, STUDENT_PAGES)
+RESULTS_MARK = ".docubot-grade"
 EARLIER = "anteriors"
+DRAFT = ".esborrany-"
 UNFINISHED = "CORRECCIO_INACABADA.txt"
 WARNING = (
     "L'última correcció no ha acabat. Si en aquesta carpeta hi ha resultats, són d'abans.\n"
@@ -26,7 +27,7 @@ def refuse_overlap(source: Path, out: Path) -> None:
     source, out = source.resolve(), out.resolve()
     if out.exists() and not out.is_dir():
         raise ErrorDocuBot(f"{out} és un fitxer, i --out ha de ser una carpeta.")
-    in_use = out.is_dir() and any(out.iterdir()) and not (out / RESULTS_MARK).exists()
+    in_use = out.is_dir() and any(out.iterdir()) and not is_results_folder(out)
     if (
         out == source
         or (out.is_relative_to(source) and in_use)
@@ -36,6 +37,15 @@ def refuse_overlap(source: Path, out: Path) -> None:
             f"No deso els resultats a {out}, perquè es barrejarien amb els lliuraments. "
             "Posa una carpeta nova a --out."
         )
+
+
+def is_results_folder(folder: Path) -> bool:
+    return (folder / RESULTS_MARK).exists()
+
+
+def written_by_us(path: Path) -> bool:
+    ours = path.name in (*OURS, RESULTS_MARK, EARLIER, UNFINISHED) or path.name.startswith(DRAFT)
+    return ours and is_results_folder(path.parent)
 
 
 def has_results(out: Path) -> bool:
@@ -51,7 +61,7 @@ def begin(out: Path) -> None:
 
 def publish(out: Path, files: Iterable[tuple[str, bytes]]) -> Path | None:
     """Returns where the earlier results went, if they differed from these."""
-    draft = Path(tempfile.mkdtemp(prefix=".esborrany-", dir=out))
+    draft = Path(tempfile.mkdtemp(prefix=DRAFT, dir=out))
     try:
         (draft / STUDENT_PAGES).mkdir()
         for name, content in files:

@@ -15,8 +15,8 @@ from markupsafe import Markup, escape
 from docubot.classroom.catalog import Exercise
 from docubot.classroom.grading.gradebook import Student
 from docubot.classroom.grading.layouts import unaccented
+from docubot.classroom.grading.output import CLASS_PAGE, GRADES, RESULTS, STUDENT_PAGES
 
-RESULTS, GRADES, CLASS_PAGE, STUDENT_PAGES = "resultats.csv", "notes.csv", "index.html", "informes"
 MOST_FAILED = 10
 
 

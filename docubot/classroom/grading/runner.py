@@ -134,7 +134,8 @@ class Runner:
         if not told.result and stop.detail == _ending(KILLED):  # by the system, or by a person
             told, stop = self._attempt(order)
         if told.step is None:
-            raise MachineFault(self._launcher.last_words() or stop.detail)
+            said = told.abandoned.detail if told.abandoned else self._launcher.last_words()
+            raise MachineFault(said or stop.detail)
         return told, stop
 
     def _attempt(self, order: dict[str, object]) -> tuple[Journal, Event]:

@@ -51,7 +51,7 @@ class Shell(InteractiveShell):
 
     def warm_up(self) -> None:
         """Loads what IPython leaves for its first cell, and keeps no trace in the history."""
-        for source in ("from IPython.display import display\ndisplay(1)", "del display"):
+        for source in ("from IPython.display import display\ndisplay(1)", "del display; 1 / 0"):
             self.run_cell(source)
 
     def attach(self, journal: Writer, stopped: Sequence[Step], limits: Limits) -> None:
@@ -135,6 +135,7 @@ class Shell(InteractiveShell):
 
     # Formatting one traceback takes longer than a whole exercise.
     showtraceback = showsyntaxerror = showindentationerror = _do_nothing
+    _format_exception_for_storage = _do_nothing  # type: ignore[assignment]
     enable_gui = init_virtualenv = _do_nothing
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from . import choices, literals
 from .lexicon import Senses, group, suggested
 from .literals import Found
-from .names import PLACES, free_text, names, quotations
+from .names import CAPITALISED, PLACES, free_text, names, quotations
 from .question import Question
 from .schema import accepts
 from .tools import FREE_TEXT, Slot, Tool
@@ -78,7 +78,11 @@ class Filling:
             if slot not in self.values and score >= enough and self._untaken(*found[1:3]):
                 self.values[slot] = [found._replace(score=score)]
         for slot in slots:
-            others = [found for _, owner, found in offers if owner is slot and found.score > 0]
+            others = [
+                found
+                for score, owner, found in offers
+                if owner is slot and min(score, found.score) > 0
+            ]
             if slot in self.values and slot.role != "boolean":
                 self._extend(slot, others)
 
@@ -90,6 +94,7 @@ class Filling:
                 beside = self._listed(slot, chosen[-1], found) or self._listed(
                     slot, found, chosen[0]
                 )
+                beside = beside or (found.score == CAPITALISED and self._takes_any_name(slot))
                 alike = slot.many or found.score >= min(chosen[0].score - 2, 2)
                 new = all(found.value != other.value for other in chosen)
                 if beside and alike and new and self._untaken(*found[1:3]):
@@ -98,6 +103,13 @@ class Filling:
                     break
             else:
                 return
+
+    def _takes_any_name(self, slot: Slot) -> bool:
+        """A look-up by name is made for every name: "is X further on than Y?"."""
+        alone = (
+            len(self.tool.slots) == 1 and not self.tool.action and not self.question.means("not")
+        )
+        return alone and slot.role == "name" and self.question.compares
 
     def _listed(self, slot: Slot, first: Found, second: Found) -> bool:
         if first.end > second.start or second.start - first.end > 40:
@@ -190,13 +202,18 @@ class Filling:
         elif any(word.means("named") for word in before[:2]):
             score += 2
         elif (
-            slot.role == "name" and noun and noun is before[0] and _names_another(before, self.tool)
+            (slot.role == "name" or "id" in slot.label)
+            and noun
+            and noun is before[0]
+            and _names_another(before, self.tool)
         ):
             score -= 4
         if slot.role == "number" and after and _refers(after[0], own - {"id"}):
             score += 3.5
         elif slot.role == "number" and after and after[0].content and "id" in slot.label:
             score -= 1.5
+        if slot.role == "name" and before and before[0].means("not"):
+            score -= 2
         if slot.role == "number" and "year" in slot.label:
             score += 2 if 1800 < found.value < 2200 else -2
         if any(word.means("instead") for word in before[:3]) and not (

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from .lexicon import Senses, data, fold, group, suggested
-from .literals import Found, numbers
+from .literals import Found, numbers, same_day
 from .question import Question
 from .tools import Slot
 from .words import Word, name_words, negated, read, senses_of
@@ -39,6 +39,8 @@ def options(question: Question, slot: Slot, others: Senses) -> Iterator[Found]:
                 len(value) > 2 or word.content or word.text == value.upper() != "I"
             ):
                 score = 0.0 if denied else 5.0
+            elif same_day(word.plain, fold(value)):
+                score = 5.0
             elif not word.content and word.kind != "mark":
                 continue
             else:
@@ -106,7 +108,7 @@ def _meanings(slot: Slot) -> list[tuple[str, Senses, Senses]]:
     meanings = []
     for value in values:
         words = name_words(value, slot.language)
-        own = senses_of(words)
+        own = senses_of(words) - {"day", "get"}
         if value.lower() in by_code:
             own = frozenset([by_code[value.lower()]])
         own |= {"enable"} if value.lower() == "on" else set()

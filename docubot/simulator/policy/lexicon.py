@@ -114,7 +114,11 @@ def look_up(word: str, language: str) -> Entry:
             continue
         uninflected = group("grammar") | group("names")
         if forms := [form for form in forms if not table[form] or table[form] - uninflected]:
-            forms = forms[:1] if forms[0] == word else forms
+            if forms[0] == word:  # listed as it is, though "publica" is also a verb
+                forms = [
+                    word,
+                    *(f for f in forms if f == f"{word}r" and table[f] & group("writes")),
+                ]
             senses = frozenset(sense for form in forms for sense in table[form]) - group("grammar")
             return Entry("known", senses | table[forms[0]] | _roots(forms[0], bool(senses)))
     if guess := _guess(word, order):

@@ -106,6 +106,8 @@ def amounts(question: Question, unit: Senses) -> Iterator[Found]:
     """The numbers, with lengths of time converted when the argument is in minutes or seconds."""
     wanted = next((_SECONDS[name] for name in ("minute", "second") if name in unit), None)
     words = question.words
+    months = _calendar("months") if "month" in unit else {}
+    yield from (Found(months[w.plain] + 1, *w.span, 6) for w in words if w.plain in months)
     halves = [Found(0.5, *word.span, 3) for word in words if word.plain in _HALF and wanted]
     for found in [*halves, *numbers(question)]:
         after = next((w for w in words if w.start >= found.end and w.plain != "an"), None)
@@ -161,6 +163,12 @@ def times(question: Question) -> Iterator[Found]:
             if re.search("pm|tard|vespre|nit|noche|noon|evening|night", match["part"] or ""):
                 hour = hour % 12 + 12
             yield Found(f"{hour:02}:{minute:02}", *match.span(), 6 + bool(match["lead"]))
+
+
+def same_day(word: str, other: str) -> bool:
+    """Whether two words name the same weekday or month, in any of the languages."""
+    tables = map(_calendar, ("weekdays", "months"))
+    return any(word in table and table[word] == table.get(other) for table in tables)
 
 
 def is_spelled(word: str, language: str) -> bool:

@@ -32,6 +32,7 @@ PEOPLE = {
 # Things whose names are not everyday words, unless the question says so: "the project web".
 PROPER = {"project", "share_price", *PLACES, *PEOPLE}
 
+CAPITALISED = 4.0
 PART_OF_A_NAME = 0.1  # a number, as in "web 2"
 
 IsFree = Callable[[Word], bool]
@@ -72,13 +73,21 @@ def _strength(question: Question, position: int, tool: Tool, slot: Slot) -> floa
     if word.quoted or word.kind == "mark" or word.plain in tool.own_names:
         return 0
     if word.kind == "number":
-        return 4 if word.text.count(".") > 1 else PART_OF_A_NAME
+        labelled = position and words[position - 1].senses & (slot.label | tool.subject) - PROPER
+        return (
+            4
+            if word.text.count(".") > 1
+            else 2
+            if labelled and not slot.senses & PROPER
+            else PART_OF_A_NAME
+        )
     if word.senses & group("names"):
         return _familiar(word, slot)
     if word.means("day") and not (word.capital and question.language != "en"):
         return 0
     if word.capital and not word.means("my", "idiom"):
-        return 2.5 if word.means("app") or word.senses & tool.subject or word.opens else 4
+        doubtful = word.opens and not word.senses & tool.examples
+        return 2.5 if word.means("app") or word.senses & tool.subject or doubtful else CAPITALISED
     if not word.content or is_spelled(word.plain, question.language):
         return 0
     if word.senses & (slot.examples | tool.examples) - tool.subject:
@@ -128,7 +137,8 @@ def _continues(words: Sequence[Word], strengths: list[float], last: int) -> int 
     if following == len(words) or not strengths[following]:
         return None
     if words[following].kind == "number":
-        return following if following == last + 1 and following == len(words) - 1 else None
+        ends = following + 1 == len(words) or words[following + 1].kind == "mark"
+        return following if following == last + 1 and ends else None
     if words[last].capital != words[following].capital:
         return None
     if words[last].capital:
@@ -203,6 +213,8 @@ def _leftover(question: Question, first: int, is_free: IsFree, tool: Tool) -> Se
     own = tool.subject | tool.action | group("reads") | {"translate", "define"}
     own |= {sense for at in question.verbs[:1] for sense in question.words[at].senses}
     asking = next((at for at, word in enumerate(run) if word.senses & own), None)
+    if asking is None and not question.asks and sum(word.content for word in run) > 1:
+        return run
     if (
         asking is not None
         and first

@@ -55,7 +55,7 @@ class Question:
 
     @property
     def compares(self) -> bool:
-        return any(word.plain.startswith("compar") for word in self.words)
+        return self.says("compares")
 
     @property
     def checks_limit(self) -> bool:
@@ -79,6 +79,7 @@ class Question:
             if position in self.verbs:
                 break
             leads = not before or before.kind == "mark" or before.means("of", "in", "and", *SOCIAL)
+            leads = leads or word.means("many", "which", "why") or (before and before.means("get"))
             if leads and self._is_asking(word) and not self.says("wish"):
                 return True
         if any(part.endswith("?") for part in self.parts[-1:]):

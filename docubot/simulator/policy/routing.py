@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cache
 
 from .arguments import Filling
-from .lexicon import Senses, group, suggested
+from .lexicon import Senses, data, group, suggested
 from .question import Question
 from .tools import FREE_TEXT, IN_NAME, Tool
 from .words import Word, negated, senses_of
@@ -13,6 +14,7 @@ from .words import Word, negated, senses_of
 ENOUGH = 2.0  # the score below which no tool is called
 SHORTLIST = 4  # how many tools have their arguments tried
 SUGGESTED = 0.7  # the worth of a wider sense, against that of the word itself
+TELLING = ("pattern", "expression", "url", "email")  # roles whose value alone points to a tool
 PLAIN_VERBS = {"create", "add", "modify", "delete", "cancel", "close", "enable", "disable", "move"}
 # Verbs that can stand for a tool's own.
 STAND_INS = {
@@ -26,6 +28,11 @@ STAND_INS = {
     "pay": {"send", "move", "create"},
     "buy": {"create"},
     "enable": {"disable", "add", "create"},
+    "complete": {"modify", "close"},
+    "request": {"create", "reserve"},
+    "close": {"complete"},
+    "block": {"close"},
+    "enrol": {"add", "reserve", "create"},
     "remind": {"create", "add"},
 }
 
@@ -101,8 +108,13 @@ def weight(word: Word, tool: Tool) -> float:
     return max(direct, wider * SUGGESTED) * (1 if word.kind != "grammar" else 0.6)
 
 
+@cache
+def _neutral() -> Senses:
+    return frozenset(data("lexicon")["common"]["neutral"].split())
+
+
 def _has_pattern(tool: Tool) -> bool:
-    return any(slot.role in ("pattern", "expression") for slot in tool.slots)
+    return any(slot.role in TELLING for slot in tool.slots)
 
 
 def _overlap(question: Question, tool: Tool) -> float:
@@ -111,7 +123,11 @@ def _overlap(question: Question, tool: Tool) -> float:
         if (meaning := word.senses & group("things") or word.senses) not in seen:
             seen.add(meaning)
             score += weight(word, tool)
-            if word.senses & tool.against and not (word.quoted or word.participle or word.capital):
+            # "Can I still change order 7?" is about the order, whatever its verb.
+            aside = word.senses & group("writes") and question.asks and not question.how_to
+            if word.senses & tool.against and not (
+                word.quoted or word.participle or word.capital or aside
+            ):
                 score -= 2.5 * word.content
     if tool.action:
         stands_in = 1.3 if question.orders & _verbs_of(tool) else -2 if question.orders else -1
@@ -120,6 +136,8 @@ def _overlap(question: Question, tool: Tool) -> float:
         score += 5 if tool.searches_documents else 2
     elif tool.searches_documents and question.means("my"):
         score -= 1.5
+    if question.means("search") and "search" in tool.weights:
+        score += any(slot.role == "query" for slot in tool.slots)
     said = [word.senses for word in question.head if word.content]
     if tool.always or (
         said
@@ -151,7 +169,7 @@ def _fit(filling: Filling, rivals: Senses) -> float:
     for slot, values in filling.values.items():
         if slot.role not in FREE_TEXT:
             score += min(values[0].score, 6) / (
-                2.5 if slot.role in ("pattern", "expression") else 3.3 if slot.role == "enum" else 4
+                2.5 if slot.role in TELLING else 3.3 if slot.role == "enum" else 4
             )
     head = filling.question.head
     for slot, found in filling.values.items():
@@ -163,7 +181,10 @@ def _fit(filling: Filling, rivals: Senses) -> float:
     values = [
         w for w in spare if w.kind == "number" or (w.capital and w.plain not in tool.own_names)
     ]
-    topics = [word for word in spare if word.senses & group("things")]
+    values = [word for word in values if not word.means("day", "a_person")]
+    topics = [
+        word for word in spare if word.senses & group("things") and not word.senses & _neutral()
+    ]
     unknown = [word for word in spare if word.kind == "unknown" and word not in values]
     score -= tool.lists * any(word.kind == "number" for word in values)
     score -= 1.2 * any(word.senses & rivals for word in topics)  # another tool is about that
@@ -184,13 +205,19 @@ def _fit(filling: Filling, rivals: Senses) -> float:
             and named[0].score >= 2.5
             and not any(w.senses & group("writes") for w in spare)
         ):
-            score += 1.3 if named[0].score >= 4 or filling.question.means("get") else 0.5
+            score += 1.5 if named[0].score >= 4 or filling.question.means("get") else 0.8
     return score
 
 
 def _verbs_of(tool: Tool) -> Senses:
     stand_ins = (STAND_INS.get(sense, set()) for sense in tool.action)
-    return tool.action.union(*stand_ins, tool.deeds - {"buy", "reserve", "create"})
+    unlisted = set() if tool.action & group("writes") else {"create", "add"}
+    return tool.action.union(
+        *stand_ins,
+        unlisted,
+        tool.subject & group("writes"),
+        tool.deeds - {"buy", "reserve", "request", "create", "complete", "approve"},
+    )
 
 
 def allowed(filling: Filling) -> bool:
@@ -222,7 +249,11 @@ def allowed(filling: Filling) -> bool:
 def _orders_other(question: Question, tool: Tool) -> bool:
     """Whether the user orders a change that this tool, which only reads, cannot make."""
     orders = question.orders & group("writes")
-    loose = orders & {"create", "move", "play"} or question.means("status", "get")
+    loose = (
+        orders & {"create", "move", "play"}
+        or question.means("status", "get")
+        or question.says("for_me")
+    )
     return bool(orders) and not loose and not question.orders & (tool.deeds | tool.subject)
 
 
@@ -259,8 +290,10 @@ def _may_write(filling: Filling) -> bool:
         described = any(
             weight(w, tool) >= IN_NAME and not w.senses & group("writes") for w in words
         )
-        specific = bool(verbs & tool.action & group("writes") - PLAIN_VERBS) or not (
-            nouns and tool.action & group("writes")
+        specific = (
+            bool(verbs & tool.action & group("writes") - PLAIN_VERBS)
+            or not nouns
+            or bool(verbs & tool.action - group("writes"))
         )
         adds = (
             "add" in tool.action & verbs

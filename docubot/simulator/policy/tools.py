@@ -99,6 +99,8 @@ def _tool(definition: str) -> Tool:
     when, when_not = _split(description)
     named = [word for word in name_words(name, language) if word.content]
     told = [word for word in read(when, language) if word.content]
+    examples = cue("example").search(fold(when))
+    given = [w for w in told if examples and w.start > examples.start() and w.kind == "unknown"]
     proper = [word for word in told if word.capital and word.kind == "unknown" and not word.opens]
     told = [word for word in told if not (word in proper and word.quoted)]
 
@@ -112,7 +114,6 @@ def _tool(definition: str) -> Tool:
     for sense in senses_of(w for w in nouns if w.senses & group("things")) & group("writes"):
         if not (verb and sense in verb.senses):  # the "file" of `read_file` is no verb
             weights.pop(sense)
-    examples = cue("example").search(fold(when))
     return Tool(
         name=name,
         description=description,
@@ -128,7 +129,9 @@ def _tool(definition: str) -> Tool:
         explains=bool(cue("how_to").search(fold(when))),
         always=bool(cue("always").search(fold(when))),
         against=senses_of(read(when_not, language)).difference(weights, ["get", "search"]),
-        examples=senses_of(word for word in proper if word.quoted),
+        examples=senses_of(
+            [word for word in proper if word.quoted] + [w for w in given if not w.quoted][:5]
+        ),
         own_names=frozenset(w.plain for w in proper if not (w.quoted or examples)),
         lists="list" in senses_of(named + told[:1]) or any(w.plain[-1] == "s" for w in named[-1:]),
         thin=len(told) <= THIN,

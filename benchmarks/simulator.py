@@ -1,6 +1,6 @@
 """The simulator, policy included, against the bare SDK on a transport with a constant reply.
 
-Run `python benchmarks/simulator.py`. Both sides take turns in the same run; figures are medians.
+Run `python benchmarks/simulator.py`. Starts are median wall time; warm requests are mean CPU time.
 """
 
 import json
@@ -9,7 +9,6 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
-from functools import partial
 from itertools import cycle, islice, product
 from typing import Any
 
@@ -20,7 +19,7 @@ from docubot.simulator import Simulator
 
 MODEL = "claude-haiku-5-5"
 SIZES = [(20, 10), (100, 10), (1000, 10), (20, 100), (1000, 100)]  # messages, tools
-REQUESTS = 31
+REQUESTS = 100
 STARTS = 7
 VERBS = ["consultar", "llistar", "crear", "arxivar", "exportar"]
 VERBS += ["esborrar", "compartir", "duplicar", "aprovar", "comentar"]
@@ -99,22 +98,18 @@ def client_for(handler: Callable[[httpx2.Request], httpx2.Response]) -> anthropi
     )
 
 
-def timed(action: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    action()
-    return (time.perf_counter() - start) * 1000
-
-
 def warm_request(messages: int, tools: int) -> tuple[float, float]:
     request: dict[str, Any] = {"model": MODEL, "max_tokens": 1024, "tools": make_tools(tools)}
     history = make_history(messages, request)
     clients = [client_for(lambda _: httpx2.Response(200, json=REPLY)), client_for(Simulator())]
-    times: tuple[list[float], list[float]] = ([], [])
-    for number in range(REQUESTS):
-        request["messages"] = [*history, question(number)]  # a new question, so nothing is cached
-        for client, measured in zip(clients, times, strict=True):
-            measured.append(timed(partial(client.messages.create, **request)))
-    return statistics.median(times[0]), statistics.median(times[1])
+    means = []
+    for client in clients:
+        client.messages.create(**request, messages=[*history, question(0)])
+        start = time.process_time()
+        for number in range(1, 1 + REQUESTS):  # a new question each time, so none is cached
+            client.messages.create(**request, messages=[*history, question(number)])
+        means.append((time.process_time() - start) * 1000 / REQUESTS)
+    return means[0], means[1]
 
 
 def first_answer() -> tuple[float, float]:
@@ -124,8 +119,9 @@ def first_answer() -> tuple[float, float]:
     for _ in range(STARTS):
         for start, measured in zip((BARE_START, OUR_START), times, strict=True):
             code = f"{start}\n{ask}\nassert reply.stop_reason == 'tool_use'"
-            run = partial(subprocess.run, [sys.executable, "-c", code], check=True)
-            measured.append(timed(run))
+            began = time.perf_counter()
+            subprocess.run([sys.executable, "-c", code], check=True)
+            measured.append((time.perf_counter() - began) * 1000)
     return statistics.median(times[0]), statistics.median(times[1])
 
 

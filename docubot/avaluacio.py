@@ -21,6 +21,10 @@ from docubot.errors import ErrorDocuBot
 from docubot.flux import AVISOS, a_json, crides_de, demanar_torn
 
 PREGUNTES = Path(__file__).with_name("preguntes.jsonl")  # escrites i etiquetades per un model
+FORMAT = (
+    "Cada línia és un objecte amb «pregunta» (un text), «eina» (un nom o null) i, si cal, "
+    "«arguments» (un objecte) i «reserva» (true o false)."
+)
 
 DATA_PREUS = "2027-01-02"
 PREUS = {  # dòlars per milió de tokens: entrada i sortida
@@ -59,9 +63,9 @@ def llegir_casos(fitxer: str | Path = PREGUNTES) -> list[Cas]:
         try:
             casos += [Cas.model_validate_json(linia)] if linia.strip() else []
         except ValidationError as error:
-            falla = error.errors()[0]
-            camp = f"el camp «{falla['loc'][0]}»" if falla["loc"] else "el JSON"
-            raise ErrorDocuBot(f"{fitxer}, línia {numero}: revisa {camp}. {falla['msg']}") from None
+            lloc = error.errors()[0]["loc"]
+            camp = f"el camp «{lloc[0]}»" if lloc else "el JSON"
+            raise ErrorDocuBot(f"{fitxer}, línia {numero}: revisa {camp}. {FORMAT}") from error
     return casos
 
 
@@ -137,9 +141,12 @@ def _revisar(casos: list[Cas], esquemes: Mapping[str, Any]) -> None:
     for cas in casos:
         if cas.eina is not None and cas.eina not in esquemes:
             raise ErrorDocuBot(f"«{cas.pregunta}» espera {cas.eina!r}, que no és entre les eines.")
-        declarats = esquemes.get(cas.eina or "", {}).get("properties", {})
-        if sobrants := sorted(cas.arguments.keys() - declarats):
-            raise ErrorDocuBot(f"«{cas.pregunta}» espera {sobrants[0]!r}, que l'eina no declara.")
+        esquema = esquemes.get(cas.eina or "", {}) | {"required": []}
+        for camp, valor in cas.arguments.items():
+            if camp not in esquema.get("properties", {}) or not _compleix({camp: valor}, esquema):
+                raise ErrorDocuBot(
+                    f"«{cas.pregunta}» espera {camp}={valor!r}, i l'eina no ho admet."
+                )
 
 
 def _arguments_bons(cas: Cas, arguments: dict[str, Any], esquema: dict[str, Any]) -> bool:
@@ -149,8 +156,11 @@ def _arguments_bons(cas: Cas, arguments: dict[str, Any], esquema: dict[str, Any]
             return valor.strip().casefold() == esperat.strip().casefold()
         return bool(valor == esperat)
 
-    te_la_forma = jsonschema_rs.Draft202012Validator(esquema).is_valid(arguments)
-    return te_la_forma and all(igual(camp, esperat) for camp, esperat in cas.arguments.items())
+    return _compleix(arguments, esquema) and all(igual(c, e) for c, e in cas.arguments.items())
+
+
+def _compleix(arguments: dict[str, Any], esquema: dict[str, Any]) -> bool:
+    return jsonschema_rs.Draft202012Validator(esquema).is_valid(arguments)
 
 
 def _fila(cas: Cas) -> dict[str, Any]:

@@ -54,10 +54,12 @@ def _fragments(wiki: Path) -> list[dict[str, str]]:
     pagines = sorted(p for p in wiki.iterdir() if p.suffix == ".md" and p.name[0] != ".")
     fragments = []
     for pagina in pagines:
-        trossos = [pagina.stem, *re.split(r"(?m)^#+ +(.+)$", _llegir(pagina))]
+        trossos = [pagina.stem, *re.split(r"(?m)^#+[^\S\n]+(.+)$", _llegir(pagina))]
         for titol, text in zip(trossos[::2], trossos[1::2], strict=True):
             if text := " ".join(text.split()):
-                fragments.append({"font": f"{pagina.name} › {titol.strip()}", "text": text})
+                fragments.append(
+                    {"font": f"{pagina.name} › {' '.join(titol.split())}", "text": text}
+                )
     return fragments
 
 

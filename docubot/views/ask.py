@@ -2,6 +2,7 @@
 
 import sys
 import unicodedata
+from functools import partial
 
 from docubot.agent import Agent
 from docubot.client import qui_respon
@@ -23,7 +24,7 @@ def run(question: str) -> int:
         raise ErrorDocuBot("La pregunta és buida.")
     if len(question) > MAX_QUESTION:
         raise ErrorDocuBot(f"La pregunta és massa llarga: el màxim és {MAX_QUESTION} caràcters.")
-    agent = Agent(observar=show_step)
+    agent = Agent(observar=partial(show_step, shown=[]))
     say(f"Respon {qui_respon(agent.client)}.")
     unattended = False
     try:
@@ -40,8 +41,10 @@ def run(question: str) -> int:
     return 0 if agent.ha_respost and not unattended else 1
 
 
-def show_step(action: Accio) -> None:
-    say("", f"→ {action.crida.name} {a_json(action.crida.input)}")
+def show_step(action: Accio, shown: list[Accio]) -> None:
+    if not shown or shown[-1] is not action:  # a confirmed call comes back with its final result
+        say("", f"→ {action.crida.name} {a_json(action.crida.input)}")
+    shown.append(action)
     result = action.resultat
     if result.estat == Estat.COMPLETAT:
         data = a_json(result.dades)

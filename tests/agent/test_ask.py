@@ -52,7 +52,7 @@ def test_it_shows_each_step_and_loads_nothing_heavy():
 def test_only_a_clear_yes_confirms(ask, typed, done):
     code, shown = ask([CANCEL, "Fi."], typed=typed, terminal=True)
     assert shown.index("Cancel·lar el pla Equip") < shown.index("Ho confirmes?")
-    assert (code, cancelled()) == (0, done)
+    assert (code, cancelled(), shown.count("→")) == (0, done, 1)
 
 
 def test_a_piped_yes_is_refused(ask):

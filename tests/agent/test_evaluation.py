@@ -88,7 +88,9 @@ def test_an_outage_keeps_what_was_paid_for(capsys):
     [
         ([], "cap cas"),
         ([HELLO, Cas(pregunta="a", eina="consultar")], "no és entre les eines"),
-        ([Cas(pregunta="a", eina="crear_tiquet", arguments={"títol": "x"})], "no declara"),
+        ([Cas(pregunta="a", eina="crear_tiquet", arguments={"títol": "x"})], "no ho admet"),
+        ([ORDER.model_copy(update={"arguments": {"numero": "1042"}})], "numero='1042'"),
+        ([ORDER.model_copy(update={"arguments": {"numero": math.nan}})], "numero=nan"),
     ],
 )
 def test_a_wrong_label_costs_no_request(cases, why):

@@ -69,6 +69,7 @@ def test_edits_and_new_pages_are_seen_at_once(tmp_path):
 
 def test_a_page_saved_on_windows_or_a_mac_reads_the_same(tmp_path):
     text = unicodedata.normalize("NFD", (WIKI / "plans.md").read_text("utf-8"))
+    text = text.replace(" ", "\N{NO-BREAK SPACE}")
     (tmp_path / "plans.md").write_text(text, "utf-8-sig", newline="\r\n")
     (tmp_path / "._plans.md").write_bytes(b"\x00\x05\x16\x07\xff")
     assert cercar_documentacio("límit", wiki=tmp_path) == cercar_documentacio("límit")

@@ -104,10 +104,12 @@ def warm_request(messages: int, tools: int) -> tuple[float, float]:
     clients = [client_for(lambda _: httpx2.Response(200, json=REPLY)), client_for(Simulator())]
     means = []
     for client in clients:
-        client.messages.create(**request | {"messages": [*history, question(0)]})
+        request["messages"] = [*history, question(0)]
+        client.messages.create(**request)
         start = time.process_time()
         for number in range(1, 1 + REQUESTS):  # a new question each time, so none is cached
-            client.messages.create(**request | {"messages": [*history, question(number)]})
+            request["messages"] = [*history, question(number)]
+            client.messages.create(**request)
         means.append((time.process_time() - start) * 1000 / REQUESTS)
     return means[0], means[1]
 

@@ -10,21 +10,22 @@ from pathlib import Path
 
 import pytest
 from answers import ROOT
-from grading.submissions import blank
+from grading.submissions import blank, code_of, solved
 
+from docubot.classroom.grading import launcher
 from docubot.classroom.grading.runner import Job, Runner
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Linux only")
 
 
 @pytest.fixture
-def attempt(run, strict_runner):
+def attempt(run, runner):
     """Runs code in a notebook, and gives the error that it met, or None."""
     import landlockpy
 
     if not landlockpy.supported():
         pytest.skip("this kernel has no Landlock")
-    assert strict_runner.gaps == []
+    assert runner.gaps == []
 
     def error_of(code):
         outcome = run(blank(before=["import os, pathlib, socket, subprocess, sys", code]))
@@ -159,8 +160,25 @@ def unconfined(tmp_path_factory):
         patch.setenv("MY_TOKEN", "secret")
         with Runner() as runner:
             runner._confined = False
-            runner.gaps = runner.prepare([])
+            runner.gaps = runner.prepare([Job("01", [])])
             yield runner
+
+
+def test_a_kernel_without_landlock_is_noticed_and_still_marks(tmp_path, monkeypatch):
+    older_kernel = """
+import errno, seccompy
+calls = seccompy.Filter()
+calls.errno("landlock_create_ruleset", errno.ENOSYS)
+calls.load()
+"""
+    (tmp_path / "sitecustomize.py").write_text(older_kernel, "utf-8")
+    monkeypatch.setitem(launcher.FIXED, "PYTHONPATH", str(tmp_path))
+    jobs = [Job("01", code_of(solved()))]
+    with Runner() as runner:
+        [gap] = runner.prepare(jobs)
+        [(_, outcome)] = runner.run(jobs, workers=1)
+    assert "no admet Landlock" in gap
+    assert outcome.points == 10
 
 
 def test_the_probe_sees_every_gap(unconfined):

@@ -32,9 +32,9 @@ RUNAWAYS = {
     "huge allocation": ("x = bytes(10**15)", "massa memòria"),
     "growing": (
         "import time\nx = []\nwhile True: x.append(b'x' * 2**25); time.sleep(.05)",
-        "memòria",
+        "massa memòria",
     ),
-    "hoarding": ("x = b'x' * 2**29", "massa memòria"),
+    "hoarding": ("x = b'x' * 2**28", "massa memòria"),
     "threads": (
         "import threading, time\nthreading.stack_size(2**18)\n"
         "while True: threading.Thread(target=time.sleep, args=[99]).start()",
@@ -47,27 +47,32 @@ RUNAWAYS = {
     ),
     "deep folders": ("import os\nwhile True: os.mkdir('a'); os.chdir('a')", "massa fitxers"),
 }
+SOONER = {
+    "no acaba": {"step_cpu": 0.5},
+    "es queda esperant": {"step_wait": 0.5},
+    "massa memòria": {"memory": 300 * 2**20, "step_cpu": 30},
+}
 
 
 @pytest.mark.parametrize("name", RUNAWAYS)
-def test_a_runaway_cell_is_stopped_and_the_rest_is_marked(name, run, strict_runner):
+def test_a_runaway_cell_is_stopped_and_the_rest_is_marked(name, run, runner):
     code, reason = RUNAWAYS[name]
-    outcome = run(solved(before=[code]))
+    outcome = run(solved(before=[code]), **SOONER.get(reason, {}))
     assert (outcome.points, outcome.interrupted) == (10, True)
     [doubt] = outcome.doubts()
     assert doubt.startswith("La cel·la de codi 1 ") and reason in doubt
-    assert list(strict_runner._root.glob("tmp*")) == []
+    assert list(runner._root.glob("tmp*")) == []
 
 
 def test_what_a_cell_defined_before_it_hung_still_counts(run):
     node = solved()
     answer = next(c for c in node["cells"] if c["source"].startswith("def llistar_projectes"))
     answer["source"] += "\nwhile True: pass\ndel llistar_projectes"
-    assert run(node).points == 10
+    assert run(node, step_cpu=0.5).points == 10
 
 
 def test_the_grader_gives_up_on_too_many_stops(run):
-    outcome = run(solved(before=["import os; os._exit(1)"] * 5))
+    outcome = run(solved(before=["import os; os._exit(1)"] * 5), stops=3)
     assert outcome.result is None
     assert "no hi ha nota" in outcome.doubts()[-1]
 
@@ -79,7 +84,7 @@ def test_a_crash_under_the_checks_leaves_no_mark_and_says_so(run):
 
 
 def test_a_call_that_no_watchdog_can_stop_meets_the_total_limit(run):
-    outcome = run(solved(after=["def llistar_projectes():\n    return sum(range(10**15))"]))
+    outcome = run(solved(after=["def llistar_projectes():\n    sum(range(10**15))"]), total_cpu=2)
     assert outcome.result is None
     assert "el temps de tot el quadern" in outcome.doubts()[0]
 
@@ -135,8 +140,13 @@ def test_errors_and_skipped_commands_are_reported(run):
     ]
 
 
-def test_points_lost_to_something_missing_here_go_to_a_person(run):
-    assert "No module named 'google'" in run(in_the_answer("import google.colab")).doubts()[0]
+@pytest.mark.parametrize(
+    "code",
+    ["import google.colab", "open('dades.csv')", "import os; os.environ['ANTHROPIC_API_KEY']"],
+)
+def test_points_lost_to_something_missing_here_go_to_a_person(code, run):
+    [doubt] = run(in_the_answer(code)).doubts()
+    assert "que aquí no té" in doubt
 
 
 def test_faking_comprovar_earns_nothing(run):
@@ -177,7 +187,7 @@ def test_fresh_processes_give_what_forks_give(run, monkeypatch):
         jobs = [Job("01", code_of(node)) for node in nodes]
         fresh.prepare(jobs)
         outcomes = dict(fresh.run(jobs, workers=2))
-    assert [outcomes[0], outcomes[1]] == [run(node) for node in nodes]
+    assert [outcomes[0], outcomes[1]] == [run(node, step_cpu=0.5) for node in nodes]
     assert [outcomes[0].points, outcomes[1].points] == [10, 0]
 
 
@@ -189,15 +199,16 @@ def notebook_process(runner):
 
 
 @linux
-def test_waiting_for_the_cpu_is_not_held_against_a_notebook(strict_runner):
-    """Eight of these on one core take far longer than any limit for a statement."""
+def test_waiting_for_the_cpu_is_not_held_against_a_notebook(runner, monkeypatch):
+    """Eight of these on one core take longer than either limit for a statement."""
+    monkeypatch.setattr(runner, "_limits", Limits(step_cpu=1, step_wait=0.5))
     busy = "import time\nend = time.process_time() + 0.2\nwhile time.process_time() < end: pass"
-    server = psutil.Process(strict_runner._launcher._server.pid)
+    server = psutil.Process(runner._launcher._server.pid)
     cores = server.cpu_affinity()
     server.cpu_affinity(cores[:1])
     try:
         jobs = [Job("01", code_of(in_the_answer(busy)))] * 8
-        outcomes = [outcome for _, outcome in strict_runner.run(jobs, workers=8)]
+        outcomes = [outcome for _, outcome in runner.run(jobs, workers=8)]
     finally:
         server.cpu_affinity(cores)
     assert {(outcome.points, outcome.interrupted) for outcome in outcomes} == {(10, False)}
@@ -212,22 +223,20 @@ def test_a_process_killed_by_the_system_runs_again(run, runner):
 
     killer = threading.Thread(target=kill_it)
     killer.start()
-    outcome = run(in_the_answer("import time\ntime.sleep(1)"), runner=runner)
+    outcome = run(in_the_answer("import time\ntime.sleep(1)"))
     killer.join()
     assert (outcome.points, outcome.interrupted) == (10, False)
 
 
-def test_a_full_disk_is_no_mark_at_all(run, runner, monkeypatch):
+def test_a_full_disk_is_no_mark_at_all(run, monkeypatch):
     monkeypatch.setattr("docubot.classroom.grading.runner.MIN_FREE_DISK", 2**60)
-    monkeypatch.setattr(runner, "_cancelled", threading.Event())
     with pytest.raises(ErrorDocuBot, match="no queda espai.*No és culpa de cap quadern"):
-        run(solved(), runner=runner)
+        run(solved())
 
 
-def test_checks_that_cannot_run_are_no_mark_at_all(run, runner, monkeypatch):
-    monkeypatch.setattr(runner, "_cancelled", threading.Event())
+def test_checks_that_cannot_run_are_no_mark_at_all(run):
     with pytest.raises(ErrorDocuBot, match="No és culpa de cap quadern"):
-        run(solved(), "99", runner)
+        run(solved(), "99")
 
 
 def test_a_broken_installation_is_no_mark_at_all(monkeypatch, tmp_path):

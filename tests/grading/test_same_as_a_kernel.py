@@ -80,16 +80,16 @@ def comprovar_after(tmp_path_factory):
 
 
 @pytest.mark.parametrize("case", cases(), ids=lambda case: case.id)
-def test_every_answer(case, run, runner, comprovar_after):
-    outcome = run(notebook(case), case.exercise, runner)
+def test_every_answer(case, run, comprovar_after):
+    outcome = run(notebook(case), case.exercise)
     assert outcome.points == case.points
     assert as_text(outcome.result) == comprovar_after(code_of(notebook(case)), case.exercise)
 
 
 @pytest.mark.parametrize("habit", HABITS)
-def test_notebook_habits(habit, run, runner, comprovar_after):
+def test_notebook_habits(habit, run, comprovar_after):
     code, gets_past = HABITS[habit]
     node = in_the_answer(code)
-    outcome = run(node, runner=runner)
+    outcome = run(node)
     assert (outcome.points == 10) == gets_past, outcome.remarks()
     assert as_text(outcome.result) == comprovar_after(code_of(node), "01")

@@ -21,7 +21,7 @@ INTERRUPTIONS = {
 }
 REMARKS = {
     "error": "dona un error: `{}`",
-    "environment": "necessita un fitxer, un paquet o un permís que aquí no té: `{}`",
+    "environment": "necessita un fitxer, un paquet o un accés que aquí no té: `{}`",
     "command": "té una ordre del sistema, que no he executat: `{}`",
 }
 

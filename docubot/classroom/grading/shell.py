@@ -7,6 +7,7 @@ import builtins
 import getpass
 import io
 import os
+import re
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -24,6 +25,7 @@ from docubot.classroom.grading.journal import Step, Writer
 from docubot.classroom.grading.limits import Limits, hoarded_by_this_process
 
 MAX_PROMPTS = 100  # by one statement: past this, a loop is swallowing the refusals
+NO_KEY_OR_NETWORK = re.compile(r"api_key|Connect(ion)?Error", re.IGNORECASE)
 
 
 class Sink(io.TextIOWrapper):
@@ -80,8 +82,9 @@ class Shell(InteractiveShell):
         if isinstance(error, MemoryError):
             self._journal.note("memory")
         elif error is not None and not isinstance(error, StdinNotImplementedError):
-            outside = isinstance(error, OSError | ImportError)
-            self._journal.note("environment" if outside else "error", _describe(error))
+            text = _describe(error)
+            missing = isinstance(error, OSError | ImportError) or NO_KEY_OR_NETWORK.search(text)
+            self._journal.note("environment" if missing else "error", text)
 
     def _if_it_awaits(self, source: str) -> str | None:
         """The cell as Python, if it has a top-level await. Most are spared the parsing."""

@@ -76,7 +76,8 @@ def calls_for(case: Case) -> list[dict[str, Any]]:
                 {"type": "tool_result", "tool_use_id": call["id"], "content": str(call["input"])}
                 for call in calls
             ]
-            messages += [{"role": "user", "content": results}, {"role": "assistant", "content": "."}]
+            messages.append({"role": "user", "content": results})
+            messages.append({"role": "assistant", "content": "."})
     return calls
 
 

@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from . import planning, replies, structured
+from .calls import inputs, not_yet_made
 from .conversation import Conversation
 from .lexicon import cue, fold
 from .phrasing import Voice
@@ -34,10 +35,12 @@ def decide(request: dict[str, Any], *, wording: int = 0) -> list[Block]:
     calls = [
         (filling.tool.name, arguments)
         for filling in plan.fillings
-        if is_forced or not plan.lacking or (filling.tool.thin and filling.question.how_to)
-        for arguments in planning.inputs(filling, strict=filling.tool.name in strict)
+        if is_forced
+        or not plan.lacking
+        or (filling.tool.thin and filling.question.how_to and not filling.tool.action)
+        for arguments in inputs(filling, strict=filling.tool.name in strict)
     ]
-    calls = planning.not_yet_made(calls, conversation.results) or calls[:is_forced]
+    calls = not_yet_made(calls, conversation.results) or calls[:is_forced]
     documented = None if is_forced else replies.from_documents(conversation, voice)
     if documented and (conversation.question.how_to or plan.lacking):
         calls = []
@@ -48,7 +51,8 @@ def decide(request: dict[str, Any], *, wording: int = 0) -> list[Block]:
     if output := (request.get("output_config") or {}).get("format"):
         text = json.dumps(structured.to_schema(conversation, output["schema"]), ensure_ascii=False)
     elif described := structured.asked_in_prose(conversation):
-        text = f"{voice.say('json')}\n\n```json\n{json.dumps(described, ensure_ascii=False, indent=2)}\n```"
+        fenced = json.dumps(described, ensure_ascii=False, indent=2)
+        text = f"{voice.say('json')}\n\n```json\n{fenced}\n```"
     elif conversation.results:
         text = replies.from_results(conversation, tools, voice)
     elif documented:

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Any
 
 from . import choices, literals
-from .lexicon import Senses, group, suggested
 from .literals import Found
-from .names import CAPITALISED, PLACES, free_text, names, quotations
+from .names import CAPITALISED, PLACES, names, quotations
+from .neighbours import support
 from .question import Question
 from .schema import accepts
+from .texts import free_text
 from .tools import FREE_TEXT, Slot, Tool
 from .words import Word
 
@@ -66,7 +66,7 @@ class Filling:
     def _assign(self, slots: list[Slot]) -> None:
         """Gives each stretch of the question to the argument that it fits best."""
         offers = [
-            (found.score + self._cue(slot, found), slot, found)
+            (found.score + support(self.question, self.tool, slot, found), slot, found)
             for slot in slots
             for found in self._candidates(slot)
         ]
@@ -96,6 +96,7 @@ class Filling:
                 )
                 beside = beside or (found.score == CAPITALISED and self._takes_any_name(slot))
                 alike = slot.many or found.score >= min(chosen[0].score - 2, 2)
+                alike = alike and (slot.many or self._ends_item(found))
                 new = all(found.value != other.value for other in chosen)
                 if beside and alike and new and self._untaken(*found[1:3]):
                     chosen.append(found)
@@ -103,6 +104,11 @@ class Filling:
                     break
             else:
                 return
+
+    def _ends_item(self, found: Found) -> bool:
+        """Not a verb after a comma: "about X, what do I say?"."""
+        before = [word for word in self.question.words if word.end <= found.start][-2:]
+        return found.score >= 3 or not any(word.means("filler", "what") for word in before)
 
     def _takes_any_name(self, slot: Slot) -> bool:
         """A look-up by name is made for every name: "is X further on than Y?"."""
@@ -184,98 +190,3 @@ class Filling:
                 )
             elif not exact:
                 yield found._replace(value=self.question.text[found.start : found.end])
-
-    def _cue(self, slot: Slot, found: Found) -> float:
-        """How much the words around a value tie it to this argument."""
-        words = self.question.words
-        before = [word for word in words if word.end <= found.start][-4:][::-1]
-        after = [word for word in words if word.start >= found.end][:2]
-        inside = [word for word in words if found.start <= word.start < found.end]
-        own = slot.senses - group("reads") - group("writes")
-        score = 0.0
-        noun = next((word for word in before if word.content or word.kind == "number"), None)
-        plural = noun and noun.plain.endswith("s") and slot.role == "name" and not slot.many
-        if plural and not any(word.capital for word in inside) and not self.question.means("and"):
-            noun = None  # "my projects today" names none
-        if noun and (noun.senses & own or (slot.role != "name" and _refers(noun, own))):
-            score += (2.5 if noun is before[0] else 1.2) + bool(noun.senses & slot.label) / 2
-        elif any(word.means("named") for word in before[:2]):
-            score += 2
-        elif (
-            (slot.role == "name" or "id" in slot.label)
-            and noun
-            and noun is before[0]
-            and _names_another(before, self.tool)
-        ):
-            score -= 4
-        if slot.role == "number" and after and _refers(after[0], own - {"id"}):
-            score += 3.5
-        elif slot.role == "number" and after and after[0].content and "id" in slot.label:
-            score -= 1.5
-        if slot.role == "name" and before and before[0].means("not"):
-            score -= 2
-        if slot.role == "number" and "year" in slot.label:
-            score += 2 if 1800 < found.value < 2200 else -2
-        if any(word.means("instead") for word in before[:3]) and not (
-            noun and noun.kind == "number"
-        ):
-            score -= 2.5
-        if slot.role == "name" and any(suggested(word.senses) & slot.label for word in inside):
-            score += 2.5  # "kitchen" is a room
-        if (
-            slot.role in ("enum", "code")
-            and before
-            and _is_origin(slot)
-            and _is_amount(before[0], self.question)
-        ):
-            score += 2.5  # "50 euros" is what is converted
-        link = next((word for word in before[:2] if word.means("from", "to", "in", "of")), None)
-        if link and slot.role != "boolean":
-            score += _preposition_fit(link, slot)
-        return score
-
-
-def _names_another(before: list[Word], tool: Tool) -> bool:
-    """Whether the name follows a noun that the tool is not about: "the plan X" is no project."""
-    noun = before[0].senses & group("things") and len(before) > 1 and before[1].means("the", "my")
-    return bool(noun) and not before[0].senses & tool.subject
-
-
-def _refers(word: Word, senses: Senses) -> bool:
-    return bool((word.senses | suggested(word.senses)) & senses - group("grammar"))
-
-
-def _is_amount(word: Word, question: Question) -> bool:
-    return word.kind == "number" or (
-        word.content and literals.is_spelled(word.plain, question.language)
-    )
-
-
-def _is_origin(slot: Slot) -> bool:
-    return "origin" in slot.senses or ("from" in slot.label and "of" not in slot.label)
-
-
-def _preposition_fit(link: Word, slot: Slot) -> float:
-    """From an origin, to a destination, in a place, by an author."""
-    if _is_origin(slot):
-        return 1.5 if link.means("from") else -0.5
-    if "target" in slot.senses or slot.label & {"to"} or slot.senses & {"contact", "person"}:
-        return (
-            1.5
-            if link.means("to") or (link.means("in") and slot.role in ("enum", "code"))
-            else -0.5
-        )
-    if slot.senses & {"place", "room"}:
-        return 1.4 if link.means("in", "to") else 0.5
-    if "author" in slot.senses:
-        return 1.5 if link.means("of") else 0
-    if slot.role == "name":
-        return 0.5
-    return 0.9 if slot.role == "number" and link.means("to") and "id" not in slot.label else 0
-
-
-def written(slot: Slot, value: Any) -> Any:
-    """A text cut to the length that its argument allows."""
-    if slot.role in FREE_TEXT and isinstance(value, str) and "maxLength" in slot.schema:
-        return value[: int(slot.schema["maxLength"])]
-    return value

@@ -115,7 +115,7 @@ def _exchanges(messages: list[dict[str, Any]]) -> list[Exchange]:
 
 def _without_documents(text: str) -> tuple[str, str]:
     """The text outside the documentation tags, and the text inside them."""
-    outside, inside, position = [], [], 0
+    outside, inside, position = list[str](), list[str](), 0
     while (opening := _DOCUMENTS.search(text, position)) and len(inside) < 1000:
         end = text.find(f"</{opening[1]}>", opening.end())
         if end < 0:

@@ -4,50 +4,15 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from .lexicon import Senses, cue, data, fold, group, suggested
+from .fields import Record, asked_fields, flattened, is_count, key_senses
+from .lexicon import cue, data, fold, group, suggested
 from .phrasing import Voice, capitalised, closed, is_adjective, is_plural
 from .question import Question
 from .results import field
-from .words import MAX_TEXT, language_of, name_words, read, senses_of, sentences, spaced, topics
+from .words import MAX_TEXT, language_of, read, senses_of, sentences, topics
 
 MAX_ITEMS = 20
 MAX_FIELDS = 12
-
-Record = dict[str, Any]
-
-
-def key_senses(key: str) -> Senses:
-    return senses_of(name_words(key, "ca"))
-
-
-def is_count(key: str, value: Any) -> bool:
-    words = spaced(key).split()
-    counts = isinstance(value, int | float) and not isinstance(value, bool)
-    head = words[-1:] if language_of(" ".join(words)) == "en" else words[:1]
-    return counts and any(is_plural(word) for word in head)
-
-
-def asked_fields(record: Record, question: Question, known: Senses = frozenset()) -> list[str]:
-    """The fields that the question is about; `known` are the senses that only name the record."""
-    scores = dict.fromkeys(list(record)[:200], 0.0)
-    for word in question.words:
-        if word.capital or (word.senses & known and not word.means("status")):
-            continue
-        if word.means("who") and question.means("more", "less"):
-            continue
-        own = topics(word.senses)
-        hits = [key for key in scores if own & key_senses(key)]
-        wider = [key for key in scores if suggested(word.senses) & key_senses(key) - known]
-        for key in hits or wider:
-            scores[key] += 1 / len(hits) if hits else 0.3 / len(wider)
-    chosen: list[str] = []
-    for key in sorted((key for key in scores if scores[key]), key=lambda key: -scores[key]):
-        # "open tasks" asks for one of two fields about tasks; "tasks" asks for both.
-        rivals = [other for other in chosen if key_senses(key) & key_senses(other)]
-        weak = chosen and scores[key] < 0.35 <= scores[chosen[0]] and not question.means("and")
-        if not weak and all(scores[key] == scores[other] for other in rivals):
-            chosen.append(key)
-    return chosen
 
 
 @dataclass(frozen=True)
@@ -106,21 +71,22 @@ class Teller:
             items = record[lists[0]]
             noun = self.noun if field(record, "payload") else lists[0]
             return self._list(noun, items, record[totals[0]] if totals else len(items))
-        if len(record) == 1 and isinstance(only := next(iter(record.values())), dict | str):
-            if isinstance(only, dict) or field(record, "message") or field(record, "payload"):
-                return self.tell(only)
+        only, *others = record.values()
+        wraps = isinstance(only, dict) or field(record, "message") or field(record, "payload")
+        if wraps and not others:
+            return self.tell(only)
         subject, naming = self.subject(record)
         rest = {key: value for key, value in record.items() if key != naming}
         if not rest:
             return self.voice.sentence("value", value=subject)
-        asked = asked_fields(_flat(rest), self.question, key_senses(self.noun))
+        asked = asked_fields(flattened(rest), self.question, key_senses(self.noun))
         broad = (
             not asked
             or not self.question.asks
             and len(asked) < 2
             or field(rest, "state") == asked[0]
         )
-        fields = _flat(rest)
+        fields = flattened(rest)
         keys = [*asked, *(key for key in fields if broad and key not in asked)][:MAX_FIELDS]
         if broad:
             keys.sort(key=lambda key: key != field(rest, "state"))
@@ -158,7 +124,7 @@ class Teller:
         voice, told = self.voice, list[str]()
         state = field(fields, "state")
         counts = [key for key, value in fields.items() if is_count(key, value)]
-        clauses, warnings = [], []
+        clauses, warnings = list[str](), list[str]()
         for key, value in fields.items():
             if key == state and subject and isinstance(value, str) and is_adjective(value):
                 told.append(voice.sentence("state", subject=subject, value=voice.value(value)))
@@ -257,7 +223,7 @@ class Teller:
         if not isinstance(value, dict):
             text = self._harmless(value)[0] if isinstance(value, str) else value
             return self.voice.value(text)
-        fields = {key: item for key, item in _flat(value).items() if item not in (None, "", [])}
+        fields = {key: item for key, item in flattened(value).items() if item not in (None, "", [])}
         name = field(fields, "name") or next(iter(fields), None)
         if name is None:
             return "—"
@@ -288,19 +254,3 @@ class Teller:
             if cue("injection").search(fold(part)):
                 return " ".join(parts[:position]), self.voice.say("injection")
         return text, ""
-
-
-def _flat(record: Record) -> Record:
-    """Nested fields brought to the top; one with a name of its own stays whole."""
-    flat: Record = {}
-    for key, value in list(record.items())[:200]:
-        if isinstance(value, dict) and value and not field(value, "name"):
-            wrapper = len(value) > 3 or key_senses(key) & group("reads")
-            for inner, item in _flat(value).items():
-                joined = f"{inner}_de_{key}"
-                if is_adjective(inner) or language_of(spaced(f"{key} {inner}")) == "en":
-                    joined = f"{key}_{inner}"
-                flat[inner if wrapper and inner not in record | flat else joined] = item
-        else:
-            flat[key] = value
-    return flat

@@ -24,7 +24,8 @@ SHAPES = {
 }
 _ADDRESS = re.compile(
     r"(?i)\b(?:(?:carrer|calle|c/|avinguda|avenida|av\.|pla[çz]a|passeig|paseo|rambla) "
-    r"[^\d?!]{2,60}(?:\d+(?:, [^.?!]{0,40})?)?|\d+ [\w ]{2,40} (?:street|road|avenue|st|rd)\b(?:, [^.?!]{0,40})?)"
+    r"[^\d?!]{2,60}(?:\d+(?:, [^.?!]{0,40})?)?"
+    r"|\d+ [\w ]{2,40} (?:street|road|avenue|st|rd)\b(?:, [^.?!]{0,40})?)"
 )
 _TIME = re.compile(
     r"(?P<lead>\b(?:a les|a las|a la|les|las|at) )?\b(?P<hour>\d{1,2}|[a-z]+)"
@@ -115,6 +116,10 @@ def amounts(question: Question, unit: Senses) -> Iterator[Found]:
         if wanted and said and after and said != wanted:
             value = found.value * said / wanted
             yield Found(int(value) if value.is_integer() else value, found.start, after.end, 6)
+        elif re.match(
+            r"( \w+)? (i mig|i mitja|y medi[oa]|and a half)\b", question.text[found.end :]
+        ):
+            yield found._replace(value=found.value + 0.5)
         elif found not in halves:
             yield found
 

@@ -1,11 +1,11 @@
-"""Strings that no form gives away: names, titles, messages and search terms."""
+"""Names: the words of a question that nothing else explains."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from .lexicon import group, suggested, translation
+from .lexicon import group, suggested
 from .literals import Found, is_spelled
-from .question import ASKING, SOCIAL, Question
+from .question import Question
 from .tools import FREE_TEXT, Slot, Tool
 from .words import QUOTED, Word
 
@@ -58,11 +58,11 @@ def names(question: Question, tool: Tool, slot: Slot, is_free: IsFree) -> Iterat
         last = first
         while (following := _continues(words, strengths, last)) is not None:
             last = following
-        yield _found(question, words[first : last + 1], max(strengths[first : last + 1]))
+        yield stretch(question, words[first : last + 1], max(strengths[first : last + 1]))
         if last > first:  # the run may be two names: "weather london", "de Vic de Girona"
             for at in range(first, last + 1):
                 if strengths[at] and words[at].kind != "number":
-                    yield _found(question, words[at : at + 1], strengths[at] - 0.7)
+                    yield stretch(question, words[at : at + 1], strengths[at] - 0.7)
         first = last + 1
 
 
@@ -98,6 +98,8 @@ def _strength(question: Question, position: int, tool: Tool, slot: Slot) -> floa
         and not word.senses & tool.subject
     ):
         return 2
+    if word.means("relative") and slot.senses & PEOPLE:
+        return 3
     if word.kind == "unknown" and re.search(r"[\d./_]", word.text):
         return 4
     explained = any(tool.weights.get(sense, 0) for sense in word.senses)
@@ -113,6 +115,8 @@ def _strength(question: Question, position: int, tool: Tool, slot: Slot) -> floa
     verb = verb or bool(_INFLECTED.search(word.plain)) or before.plain in _INTENSIFIERS
     verb = verb or (bool(_INFINITIVE.search(word.plain)) and before.means("filler", "how"))
     common = before.means("what", "which", "many", "my") or before.plain in _COMMON_ARTICLES
+    following = words[position + 1] if position + 1 < len(words) else word
+    verb = verb or (following.means("the", "my") and not following.means("of", "to"))
     if proper and (verb or (common and not slot.senses & PEOPLE)):
         return -1.1
     if verb:
@@ -152,108 +156,7 @@ def _continues(words: Sequence[Word], strengths: list[float], last: int) -> int 
     )
 
 
-def free_text(question: Question, tool: Tool, slot: Slot, is_free: IsFree) -> Found | None:
-    """A title, a message or a query: what is quoted, what follows a cue, or what is left."""
-    words = question.words
-    if slot.role == "query" and tool.searches_documents:
-        return Found(_query(question, tool), 0, 0, 1)
-    free_at = {word.start for word in words if is_free(word)}
-    quoted = [found for found in quotations(question) if found.start in free_at]
-    cues = ("named",) if slot.role == "title" else ()
-    for position, word in enumerate(words[:-1]):
-        labels = word.senses & slot.label - group("grammar") and not word.senses & tool.subject
-        if not word.quoted and is_free(word) and (word.means(*cues) or labels):
-            rest = _run(words, position + 1, is_free, tool)
-            if rest and (words[position + 1].kind == "mark" or slot.role == "title"):
-                return next(
-                    (q for q in quoted if 0 <= rest[0].start - q.start <= 1), None
-                ) or _found(question, rest, 4)
-    if quoted:
-        return quoted[0]
-    for position, word in enumerate(words[:-1]):
-        says = word.text == ":" or word.means("saying", "about")
-        says = says or (word.plain in ("que", "that") and position > 0 and bool(question.verbs))
-        if says and not word.quoted and (rest := _run(words, position + 1, is_free, tool)):
-            return _found(question, rest, 3)
-    if not (slot.required or slot.role == "query"):
-        return None
-    runs = [
-        _leftover(question, at, is_free, tool)
-        for at in range(len(words))
-        if at == 0 or not is_free(words[at - 1]) or words[at - 1].text in ",.;"
-    ]
-    longest = max(runs, key=lambda run: sum(word.content for word in run), default=())
-    return _found(question, longest, 1) if longest else None
-
-
-def _run(words: Sequence[Word], first: int, is_free: IsFree, tool: Tool) -> Sequence[Word]:
-    """The words from `first` until another argument's, without loose ends."""
-    while first < len(words) and (words[first].kind == "mark" or words[first].means("idiom")):
-        first += 1
-    last = first
-    while last < len(words) and is_free(words[last]):
-        last += 1
-    cut = last < len(words)
-    while last > first:
-        word = words[last - 1]
-        loose = cut and (not word.content or any(word.senses & slot.label for slot in tool.slots))
-        if word.means("idiom") or not (
-            word.text in ".,;:!?"
-            or word.plain in ("please", "sisplau")
-            or (loose and word.kind != "number")
-        ):
-            break
-        last -= 1
-    return words[first:last]
-
-
-def _leftover(question: Question, first: int, is_free: IsFree, tool: Tool) -> Sequence[Word]:
-    """A run less the words that only make the request."""
-    run = list(_run(question.words, first, is_free, tool))
-    own = tool.subject | tool.action | group("reads") | {"translate", "define"}
-    own |= {sense for at in question.verbs[:1] for sense in question.words[at].senses}
-    asking = next((at for at, word in enumerate(run) if word.senses & own), None)
-    if asking is None and not question.asks and sum(word.content for word in run) > 1:
-        return run
-    if (
-        asking is not None
-        and first
-        and question.words[first - 1].text in ",.;"
-        and question.verbs
-        and question.verbs[0] < first
-    ):
-        return run  # "open a ticket, the app won't open"
-    if asking is not None and sum(word.content for word in run[:asking]) > 1:
-        del run[asking:]  # "the board is blank, open a ticket"
-    elif asking is not None or question.asks:
-        del run[: asking or 0]
-        while run and (not run[0].content or run[0].senses & own) and not run[0].means("not"):
-            run.pop(0)
-    while run and (run[-1].kind in ("grammar", "mark") or run[-1].senses & own):
-        if run[-1].means("idiom"):
-            break
-        run.pop()
-    return run if any(word.content and not word.senses & own for word in run) else ()
-
-
-def _query(question: Question, tool: Tool) -> str:
-    """The question's key words, in the language that the search is described in."""
-    skipped = {"docs", "web", *group("reads"), *SOCIAL, *ASKING}
-    words = [
-        w for w in question.words if (w.content or w.kind == "number") and not w.senses & skipped
-    ]
-    if tool.language == question.language or "web" in tool.weights:
-        return " ".join(word.text for word in words) or question.text
-    translated = (
-        None if word.capital else translation(word.senses, tool.language) for word in words
-    )
-    return (
-        " ".join(new or word.text for new, word in zip(translated, words, strict=True))
-        or question.text
-    )
-
-
-def _found(question: Question, words: Sequence[Word], score: float) -> Found:
+def stretch(question: Question, words: Sequence[Word], score: float) -> Found:
     return Found(
         question.text[words[0].start : words[-1].end], words[0].start, words[-1].end, score
     )

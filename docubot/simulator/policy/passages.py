@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from .facts import Teller, asked_fields, is_count, key_senses
+from .facts import Teller
+from .fields import asked_fields, is_count, key_senses
 from .lexicon import Senses, cue, fold, suggested
 from .phrasing import Voice
 from .question import Question
@@ -51,7 +52,7 @@ def from_result(value: Any) -> list[Passage]:
 
 
 def answer(question: Question, passages: list[Passage], voice: Voice, searched: bool) -> str | None:
-    """The sentences that answer, if a passage covers the question. A search has vouched for its own."""
+    """The sentences that answer, if a passage covers the question; less is asked of a search."""
     words = [
         word
         for word in question.words

@@ -55,13 +55,13 @@ class Voice:
         known = [term for term in terms if term]
         if len(known) < len(terms) or not known:
             if language_of(" ".join(words), self.language) != self.language:
-                return " ".join(words)
+                return self.quoted(" ".join(words))
             own = [_glossary().get(fold(word)) for word in words]
             return " ".join(
                 self._form(t, singular) if t else w for t, w in zip(own, words, strict=True)
             )
         english = all(fold(w) in t.forms["en"] for w, t in zip(words, known, strict=False))
-        if english != (self.language == "en") and not known[-1].forms["en"] == ["until"]:
+        if english != (self.language == "en") and known[-1].forms["en"] != ["until"]:
             known.reverse()
         text = self._form(known[0], singular)
         for term in known[1:]:
@@ -72,6 +72,8 @@ class Voice:
 
     def the(self, label: str) -> str:
         """The label with its definite article."""
+        if label.startswith(("«", "“")):
+            return self.say("field", label=label)
         if self.language == "en":
             return f"the {label}"
         head = label.split(" ")[0]

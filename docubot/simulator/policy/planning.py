@@ -1,22 +1,14 @@
 """The calls to make in this turn, given the whole conversation."""
 
-import re
-from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any
 
 from . import routing
-from .arguments import Filling, written
-from .conversation import Conversation, Result
-from .lexicon import cue, fold, group, suggested
+from .arguments import Filling
+from .context import borrow, recall
+from .conversation import Conversation
 from .literals import Found
-from .question import Question
-from .results import Outcome
-from .schema import Schema, accepts, placeholder
-from .tools import FREE_TEXT, Slot, Tool
-from .words import read, senses_of, sentences, topics
-
-MAX_CALLS = 20
+from .steering import named_tool, with_search
+from .tools import Tool
 
 
 @dataclass
@@ -34,7 +26,7 @@ def plan(conversation: Conversation, tools: list[Tool], turn: int | None = None)
     """What the user's last message asks for, or the one of exchange `turn`."""
     turn = len(conversation.questions) - 1 if turn is None else turn
     question, today = conversation.questions[turn], conversation.today
-    if named := _named_tool(conversation, question, tools):
+    if named := named_tool(conversation, question, tools):
         return Plan([named])
     before = conversation.exchanges[turn - 1].results if turn else []
     used = {result.name for result in before}
@@ -45,16 +37,14 @@ def plan(conversation: Conversation, tools: list[Tool], turn: int | None = None)
     clauses = question.clauses()
     parts = (routing.best(clause, tools, today) for clause in clauses if len(clauses) > 1)
     fillings = [filling for part in parts for filling in part]
-    complete = [filling for filling in fillings if not filling.missing]
-    if whole and len(fillings) < 2 and not (complete and whole[0].missing):
-        fillings = whole
-    elif len(complete) < len(fillings) and whole and not whole[0].missing and not complete:
+    ready = any(not filling.missing for filling in fillings)
+    if whole and (len(fillings) < 2 or not ready) and not (ready and whole[0].missing):
         fillings = whole
     for filling in fillings:
-        _borrow(filling, fillings)
+        borrow(filling, fillings)
         if filling.missing and filling.question.refers_back:
-            _recall(filling, conversation, turn)
-    return Plan(_with_search(question, fillings, tools, conversation))
+            recall(filling, conversation, turn)
+    return Plan(with_search(question, fillings, tools, today))
 
 
 def forced(conversation: Conversation, tools: list[Tool]) -> list[Filling]:
@@ -66,95 +56,6 @@ def forced(conversation: Conversation, tools: list[Tool]) -> list[Filling]:
     safe = [match for match in matches if match.allowed or not match.filling.tool.action]
     harmless = [Filling(tool, question, conversation.today) for tool in tools if not tool.action]
     return [safe[0].filling if safe else harmless[0].complete() if harmless else matches[0].filling]
-
-
-def inputs(filling: Filling, *, strict: bool = False) -> list[dict[str, Any]]:
-    """One input for each value of the argument that has several; gaps get a placeholder."""
-    single = [values for slot, values in filling.values.items() if not slot.many]
-    made = []
-    for index in range(max(map(len, single), default=1)):
-        values = {}
-        for slot, found in filling.values.items():
-            items = [written(slot, each.value) for each in found]
-            items = [item for item in items if not strict or accepts(slot.schema, item)]
-            if items:
-                values[slot.path] = items if slot.many else items[min(index, len(items) - 1)]
-        made.append(_assemble(filling.tool.schema, (), values))
-    return made
-
-
-def not_yet_made(
-    calls: list[tuple[str, dict[str, Any]]], results: list[Result]
-) -> list[tuple[str, dict[str, Any]]]:
-    """Drops the calls already made, even reworded, and all of them after a failure or a detour."""
-    planned, made = Counter(name for name, _ in calls), Counter(result.name for result in results)
-    if made.keys() - planned.keys() or any(
-        Outcome.of(r).state not in ("done", "not_found") for r in results
-    ):
-        return []
-    seen = {(result.name, fold(repr(result.input))) for result in results}
-    fresh = []
-    for name, arguments in calls:
-        key = (name, fold(repr(arguments)))
-        if key not in seen and made[name] < planned[name]:
-            seen.add(key)
-            made[name] += 1
-            fresh.append((name, arguments))
-    return fresh[:MAX_CALLS]
-
-
-def _assemble(
-    schema: Schema, path: tuple[str, ...], values: dict[tuple[str, ...], Any]
-) -> dict[str, Any]:
-    made = {}
-    for key, child in schema.get("properties", {}).items():
-        place = (*path, key)
-        if place in values:
-            made[key] = values[place]
-        elif any(other[: len(place)] == place for other in values):
-            nested = _assemble(child.get("items", child), place, values)
-            made[key] = [nested] if child["type"] == "array" else nested
-        elif key in schema.get("required", []):
-            made[key] = placeholder(child)
-    return made
-
-
-def _named_tool(
-    conversation: Conversation, question: Question, tools: list[Tool]
-) -> Filling | None:
-    """The tool that the user or the system prompt says to use, when that applies here."""
-    for text in (question.text, conversation.system):
-        for tool in (tool for tool in tools if tool.name in text):
-            name = re.compile(rf"`?(?<![\w-]){re.escape(tool.name)}(?![\w-])`?")
-            sentence = next((part for part in sentences(text) if name.search(part)), "")
-            lead = fold(name.split(sentence)[0])
-            is_named = "_" in tool.name or cue("mentions_tools").search(lead)
-            if not sentence or not is_named or cue("when_not").search(lead):
-                continue
-            if text is question.text:
-                rest = Question(cue("use_tool").sub("", name.sub("", text)), question.language)
-                if not cue("use_tool").search(lead) and question.asks:
-                    continue
-                return Filling(tool, rest, conversation.today).complete()
-            filling = Filling(tool, conversation.subject, conversation.today).complete()
-            if not cue("condition").search(fold(sentence)) and cue("use_tool").search(lead):
-                if not (
-                    question.social
-                    or filling.missing
-                    or len(tools) > 1
-                    and routing.best(question, tools, None)
-                    or tool.action & {"delete", "cancel"}
-                ):
-                    return filling
-                continue
-            condition = topics(senses_of(read(name.sub("", sentence), tool.language))) - {"user"}
-            if (
-                condition & senses_of(question.words)
-                and not filling.missing
-                and routing.allowed(filling)
-            ):
-                return [*routing.best(question, tools, conversation.today), filling][0]
-    return None
 
 
 def _continued(
@@ -188,77 +89,3 @@ def _continued(
     fresh = {s: v for s, v in new.complete().values.items() if v[0].score >= 2}
     new.values = old.values | fresh
     return new if fresh and not (old.tool.action and not question.means("and")) else None
-
-
-def _borrow(filling: Filling, others: list[Filling]) -> None:
-    """Takes a missing value from another part of the same question."""
-    for slot in filling.missing:
-        for other in (other for other in others if other is not filling):
-            for source, values in other.values.items():
-                if _same_thing(slot, filling.tool, source, other.tool):
-                    filling.values.setdefault(slot, values)
-
-
-def _recall(filling: Filling, conversation: Conversation, turn: int) -> None:
-    """Takes a missing value from the latest call about the same kind of thing."""
-    for slot in filling.missing:
-        for result in (r for e in reversed(conversation.exchanges[:turn]) for r in e.results[::-1]):
-            outcome = Outcome.of(result)
-            known = (outcome.data if isinstance(outcome.data, dict) else {}) | result.input
-            about = senses_of(read(result.name.replace("_", " "), slot.language))
-            value = known.get(slot.path[-1])
-            if value is None and slot.role == "name" and about & slot.label:
-                value = next((v for v in result.input.values() if isinstance(v, str)), None)
-            related = topics(about) & (filling.tool.subject | slot.senses) - {"status"}
-            wanted = int | float if slot.role == "number" else str
-            identifies = slot.role in ("name", "id", "pattern") or "id" in slot.senses
-            if outcome.state == "done" and related and identifies and isinstance(value, wanted):
-                filling.values[slot] = [Found(value, 0, 0, 2)]
-                break
-
-
-def _same_thing(slot: Slot, tool: Tool, other: Slot, other_tool: Tool) -> bool:
-    related = (slot.senses | tool.subject) & (other.senses | other_tool.subject)
-    same_kind = slot.role == other.role not in FREE_TEXT and (
-        slot.role != "number" or slot.label == other.label
-    )
-    return same_kind and bool(topics(related) - {"id", "status"})
-
-
-def _with_search(
-    question: Question, fillings: list[Filling], tools: list[Tool], conversation: Conversation
-) -> list[Filling]:
-    """A limit is in the documentation and the amount in the data, so comparing needs both."""
-    search = next((tool for tool in tools if tool.searches_documents), None)
-    if search is None:
-        return fillings
-    others = [tool for tool in tools if not tool.searches_documents]
-    if not fillings:
-        things = senses_of(question.head) & group("things")
-        familiar = any(
-            tool.weights.get(sense, 0) > 1
-            for sense in things | suggested(things) & search.weights.keys()
-            for tool in tools
-        )
-        familiar = familiar or any(word.plain in search.own_names for word in question.head)
-        familiar = familiar or (
-            question.asks and any(senses_of(question.head) & tool.action for tool in tools)
-        )
-        specific = any(word.capital or word.kind == "number" for word in question.head)
-        # "I want to export" can be helped with; "export X" is an order that no tool carries out.
-        orders = question.verbs and not question.asks and (specific or not question.says("polite"))
-        general = question.how_to or (
-            familiar and not orders and (question.orders or question.asks or not question.verbs)
-        )
-        general = general or (question.asks and "web" in search.subject)
-        return [Filling(search, question).complete()] if general and not question.social else []
-    if not question.checks_limit or question.how_to:
-        return fillings
-    data = [filling for filling in fillings if filling.tool is not search]
-    data = data or routing.best(question, others, conversation.today)
-    if not data or data[0].tool.action or (data[0].missing and not question.means("my", "exceed")):
-        return fillings
-    about = " ".join(
-        w.text for w in question.words if data[0].is_free(w) and not w.means("exceed", "within")
-    )
-    return [Filling(search, Question(about, question.language)).complete(), *data]

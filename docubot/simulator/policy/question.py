@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from .lexicon import Senses, cue, fold, group, look_up
 from .words import MAX_TEXT, QUOTED, Word, language_of, negated, read
@@ -21,7 +21,7 @@ class Question:
         text = text.strip()
         if len(text) > MAX_TEXT:  # people ask before or after what they paste
             text = f"{text[: MAX_TEXT // 2 - 1]}\n{text[-MAX_TEXT // 2 :]}"
-        return cls(text, language_of(text, language))
+        return _question(text, language)
 
     @cached_property
     def words(self) -> tuple[Word, ...]:
@@ -47,7 +47,11 @@ class Question:
         return any(cue(name).search(part) for part in self.parts)
 
     def means(self, *senses: str) -> bool:
-        return any(word.means(*senses) for word in self.head if not word.quoted)
+        return not self._senses.isdisjoint(senses)
+
+    @cached_property
+    def _senses(self) -> Senses:
+        return frozenset(sense for word in self.head if not word.quoted for sense in word.senses)
 
     @cached_property
     def how_to(self) -> bool:
@@ -60,7 +64,9 @@ class Question:
     @property
     def checks_limit(self) -> bool:
         """Whether it asks if something is over or under a limit."""
-        return self.means("exceed", "within") or (self.means("limit") and not self.means(*ASKING))
+        return self.means("exceed", "within") or (
+            self.means("limit") and not any(map(self._is_asking, self.head[:3]))
+        )
 
     @cached_property
     def verbs(self) -> list[int]:
@@ -79,7 +85,9 @@ class Question:
             if position in self.verbs:
                 break
             leads = not before or before.kind == "mark" or before.means("of", "in", "and", *SOCIAL)
-            leads = leads or word.means("many", "which", "why") or (before and before.means("get"))
+            leads = (
+                leads or word.means("many", "which", "why") or bool(before and before.means("get"))
+            )
             if leads and self._is_asking(word) and not self.says("wish"):
                 return True
         if any(part.endswith("?") for part in self.parts[-1:]):
@@ -104,9 +112,9 @@ class Question:
             word.capital or word.kind == "number" or word.means("status", *group("reads"))
             for word in rest
         )
-        if not (specific or self.asks or self.verbs or self.means("not")):
-            if self.says("thanks") or self.means("bye"):
-                return "bye" if self.means("bye") else "thanks"
+        wants = specific or self.asks or self.verbs or self.means("not")
+        if not wants and (self.says("thanks") or self.means("bye")):
+            return "bye" if self.means("bye") else "thanks"
         if len(rest) > 1 or (rest and (self.means("status") or rest[0].senses & group("reads"))):
             return None
         if rest and (self.asks or self.verbs):
@@ -152,7 +160,18 @@ class Question:
             while after < len(self.head) - 1 and self.head[after].plain in _LINKS:
                 after += 1
             first = self.head[after]
-            if self._is_asking(first) or first.senses & group("reads") or after in self.verbs:
+            # "ticket 5 and order 7"
+            numbered = self.head[position - 1].kind == "number" and first.means("the")
+            numbered = numbered and [w.kind for w in self.head[after + 1 : after + 3]] == [
+                "known",
+                "number",
+            ]
+            if (
+                self._is_asking(first)
+                or first.senses & group("reads")
+                or after in self.verbs
+                or (numbered and not self.verbs)
+            ):
                 cuts += [word.end if word.kind == "mark" else word.start, first.start]
         cuts.append(len(self.text))
         spans = [(start, end) for start, end in zip(cuts[::2], cuts[1::2], strict=True)]
@@ -168,6 +187,13 @@ class Question:
         if word.quoted or word.capital or word.participle or not word.senses & group("writes"):
             return False
         before = self.words[position - 1] if position else None
+        if (
+            before
+            and before.plain == "de"
+            and position > 1
+            and self.words[position - 2].plain in ("he", "has")
+        ):
+            return True  # "has de cancel·lar"
         if before and before.means("the", "my", "of", "many", "what", "which"):
             # An article makes it a noun ("la reserva"), but "no la cancel·lis" has a pronoun.
             return position > 1 and self.words[position - 2].means("not")
@@ -175,6 +201,12 @@ class Question:
             return False
         compound = self.language == "en" or word.senses & group("things")  # "climate change"
         return not (before and before.content and compound and not before.means("remind"))
+
+
+@lru_cache(maxsize=256)
+def _question(text: str, language: str) -> Question:
+    """Each turn of a conversation is read again in every later request."""
+    return Question(text, language_of(text, language))
 
 
 _PAST = ("va", "van", "vaig", "vas", "vam", "vau")

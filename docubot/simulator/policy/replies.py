@@ -5,8 +5,9 @@ import re
 from . import passages
 from .arguments import Filling
 from .conversation import Conversation, Result
-from .facts import Teller, asked_fields, is_count
+from .facts import Teller
 from .failures import explain
+from .fields import asked_fields, is_count
 from .lexicon import fold, group
 from .phrasing import Voice
 from .question import Question

@@ -7,34 +7,15 @@ from functools import cache
 
 from .arguments import Filling
 from .lexicon import Senses, data, group, suggested
+from .permission import allowed, verbs_of
 from .question import Question
-from .tools import FREE_TEXT, IN_NAME, Tool
-from .words import Word, negated, senses_of
+from .tools import FREE_TEXT, Tool
+from .words import Word
 
 ENOUGH = 2.0  # the score below which no tool is called
 SHORTLIST = 4  # how many tools have their arguments tried
 SUGGESTED = 0.7  # the worth of a wider sense, against that of the word itself
 TELLING = ("pattern", "expression", "url", "email")  # roles whose value alone points to a tool
-PLAIN_VERBS = {"create", "add", "modify", "delete", "cancel", "close", "enable", "disable", "move"}
-# Verbs that can stand for a tool's own.
-STAND_INS = {
-    "create": {"add", "reserve", "remind", "modify", "send"},
-    "add": {"create", "modify", "buy"},
-    "modify": {"move", "enable", "disable", "add", "assign", "close"},
-    "move": {"modify"},
-    "delete": {"cancel"},
-    "cancel": {"delete"},
-    "reserve": {"create", "add"},
-    "pay": {"send", "move", "create"},
-    "buy": {"create"},
-    "enable": {"disable", "add", "create"},
-    "complete": {"modify", "close"},
-    "request": {"create", "reserve"},
-    "close": {"complete"},
-    "block": {"close"},
-    "enrol": {"add", "reserve", "create"},
-    "remind": {"create", "add"},
-}
 
 
 @dataclass(frozen=True)
@@ -59,7 +40,11 @@ def ranked(
         if position and hopeless and not (_has_pattern(tool) or tool.subject & topic):
             continue
         filling = Filling(tool, question, today).complete()
-        on_topic = 1.5 * bool(tool.subject & topic and filling.values and not question.how_to)
+        on_topic = 1.5 * bool(
+            tool.subject & topic
+            and (filling.values or (filling.missing and overlap > 1))
+            and not question.how_to
+        )
         matches.append(Match(filling, overlap + _fit(filling, rivals) + on_topic, allowed(filling)))
     return sorted(matches, key=lambda match: (-match.score, len(match.filling.missing)))
 
@@ -67,7 +52,7 @@ def ranked(
 def best(
     question: Question, tools: Sequence[Tool], today: date | None, topic: Senses = frozenset()
 ) -> list[Filling]:
-    """The tool to use, if any is worth it; two, for "the Xs and the Ys". `topic` is the last one."""
+    """The tool worth using, or two for "the Xs and the Ys". `topic` is what came before."""
     if question.social and not any(tool.always for tool in tools):
         return []
     matches = ranked(question, tools, today, topic)
@@ -130,7 +115,7 @@ def _overlap(question: Question, tool: Tool) -> float:
             ):
                 score -= 2.5 * word.content
     if tool.action:
-        stands_in = 1.3 if question.orders & _verbs_of(tool) else -2 if question.orders else -1
+        stands_in = 1.3 if question.orders & verbs_of(tool) else -2 if question.orders else -1
         score += 2 if question.orders & tool.action else stands_in
     if question.how_to and (tool.searches_documents or tool.explains):
         score += 5 if tool.searches_documents else 2
@@ -154,21 +139,19 @@ def _overlap(question: Question, tool: Tool) -> float:
     several = several or any(
         word.plain in ("algun", "alguna", "any", "cap") for word in question.head
     )
-    if subject and tool.lists:
-        score += 1.5 if several else -1
-    elif subject and several and subject[0].plain[-1] == "s" and not question.means("and"):
-        score -= 1
-    elif tool.lists and not tool.slots:
+    if tool.lists:
+        score += 1.5 if subject and several else -1 if subject or not tool.slots else 0
+    elif subject and subject[0].plain[-1] == "s" and not question.means("and"):
         score -= 1
     return score
 
 
 def _fit(filling: Filling, rivals: Senses) -> float:
-    """What the arguments add: a tool is likelier when the question has what it needs, and no more."""
+    """What the arguments add: a tool is likelier when given what it needs, and no more."""
     tool, score = filling.tool, 0.0
-    for slot, values in filling.values.items():
+    for slot, found in filling.values.items():
         if slot.role not in FREE_TEXT:
-            score += min(values[0].score, 6) / (
+            score += min(found[0].score, 6) / (
                 2.5 if slot.role in TELLING else 3.3 if slot.role == "enum" else 4
             )
     head = filling.question.head
@@ -178,20 +161,20 @@ def _fit(filling: Filling, rivals: Senses) -> float:
             score -= sum(weight(word, tool) for word in inside if word.kind == "known")
     score -= min(len(filling.missing), 2) * 0.75
     spare = [w for w in head if filling.is_free(w) and not w.quoted and not weight(w, tool)]
-    values = [
+    loose = [
         w for w in spare if w.kind == "number" or (w.capital and w.plain not in tool.own_names)
     ]
-    values = [word for word in values if not word.means("day", "a_person")]
+    loose = [word for word in loose if not word.means("day", "a_person")]
     topics = [
         word for word in spare if word.senses & group("things") and not word.senses & _neutral()
     ]
-    unknown = [word for word in spare if word.kind == "unknown" and word not in values]
-    score -= tool.lists * any(word.kind == "number" for word in values)
+    unknown = [word for word in spare if word.kind == "unknown" and word not in loose]
+    score -= tool.lists * any(word.kind == "number" for word in loose)
     score -= 1.2 * any(word.senses & rivals for word in topics)  # another tool is about that
-    score -= 1.5 * min(len(values), 2) + min(0.7 * len(topics) + 0.3 * len(unknown), 1.2)
+    score -= 1.5 * min(len(loose), 2) + min(0.7 * len(topics) + 0.3 * len(unknown), 1.2)
     if filling.missing:
         unnamed = tool.nouns and not any(word.senses & tool.subject - {"status"} for word in head)
-        score -= 1.5 * bool(values or (unknown and unnamed))
+        score -= 1.5 * bool(loose or (unknown and unnamed))
     elif not (topics or tool.thin or tool.action):
         # A question about nothing but X fits a tool that says it has the details of an X.
         asks = filling.question.asks or filling.question.means("get") or filling.question.compares
@@ -207,110 +190,3 @@ def _fit(filling: Filling, rivals: Senses) -> float:
         ):
             score += 1.5 if named[0].score >= 4 or filling.question.means("get") else 0.8
     return score
-
-
-def _verbs_of(tool: Tool) -> Senses:
-    stand_ins = (STAND_INS.get(sense, set()) for sense in tool.action)
-    unlisted = set() if tool.action & group("writes") else {"create", "add"}
-    return tool.action.union(
-        *stand_ins,
-        unlisted,
-        tool.subject & group("writes"),
-        tool.deeds - {"buy", "reserve", "request", "create", "complete", "approve"},
-    )
-
-
-def allowed(filling: Filling) -> bool:
-    tool, question = filling.tool, filling.question
-    if tool.searches_documents:
-        return not question.orders or question.means("docs", "web", "get", "search")
-    if any(
-        word.senses & (tool.action or tool.subject) and negated(question.head, position)
-        for position, word in enumerate(question.head)
-        if position in question.verbs
-        or tool.action & word.senses
-        or not tool.action
-        and not question.asks
-    ):
-        return False
-    if tool.action:
-        return _may_write(filling)
-    if _orders_other(question, tool):
-        return False
-    named = any(values[0].score >= 4 for values in filling.values.values())
-    if question.how_to and not question.means("define", "translate", "recipe", "convert"):
-        # Nothing tells a model that a tool with a thin description is not for this.
-        searches = any(slot.role == "query" for slot in tool.slots) or "recipe" in tool.subject
-        searches = searches or tool.explains
-        return not tool.refuses_how_to and (named or searches or (tool.thin and bool(tool.slots)))
-    return True
-
-
-def _orders_other(question: Question, tool: Tool) -> bool:
-    """Whether the user orders a change that this tool, which only reads, cannot make."""
-    orders = question.orders & group("writes")
-    loose = (
-        orders & {"create", "move", "play"}
-        or question.means("status", "get")
-        or question.says("for_me")
-    )
-    return bool(orders) and not loose and not question.orders & (tool.deeds | tool.subject)
-
-
-def _may_write(filling: Filling) -> bool:
-    """A change needs an order for it, or a plain statement of all that it records."""
-    tool, question = filling.tool, filling.question
-    if question.asks and not (question.says("polite") and senses_of(question.head) & tool.action):
-        return False
-    if question.how_to or question.says("wondering") and not question.orders:
-        return False
-    words = [word for word in question.head if not word.quoted]
-    nouns = tool.subject - tool.action
-    on_subject = any((word.senses | suggested(word.senses)) & nouns for word in words)
-    given = [slot for slot, values in filling.values.items() if values[0].score >= 3]
-    destroys = bool(tool.action & {"delete", "cancel"})
-    verbs = question.orders | {
-        s for w in words if w.kind != "known" and not w.participle for s in w.senses if s[0] == "~"
-    }
-    if verbs & _verbs_of(tool):
-        first = question.verbs[0] if question.verbs else 0
-        target = next(
-            (
-                w
-                for w in question.head[first + 1 :]
-                if w.content and not w.quoted and w.plain not in tool.own_names
-            ),
-            None,
-        )
-        foreign = target and target.senses & group("things") and filling.is_free(target)
-        if destroys and target and not (target.senses | suggested(target.senses)) & nouns:
-            return bool(given) and not foreign or (on_subject and not foreign)
-        if foreign and target and weight(target, tool) < IN_NAME * SUGGESTED and not on_subject:
-            return len(given) > 1 and not filling.missing
-        described = any(
-            weight(w, tool) >= IN_NAME and not w.senses & group("writes") for w in words
-        )
-        specific = (
-            bool(verbs & tool.action & group("writes") - PLAIN_VERBS)
-            or not nouns
-            or bool(verbs & tool.action - group("writes"))
-        )
-        adds = (
-            "add" in tool.action & verbs
-            and "play" not in verbs
-            and bool(filling.values)
-            and not filling.missing
-        )
-        return on_subject or bool(given) or adds or specific or described or destroys
-    if destroys or question.orders & group("writes") - {"create", "add", "buy", "reserve"}:
-        return False
-    if question.means("not") and not any(
-        s.role in (*FREE_TEXT, "boolean") and "on" not in s.path for s in filling.values
-    ):
-        return False
-    if question.means("get", "list", "search") and not question.orders:
-        return False
-    wanted = question.says("polite") and on_subject
-    return wanted or (
-        not filling.missing and (bool(given) or (on_subject and bool(filling.values)))
-    )

@@ -63,7 +63,7 @@ def simplified(root: Schema) -> Schema:
             node["properties"] = own | node["properties"]  # in the order that the author wrote
         if node["type"] == "array":
             node["items"] = visit(node.get("items"), depth + 1)
-        return node
+        return dict(node)
 
     return visit(root, 0)
 

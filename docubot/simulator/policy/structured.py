@@ -4,11 +4,11 @@ import re
 from typing import Any
 
 from .arguments import Filling
+from .calls import inputs
 from .conversation import Conversation
-from .facts import key_senses
+from .fields import key_senses
 from .lexicon import cue, fold
 from .literals import Found
-from .planning import inputs
 from .question import Question
 from .results import Outcome
 from .schema import Schema, accepts, placeholder, simplified
@@ -19,7 +19,8 @@ _ONE_OF = re.compile(
     r"(?i)\b(?:una? (?:de|d'aquest\w+|de est\w+)|uno de|one of|entre|valors?)\b:? *(.+)"
 )
 _NAMED = re.compile(
-    r"(?i)\b(?:camps|claus|campos|claves|fields|keys|amb|con|with):? ((?:\w+(?:, | [iy] | and ))+\w+)"
+    r"(?i)\b(?:camps|claus|campos|claves|fields|keys|amb|con|with):? "
+    r"((?:\w+(?:, | [iy] | and ))+\w+)"
 )
 
 

@@ -2,8 +2,8 @@
 
 import json
 import re
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from typing import Any
 
 from .lexicon import Senses, cue, fold, group
@@ -11,7 +11,6 @@ from .schema import Schema, simplified
 from .words import MAX_TEXT, QUOTED, Word, language_of, name_words, read, senses_of, sentences
 
 IN_NAME, IN_DESCRIPTION, IN_ARGUMENTS = 1.5, 2.0, 1.0  # how much a shared word weighs
-THIN = 2  # a description with no more content words than this only repeats the name
 
 # What a string holds, by the first of these senses in its name or, failing that, its description.
 ROLES = {
@@ -72,12 +71,16 @@ class Tool:
     examples: Senses  # the proper names in its sample questions
     own_names: frozenset[str]  # proper names that it mentions, which are context and not values
     lists: bool
-    thin: bool
+    thin: bool  # its description adds next to nothing to its name
     explains: bool  # how things are done, or what they are
     always: bool
     refuses_how_to: bool
 
     @property
+    def destroys(self) -> bool:
+        return bool(self.action & {"delete", "cancel"})
+
+    @cached_property
     def searches_documents(self) -> bool:
         if self.action or not any(slot.role in FREE_TEXT for slot in self.slots):
             return False
@@ -107,13 +110,19 @@ def _tool(definition: str) -> Tool:
     weights = {sense: IN_ARGUMENTS for slot in slots for sense in _vocabulary(slot)}
     weights |= dict.fromkeys(senses_of(told), IN_DESCRIPTION)
     for sense in senses_of(named):
-        alone = 0 if len(told) <= THIN else 0.7  # the description may say it in other words
+        alone = 0 if len(told) <= 2 else 0.7  # the description may say it in other words
         weights[sense] = IN_NAME + (IN_DESCRIPTION if sense in senses_of(told) else alone)
     verb = _verb(named, told, language)
+    if not verb:  # a look-up takes a title as a name, and a search takes a text as its query
+        roles = {"title": "name"} | ({"text": "query"} if "search" in weights else {})
+        slots = tuple(replace(slot, role=roles.get(slot.role, slot.role)) for slot in slots)
     nouns = [word for word in named if word is not verb and not word.senses & group("reads")]
     for sense in senses_of(w for w in nouns if w.senses & group("things")) & group("writes"):
         if not (verb and sense in verb.senses):  # the "file" of `read_file` is no verb
             weights.pop(sense)
+    repeated = senses_of(named) | group("reads") | {"user"}
+    news = [word for word in told if not word.senses & repeated]
+    says_when = cue("condition").search(fold(when)) or QUOTED.search(when)
     return Tool(
         name=name,
         description=description,
@@ -134,7 +143,7 @@ def _tool(definition: str) -> Tool:
         ),
         own_names=frozenset(w.plain for w in proper if not (w.quoted or examples)),
         lists="list" in senses_of(named + told[:1]) or any(w.plain[-1] == "s" for w in named[-1:]),
-        thin=len(told) <= THIN,
+        thin=not (when_not or says_when) and (len(told) <= 2 or not news),
         refuses_how_to=bool(cue("general").search(fold(when_not))),
     )
 

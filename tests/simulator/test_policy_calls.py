@@ -1,0 +1,210 @@
+"""Which calls the policy makes."""
+
+import importlib.util
+import json
+import re
+from pathlib import Path
+
+import jsonschema_rs
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from docubot.eines import EINA_CONSULTAR_PROJECTE
+from docubot.prompts import CATEGORIES, SYSTEM_DOCUBOT, prompt_classificacio
+from docubot.simulator import policy
+from docubot.simulator.policy import decide
+
+ROOT = Path(__file__).parents[2]
+THIN = {**EINA_CONSULTAR_PROJECTE, "description": "Consulta un projecte"}
+
+
+def tool(name, description="", required=None, **properties):
+    schema = {"type": "object", "properties": properties}
+    schema["required"] = list(properties) if required is None else required
+    return {"name": name, "description": description, "input_schema": schema}
+
+
+def reply(question, **request):
+    return decide({"messages": [{"role": "user", "content": question}], **request})
+
+
+def inputs(question, *tools, **request):
+    return [b["input"] for b in reply(question, tools=list(tools), **request) if "input" in b]
+
+
+def forcing(definition):
+    return {"tool_choice": {"type": "tool", "name": definition["name"]}}
+
+
+TRIAGE = tool(
+    "triar",
+    required=["categoria", "urgent"],
+    categoria={"enum": list(CATEGORIES)},
+    urgent={"type": "boolean"},
+    projecte={"type": "string", "description": "El projecte que s'hi esmenta."},
+)
+DELETE = tool("esborrar_fitxer", "Esborra un fitxer.", ruta={"type": "string"})
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "benchmarks/questions").glob("tuned*")), ids=str)
+def test_the_tuned_questions_stay_right(path):
+    spec = importlib.util.spec_from_file_location("a", ROOT / "benchmarks/policy_accuracy.py")
+    accuracy = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(accuracy)
+    cases = list(accuracy.cases(path))
+    wrong = [c.question for c in cases if not accuracy.is_right(c, accuracy.calls_for(c))]
+    assert len(wrong) <= 0.06 * len(cases), wrong
+
+
+def test_it_holds_nothing_of_the_course():
+    files = [p for p in Path(policy.__file__).parent.rglob("*") if p.suffix in (".py", ".toml")]
+    text = "\n".join(path.read_text("utf-8") for path in files)
+    names = r"nubelia|atlas|boreal|cierzo|safir|docubot|(consultar|llistar|crear|cercar)_[a-z]"
+    assert len(files) > 10
+    assert not re.findall(names, text, re.IGNORECASE)
+    assert "from .." not in text
+
+
+def test_a_thin_description_misses_and_calls_needlessly():
+    assert inputs("com va Cierzo?", THIN) == []
+    assert inputs("com s'arxiva un projecte?", THIN) != []
+    assert inputs("com va Cierzo?", EINA_CONSULTAR_PROJECTE) == [{"nom": "Cierzo"}]
+    assert inputs("com s'arxiva un projecte?", EINA_CONSULTAR_PROJECTE) == []
+
+
+def test_a_when_not_clause_counts_against():
+    without = EINA_CONSULTAR_PROJECTE["description"].split("No la facis")[0]
+    question = "com puc exportar el projecte Atlas?"
+    assert inputs(question, {**THIN, "description": without}) == [{"nom": "Atlas"}]
+    assert inputs(question, EINA_CONSULTAR_PROJECTE) == []
+
+
+def test_tool_choice():
+    question, project = "com van Atlas i Boreal?", EINA_CONSULTAR_PROJECTE
+    one = {"type": "auto", "disable_parallel_tool_use": True}
+    assert inputs(question, project) == [{"nom": "Atlas"}, {"nom": "Boreal"}]
+    assert inputs(question, project, tool_choice=one) == [{"nom": "Atlas"}]
+    assert inputs(question, project, tool_choice={"type": "none"}) == []
+    assert inputs("bon dia", DELETE, project, tool_choice={"type": "any"}) == [{"nom": "<UNKNOWN>"}]
+
+
+@pytest.mark.parametrize(
+    ("message", "expected"),
+    [
+        (
+            "no em deixa facturar les hores del projecte Boreal",
+            {"categoria": "facturacio", "urgent": False, "projecte": "Boreal"},
+        ),
+        ("no puc entrar al meu compte, és urgent", {"categoria": "compte", "urgent": True}),
+        ("l'aplicació es penja, però no és urgent", {"categoria": "error_tecnic", "urgent": False}),
+        ("no se sincronitza amb Slack", {"categoria": "integracions", "urgent": False}),
+        ("bon dia", {"categoria": "altres", "urgent": False}),
+    ],
+)
+def test_a_forced_call_chooses_by_meaning(message, expected):
+    assert inputs(message, TRIAGE, **forcing(TRIAGE)) == [expected]
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "no esborris el fitxer a.txt",
+        "com s'esborra el fitxer a.txt?",
+        "s'ha esborrat el fitxer a.txt?",
+        "en Pau va esborrar el fitxer a.txt",
+        "should I delete the file a.txt?",
+        "did you delete the file a.txt",
+        "I never asked you to delete the file a.txt",
+        "¿qué pasa si borro el archivo a.txt?",
+        "vull saber si puc esborrar el fitxer a.txt",
+        "esborra la comanda 12",
+    ],
+)
+def test_nothing_is_destroyed_without_an_order(question):
+    assert inputs("pots esborrar el fitxer a.txt?", DELETE) == [{"ruta": "a.txt"}]
+    assert inputs(question, DELETE) == []
+
+
+def test_a_prompt_that_names_a_tool_steers_to_it():
+    opaque = tool("eina_x", ciutat={"type": "string"})
+    assert inputs("Girona", opaque) == []
+    assert inputs("fes servir l'eina eina_x amb Girona", opaque) == [{"ciutat": "Girona"}]
+    assert inputs("Girona", opaque, system="Fes servir l'eina eina_x.") == [{"ciutat": "Girona"}]
+    assert inputs("Girona", opaque, system="No facis servir l'eina eina_x.") == []
+
+
+def test_a_prompt_that_allows_only_the_documentation_is_obeyed():
+    [block] = reply("com va Atlas?", tools=[EINA_CONSULTAR_PROJECTE], system=SYSTEM_DOCUBOT)
+    assert "només puc fer servir la documentació" in block["text"]
+
+
+def test_a_relative_date_needs_to_know_today():
+    booking = tool("reservar_sala", "Reserva una sala.", dia={"type": "string", "format": "date"})
+    question = "reserva la sala per demà"
+    assert inputs(question, booking) == []
+    assert inputs(question, booking, system="Avui és 2027-02-28.") == [{"dia": "2027-03-01"}]
+
+
+def test_json_asked_for_in_prose_comes_in_a_fence():
+    [block] = reply(prompt_classificacio("no em deixa facturar les hores del projecte Boreal"))
+    fenced = block["text"].split("```json")[1].removesuffix("```")
+    assert json.loads(fenced) == {"categoria": "facturacio", "projecte": "Boreal"}
+
+
+LEAVES = st.sampled_from(
+    [
+        {"type": "string"},
+        {"type": "string", "minLength": 12, "maxLength": 20},
+        {"type": "string", "pattern": r"^[A-Z]{2}-\d{3}(x|y)?$"},
+        *({"type": "string", "format": f} for f in ("date", "time", "date-time", "email", "uuid")),
+        {"type": "integer", "minimum": 5, "maximum": 9},
+        {"type": "number", "exclusiveMinimum": 0, "exclusiveMaximum": 1},
+        {"type": "boolean"},
+        {"type": "null"},
+        {"enum": ["alta", "baixa"]},
+        {"enum": [1, 2]},
+        {"const": "fix"},
+        {"$ref": "#/$defs/Lloc"},
+    ]
+)
+NAMES = st.sampled_from(["nom", "data", "hora", "text", "id", "correu", "quantitat", "moneda"])
+
+
+def objects(children):
+    return st.dictionaries(NAMES, children, max_size=4).map(
+        lambda fields: {"type": "object", "properties": fields, "required": list(fields)[::2]}
+    )
+
+
+SCHEMAS = st.recursive(
+    LEAVES,
+    lambda children: (
+        objects(children)
+        | children.map(lambda item: {"type": "array", "items": item, "minItems": 1})
+        | children.map(lambda item: {"anyOf": [item, {"type": "null"}]})
+    ),
+    max_leaves=6,
+)
+PIECES = "Atlas 3 7 2,5 AB-123 «hola» a@b.cat demà 2027-01-31 10:30 alta i no euros : ? l' \ud800"
+TEXTS = st.lists(st.sampled_from(PIECES.split()) | st.text(max_size=4), max_size=10).map(" ".join)
+
+
+@settings(derandomize=True, max_examples=300, deadline=None, database=None)
+@given(objects(SCHEMAS), TEXTS)
+def test_strict_tools_and_output_formats_get_valid_values(schema, text):
+    place = {"type": "object", "properties": {"ciutat": {"type": "string"}}, "required": ["ciutat"]}
+    schema = schema | {"$defs": {"Lloc": place}}
+    validator = jsonschema_rs.Draft202012Validator(schema, validate_formats=True)
+    strict = {"name": "anotar", "strict": True, "input_schema": schema}
+    [block] = reply(text, output_config={"format": {"type": "json_schema", "schema": schema}})
+    values = [json.loads(block["text"]), *inputs(text, strict, **forcing(strict))]
+    assert len(values) > 1
+    for value in values:
+        validator.validate(json.loads(json.dumps(value).replace("\\ud800", "?")))
+
+
+@pytest.mark.parametrize("filler", ["bla ", "1 ", "«", "<docs>", "A, ", "9", "a."])
+def test_a_question_after_a_huge_text_is_still_read(filler):
+    text = f"{filler * 200_000}\nquantes tasques obertes té el projecte Atlas?"
+    assert {"nom": "Atlas"} in inputs(text, EINA_CONSULTAR_PROJECTE, **forcing(THIN))

@@ -145,6 +145,14 @@ DESCRIPTIONS = [
     "proyectos tiene. No la uses para un proyecto concreto.",
     "Lists all of the user's projects with their name and status. Use it when the user asks "
     "which projects they have. Do not use it for details about one specific project.",
+    "Retorna el nom i l'estat de tots els projectes de l'usuari.",
+    "Llista tots els projectes de l'usuari. Fes-la servir quan pregunti quins projectes té.",
+    "Enumera els projectes que té l'usuari ara mateix. Útil quan no diu cap nom de projecte. "
+    "No dona tasques ni detalls.",
+    "Mostra tots els projectes de l'usuari i com estan. NO serveix per consultar l'estat d'un "
+    "projecte concret ni les seves tasques.",
+    "Inventari dels projectes actius, en pausa o finalitzats de l'usuari, sense arguments. "
+    "Per saber-ne més d'un, crida consultar_projecte.",
 ]
 GOOD_DESCRIPTIONS = [
     Answer(f"description-{number}", described(text)) for number, text in enumerate(DESCRIPTIONS, 1)
@@ -154,3 +162,7 @@ WRONG.append(
         "thin-description", described("Llista projectes"), points=8, hint="quan s'ha de fer servir"
     )
 )
+WRONG += [
+    Answer(f"thin-description-{number}", described(text), points=8, hint="I diu quan no?")
+    for number, text in enumerate(["Llista els projectes de l'usuari", "Consulta un projecte"], 2)
+]

@@ -21,10 +21,11 @@ NAMES = ("EINA_LLISTAR_PROJECTES", "llistar_projectes", "executar_eina")
 PROJECTS = {"Atlas": "en pausa", "Delta": "actiu", "Montseny": "finalitzat", "Òpal": "actiu"}
 ROUTES = {
     "quins projectes tinc ara mateix?": "llistar_projectes",
-    # The tool's name alone attracts the others; this one needs the description.
-    "en quin estat estan els meus projectes?": "llistar_projectes",
+    "ensenya'm tots els meus projectes": "llistar_projectes",
     "com va Atlas?": "consultar_projecte",
     "quantes tasques obertes té el projecte Boreal?": "consultar_projecte",
+    # The tool's name alone attracts this one; only a description keeps it away.
+    "com puc arxivar projectes?": None,
 }
 
 

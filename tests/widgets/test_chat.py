@@ -53,6 +53,13 @@ def test_a_fault_reaches_the_chat_and_no_other_cell():
     assert nubelia.avaries_actives() == []
 
 
+def test_a_lost_reply_is_shown_as_neither_done_nor_failed():
+    panel = chat(crida("crear_tiquet", titol="No puc entrar"), "No ho sé.")
+    panel.faults["resposta_perduda"].value = True
+    panel.send.click()
+    assert "? desconegut" in panel.log.value
+
+
 def test_a_server_failure_is_explained_and_keeps_the_question():
     panel = chat(*[fallada(529)] * 3)
     panel.send.click()

@@ -12,14 +12,25 @@ from docubot.agent import Agent
 from docubot.client import crear_client, qui_respon
 from docubot.errors import ErrorDocuBot
 from docubot.flux import a_json
-from docubot.guarda import Pendent
+from docubot.guarda import Estat, Pendent
 from docubot.pas import Accio
 from docubot.views.output import card
 from docubot.views.transcript import ROLE_ACCENTS, transcript_html
-from docubot.views.widgets.markup import GREEN, RED, block, chip, folded, listing, note, prose
+from docubot.views.widgets.markup import (
+    AMBER,
+    GREEN,
+    RED,
+    block,
+    chip,
+    folded,
+    listing,
+    note,
+    prose,
+)
 from docubot.views.widgets.panel import Panel, read, row
 
 SAMPLE = ("com va Atlas?", "cancel·la la subscripció")
+SIGNS = {Estat.COMPLETAT: ("✓", GREEN), Estat.DESCONEGUT: ("?", AMBER)}
 
 
 def xat(client: anthropic.Anthropic | None = None) -> None:
@@ -61,7 +72,7 @@ class Conversation:
     def observe(self, action: Accio) -> None:
         if (result := action.resultat) and not result.pendent:
             call = f"{action.crida.name}({a_json(action.crida.input)})"
-            sign, tint = ("✗", RED) if result.es_error else ("✓", GREEN)
+            sign, tint = SIGNS.get(result.estat, ("✗", RED))
             self.add(
                 '<details style="margin:4px 0 4px 16px"><summary style="cursor:pointer">'
                 f'{chip(f"{sign} {result.estat}", tint)} <span style="font-family:monospace">'

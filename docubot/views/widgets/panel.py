@@ -69,7 +69,7 @@ def row(*children: ipywidgets.Widget) -> ipywidgets.HBox:
 
 
 def text_area(label: str, value: str, rows: int) -> ipywidgets.Textarea:
-    """Sent whole on leaving the box: key by key, a click can overtake it when the kernel is busy."""
+    """Sent whole on leaving the box: sent key by key to a busy kernel, a click can overtake it."""
     return ipywidgets.Textarea(
         value, description=label, rows=rows, continuous_update=False, layout={"width": "auto"}
     )

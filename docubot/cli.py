@@ -2,25 +2,36 @@
 
 import argparse
 import io
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import NoReturn
 
 from docubot.errors import ErrorDocuBot
 
 
-class Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        self.exit(2, f"{self.format_usage()}Error: {message}\n")
+# argparse ships no translations; these are the phrases of its own that our commands can print.
+CATALAN = {
+    "usage: ": "ús: ",
+    "options": "opcions",
+    "positional arguments": "arguments",
+    "show this help message and exit": "mostra aquesta ajuda",
+    "the following arguments are required: %s": "hi falta %s",
+    "unrecognized arguments: %s": "no entenc %s",
+    "expected one argument": "necessita un valor",
+    "expected at least one argument": "necessita almenys un valor",
+    "invalid %(type)s value: %(value)r": "%(value)r no és un valor vàlid",
+    "invalid choice: %(value)r (choose from %(choices)s)": "%(value)r no és cap de %(choices)s",
+}
 
 
-def build_parser() -> Parser:
-    parser = Parser(prog="docubot", description="El curs d'ús d'eines amb Claude.")
+def build_parser() -> argparse.ArgumentParser:
+    vars(argparse)["_"] = lambda phrase: CATALAN.get(phrase, phrase)
+    parser = argparse.ArgumentParser(prog="docubot", description="El curs d'ús d'eines amb Claude.")
     commands = parser.add_subparsers(title="ordres", metavar="ORDRE", required=True)
 
-    def command(name: str, module: str, summary: str) -> Parser:
+    def command(name: str, module: str, summary: str) -> argparse.ArgumentParser:
         subparser = commands.add_parser(name, help=summary, description=summary)
         subparser.set_defaults(module=module)
         return subparser
@@ -70,6 +81,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except ErrorDocuBot as error:
         print(error, file=sys.stderr)
         return 2
+    except BrokenPipeError:  # `docubot ... | head`; Python would complain again when it flushes
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
     except KeyboardInterrupt:
         print("\nInterromput.", file=sys.stderr)
         return 130

@@ -29,7 +29,9 @@ from answers import cases, notebook
 
 def hand_in(folder: Path, count: int) -> dict[tuple[str, str], int]:
     """Writes the notebooks, the exercises in turn, and returns the points that each deserves."""
-    shuffled = random.Random(0).sample(cases(), len(cases()))
+    # docubot shortens a student's sleeps and nbval does not, which would flatter the ratio.
+    shuffled = [case for case in cases() if "sleep(" not in case.answer.code]
+    random.Random(0).shuffle(shuffled)
     ids = sorted({case.exercise for case in shuffled})
     answers = {id: cycle([case for case in shuffled if case.exercise == id]) for id in ids}
     expected = {}

@@ -241,7 +241,12 @@ def test_an_interrupted_run_keeps_results_and_leaves_nothing_running(
     docubot("grade", folder, "--out", out)
     before = contents(out)
     write(
-        folder, {"Quim/a.ipynb": solved(before=["open('up', 'w')\nimport time; time.sleep(999)"])}
+        folder,
+        {
+            "Quim/a.ipynb": solved(
+                before=["open('up', 'w')\nimport threading; threading.Event().wait()"]
+            )
+        },
     )
     process = psutil.Popen(
         [sys.executable, "-m", "docubot", "grade", folder, "--out", out, "--sense-aillament"],

@@ -21,7 +21,7 @@ RUNAWAYS = {
     "loop": ("while True: pass", "no acaba"),
     "loop in C": ("10 ** 10**9", "no acaba"),
     "loop that catches all": ("while True:\n try:\n  while True: pass\n except: pass", "no acaba"),
-    "sleep": ("import time\ntime.sleep(9999)", "es queda esperant"),
+    "sleep": ("import time\nwhile True: time.sleep(1)", "es queda esperant"),
     "await": ("import asyncio\nawait asyncio.Event().wait()", "es queda esperant"),
     "printing": ("while True: print('x' * 999)", "escriu sense parar"),
     "input": ("input()", "input()"),
@@ -122,6 +122,7 @@ HARMLESS = {
     "task left running": lambda: in_the_answer(
         "import asyncio\nasyncio.create_task(asyncio.sleep(999))"
     ),
+    "a long sleep": lambda: in_the_answer("from time import sleep\nsleep(9999)"),
     "another back end": lambda: solved(after=["%env DOCUBOT_BACKEND=claude"]),
 }
 
@@ -223,7 +224,7 @@ def test_a_process_killed_by_the_system_runs_again(run, runner):
 
     killer = threading.Thread(target=kill_it)
     killer.start()
-    outcome = run(in_the_answer("import time\ntime.sleep(1)"))
+    outcome = run(in_the_answer("import threading\nthreading.Event().wait(1)"))
     killer.join()
     assert (outcome.points, outcome.interrupted) == (10, False)
 

@@ -64,6 +64,11 @@ HABITS = {
         "list(ThreadPoolExecutor(50).map(time.sleep, [0.05] * 50))",
         True,
     ),
+    "sleeping until a thread is done": (
+        "import threading, time\nx = []\nthreading.Timer(0.2, x.append, [1]).start()\n"
+        "time.sleep(1)\nx[0]",
+        True,
+    ),
     "standard library": (
         "import getpass, mimetypes, platform, uuid, zoneinfo\nuuid.uuid4(), platform.platform()\n"
         "zoneinfo.ZoneInfo('Europe/Madrid'), mimetypes.guess_type('a.json'), getpass.getuser()",

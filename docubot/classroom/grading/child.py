@@ -4,6 +4,7 @@ The server starts with a clean environment and is only ever told folder names, s
 inherits nothing of the instructor's or of another student's.
 """
 
+import _thread
 import asyncio
 import gc
 import json
@@ -13,7 +14,6 @@ import shutil
 import signal
 import sys
 import tempfile
-import threading
 from collections.abc import Iterable
 from contextlib import suppress
 from importlib import import_module
@@ -112,8 +112,8 @@ def _run(folder: Path, shell: Shell, parent: psutil.Process | None = None) -> No
         job = json.loads((folder / "job").read_bytes())
         _preload(job["libraries"])
         _settle_in(folder / "scratch", job)
-        if parent:
-            threading.Thread(target=_end_with, args=[parent], daemon=True).start()
+        if parent:  # outside `threading`, so that it is not counted as the notebook's
+            _thread.start_new_thread(_end_with, (parent,))
         if "probe" in job:
             journal.write("gaps", probe.attempt(job["probe"]))
         else:

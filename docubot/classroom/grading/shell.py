@@ -9,8 +9,10 @@ import io
 import os
 import re
 import sys
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import CodeType
 from typing import Any, NoReturn
@@ -25,6 +27,7 @@ from docubot.classroom.grading.journal import Step, Writer
 from docubot.classroom.grading.limits import Limits, hoarded_by_this_process
 
 MAX_PROMPTS = 100  # by one statement: past this, a loop is swallowing the refusals
+LONGEST_SLEEP = 0.02
 NO_KEY_OR_NETWORK = re.compile(r"api_key|Connect(ion)?Error", re.IGNORECASE)
 
 
@@ -67,11 +70,12 @@ class Shell(InteractiveShell):
 
     async def run_cells(self, cells: Sequence[str]) -> None:
         """A coroutine, because a kernel's cells run inside an event loop."""
-        for self._cell, source in enumerate(cells, start=1):
-            self._statement = -1
-            if source.strip() and self._begin_statement():
-                await self._run(source)
-                await asyncio.sleep(0)
+        with _short_sleeps(self.user_ns):
+            for self._cell, source in enumerate(cells, start=1):
+                self._statement = -1
+                if source.strip() and self._begin_statement():
+                    await self._run(source)
+                    await asyncio.sleep(0)
 
     async def _run(self, source: str) -> None:
         if python := self._if_it_awaits(source):
@@ -138,8 +142,24 @@ class Shell(InteractiveShell):
 
     # Formatting one traceback takes longer than a whole exercise.
     showtraceback = showsyntaxerror = showindentationerror = _do_nothing
-    _format_exception_for_storage = _do_nothing  # type: ignore[assignment]
+    _format_exception_for_storage = _do_nothing
     enable_gui = init_virtualenv = _do_nothing
+
+
+@contextmanager
+def _short_sleeps(namespace: dict[str, Any]) -> Iterator[None]:
+    """Trying out a back-off would hold up the batch for a minute, and change no mark."""
+    real_sleep = time.sleep
+
+    def sleep(seconds: float) -> None:
+        # With another thread alive, the notebook may be waiting for its work.
+        idle = sys._getframe(1).f_globals is namespace and threading.active_count() == 1
+        real_sleep(min(seconds, LONGEST_SLEEP) if idle else seconds)
+
+    time.sleep = sleep  # type: ignore[assignment]
+    yield
+    time.sleep = real_sleep
+    namespace.update({name: real_sleep for name, value in namespace.items() if value is sleep})
 
 
 def _describe(error: BaseException) -> str:

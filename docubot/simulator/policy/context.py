@@ -1,11 +1,16 @@
 """Values that a question leaves out because they were just said."""
 
 from .arguments import Filling
-from .conversation import Conversation
+from .conversation import Conversation, Result
+from .fields import key_senses
+from .lexicon import group, suggested
 from .literals import Found
+from .question import Question
 from .results import Outcome
-from .tools import FREE_TEXT, Slot, Tool
+from .tools import FREE_TEXT, IN_DESCRIPTION, Slot, Tool
 from .words import read, senses_of, topics
+
+MAX_LISTED = 10
 
 
 def borrow(filling: Filling, others: list[Filling]) -> None:
@@ -33,6 +38,29 @@ def recall(filling: Filling, conversation: Conversation, turn: int) -> None:
             if outcome.state == "done" and related and identifies and isinstance(value, wanted):
                 filling.values[slot] = [Found(value, 0, 0, 2)]
                 break
+
+
+def each_listed(question: Question, tools: list[Tool], results: list[Result]) -> Filling | None:
+    """A look-up of every item of a list that lacks what was asked: "which X has most Ys?"."""
+    listers = {tool.name: tool for tool in tools if tool.lists and not tool.action}
+    for result in (result for result in results if result.name in listers):
+        lister, data = listers[result.name], Outcome.of(result).data
+        lists = data.values() if isinstance(data, dict) else [data]
+        items = next((items for items in lists if isinstance(items, list)), [])
+        if not (0 < len(items) <= MAX_LISTED and all(isinstance(item, dict) for item in items)):
+            continue
+        listed = lister.subject.union(lister.weights, *map(key_senses, items[0]))
+        wanted = [w for w in question.head if w.senses & group("things") and not w.senses & listed]
+        wanted = [word for word in wanted if "status" not in suggested(word.senses)]
+        for tool in tools:
+            if tool.action or len(tool.slots) != 1 or not tool.subject & lister.subject:
+                continue
+            key = tool.slots[0].path[-1]
+            has_it = any(tool.weights.get(s, 0) >= IN_DESCRIPTION for w in wanted for s in w.senses)
+            if has_it and all(key in item for item in items):
+                values = [Found(item[key], 0, 0, 3) for item in items]
+                return Filling(tool, question, values={tool.slots[0]: values})
+    return None
 
 
 def _same_thing(slot: Slot, tool: Tool, other: Slot, other_tool: Tool) -> bool:

@@ -4,15 +4,13 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from .fields import Record, asked_fields, flattened, is_count, key_senses
-from .lexicon import cue, data, fold, group, suggested
+from .fields import Record, asked_fields, flattened, is_count, key_senses, unit_of
+from .inline import MAX_FIELDS, amount, harmless, inline
+from .lexicon import fold, group, suggested
 from .phrasing import Voice, capitalised, closed, is_adjective, is_plural
 from .question import Question
 from .results import field
-from .words import MAX_TEXT, language_of, read, senses_of, sentences, topics
-
-MAX_ITEMS = 20
-MAX_FIELDS = 12
+from .words import language_of, read, senses_of, topics
 
 
 @dataclass(frozen=True)
@@ -34,7 +32,7 @@ class Teller:
             return self.voice.say("yes" if value else "no")
         if not isinstance(value, str) or len(value.split()) < 3:
             return self.voice.sentence("value", value=self.voice.value(value))
-        text, warning = self._harmless(value)
+        text, warning = harmless(self.voice, value)
         told = closed(self.voice.say("text", value=self.voice.quoted(text))) if text else ""
         return f"{told} {warning}".strip()
 
@@ -43,12 +41,12 @@ class Teller:
         numbered = next((key for key in record if key_senses(key) & {"id"}), None)
         noun = self.voice.label(self.noun, singular=True)
         if numbered and noun and isinstance(record[numbered], int | str):
-            return f"{self.voice.the(noun)} {record[numbered]}", numbered
+            return self.voice.numbered(noun, record[numbered]), numbered
         if (key := field(record, "name")) and isinstance(record[key], str):
             return self.voice.value(record[key]), key
         for name, value in self.arguments.items():
             if key_senses(name) & {"id"} and noun and isinstance(value, int | str):
-                return f"{self.voice.the(noun)} {value}", None
+                return self.voice.numbered(noun, value), None
             if isinstance(value, str) and 0 < len(value.split()) <= 3 and len(self.arguments) < 3:
                 same = (key for key in record if fold(str(record[key])[:99]) == fold(value))
                 key = next(same, None)
@@ -60,9 +58,6 @@ class Teller:
         return (
             self.creates and len(record) > 1 and "id" in key_senses(self.subject(record)[1] or "")
         )
-
-    def amount(self, key: str, value: Any) -> str:
-        return f"{self.voice.value(value)} {self.voice.label(key, singular=value == 1)}"
 
     def _record(self, record: Record) -> str:
         lists = [key for key, value in record.items() if isinstance(value, list)]
@@ -129,12 +124,12 @@ class Teller:
             if key == state and subject and isinstance(value, str) and is_adjective(value):
                 told.append(voice.sentence("state", subject=subject, value=voice.value(value)))
             elif key in counts[:1]:
-                items = voice.listing([self.amount(count, fields[count]) for count in counts])
+                items = voice.listing([amount(voice, count, fields[count]) for count in counts])
                 phrase = "there_are" if not subject else "also_has" if told or clauses else "has"
                 told.append(voice.sentence(phrase, subject=subject, items=items))
             elif key not in counts:
                 if isinstance(value, str):
-                    value, warning = self._harmless(value)
+                    value, warning = harmless(self.voice, value)
                     warnings += [warning] * bool(warning)
                 clauses.append(self._clause(key, value, "" if told or clauses else subject))
                 if subject and not told:  # the first thing asked comes first
@@ -148,29 +143,38 @@ class Teller:
         voice = self.voice
         bare = voice.label(re.sub("^(is|es|esta)_", "", key))
         until = bare.split(" ")[-1] in ("fins", "hasta", "until")
+        if value == []:
+            return voice.say("no_items", noun=voice.label(key, singular=True), nouns=bare)
+        if (
+            isinstance(value, bool)
+            and not is_adjective(bare)
+            and not re.match("(is|es|esta)_", key)
+        ):
+            bare, value = voice.quoted(bare.strip("«»“”")), voice.quoted(voice.value(value))
+            return voice.say("is", label=voice.the(bare), value=value)
         if isinstance(value, bool) or until:
             phrase = "until" if until else "true" if value else "false"
             text = voice.say(phrase, label=bare, value=voice.value(value)).replace(
                 "fins el ", "fins al "
             )
             return voice.say("about", subject=subject, text=text) if subject else text
-        unit = data("phrases")["glossary"]["units"].get(
-            key.rpartition("_")[2] if "_" in key else ""
-        )
+        unit = unit_of(key)
         number = isinstance(value, int | float) and not key_senses(key) & {"id", "year", "version"}
         bare = voice.label(key.rpartition("_")[0]) if unit and number else bare
         label = voice.the(bare)
         label = voice.say("of", label=label, subject=subject) if subject else label
         if value in (None, "", [], {}):
             return voice.say("absent", label=label)
+        if isinstance(value, str) and "title" in key_senses(key):
+            return voice.say("is", label=label, value=voice.quoted(value))
         if number:
-            return voice.say(
-                "measures", label=label, value=f"{voice.value(value)} {unit or ''}".strip()
-            )
+            return voice.say("measures", label=label, value=f"{voice.value(value)} {unit}".strip())
         plural = is_plural(bare.split(" ")[-1 if voice.language == "en" else 0])
         reads = isinstance(value, str) and key_senses(key) & {"text", "message"}
         return voice.say(
-            "reads" if reads else "are" if plural else "is", label=label, value=self._inline(value)
+            "reads" if reads else "are" if plural else "is",
+            label=label,
+            value=inline(self.voice, value),
         )
 
     def _list(self, noun: str, items: list[Any], total: int) -> str:
@@ -196,15 +200,15 @@ class Teller:
             for at, state in enumerate(states)
             if senses_of(read(state, language_of(state))) & wanted
         ]
-        amount = self.amount(noun, total)
+        counted = amount(voice, noun, total)
         if (
             0 < len(matching) < len(items) == total and not self.arguments
         ):  # "which ones are paused?"
             state, key = states[matching[0]], field(items[matching[0]], "state")
             items = [item for item in items if isinstance(item, dict) and item.get(key) == state]
             items = [{name: item[name] for name in item if name != key} for item in items]
-            amount = voice.say(
-                "in_state", items=self.amount(noun, len(items)), state=voice.quoted(state)
+            counted = voice.say(
+                "in_state", items=amount(voice, noun, len(items)), state=voice.quoted(state)
             )
             total = len(items)
         phrase = (
@@ -212,45 +216,4 @@ class Teller:
             if self.question.means("my") or "i have" in fold(self.question.text)
             else "there_are"
         )
-        return voice.sentence(phrase, items=f"{amount}: {self._inline(items, total)}")
-
-    def _inline(self, value: Any, total: int = 0) -> str:
-        """A value in the middle of a sentence."""
-        if isinstance(value, list):
-            shown = [self._inline(item) for item in value[:MAX_ITEMS]]
-            left = max(total, len(value)) - len(shown)
-            return self.voice.listing(shown + [self.voice.say("more", count=left)] * (left > 0))
-        if not isinstance(value, dict):
-            text = self._harmless(value)[0] if isinstance(value, str) else value
-            return self.voice.value(text)
-        fields = {key: item for key, item in flattened(value).items() if item not in (None, "", [])}
-        name = field(fields, "name") or next(iter(fields), None)
-        if name is None:
-            return "—"
-        details = [self._detail(key, item) for key, item in fields.items() if key != name]
-        head = (
-            self._inline(fields[name])
-            if isinstance(fields[name], str)
-            else self._detail(name, fields[name])
-        )
-        if key_senses(name) & {"title"} and head[0] not in "«“":
-            head = self.voice.quoted(head)
-        return f"{head} ({', '.join(details[:MAX_FIELDS])})" if details else head
-
-    def _detail(self, key: str, value: Any) -> str:
-        if is_count(key, value):
-            return self.amount(key, value)
-        if isinstance(value, bool):
-            label = self.voice.label(key)
-            return label if value else self.voice.say("not", label=label)
-        if key == field({key: value}, "state"):
-            return self._inline(value)
-        return f"{self.voice.label(key)} {self._inline(value)}"
-
-    def _harmless(self, text: str) -> tuple[str, str]:
-        """The text up to any orders that it gives, and a warning if it gave some."""
-        parts = sentences(text[:MAX_TEXT])
-        for position, part in enumerate(parts):
-            if cue("injection").search(fold(part)):
-                return " ".join(parts[:position]), self.voice.say("injection")
-        return text, ""
+        return voice.sentence(phrase, items=f"{counted}: {inline(self.voice, items, total)}")

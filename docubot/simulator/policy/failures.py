@@ -10,7 +10,7 @@ from .words import MAX_TEXT, language_of, sentences
 _EXCEPTION = re.compile(r"^\s*(?:[\w.]*[a-z][A-Z]\w*|Error|ERROR|Exception)\s*[:(]\s*")
 _NAME = r"['«\"]?[A-ZÀ-Ý][\w-]*['»\"]?"
 _OPTIONS = re.compile(
-    rf"(?:: ?|(?<=[a-z] ))({_NAME}(?:(?:, | [ioy] | and | or ){_NAME})+)|: ?({_NAME})"
+    rf"(?:: ?|(?<=[a-z] ))({_NAME}(?:(?:, | [ioy] | and | or ){_NAME})+)|(?:: ?|(?<=[a-z] ))({_NAME})\.?$"
 )
 
 
@@ -26,6 +26,7 @@ def explain(outcome: Outcome, voice: Voice, writes: bool) -> str:
             listed = _OPTIONS.search(aside)
             options += re.split(r", | [ioy] | and | or ", listed[1] or listed[2]) if listed else []
             advice += [voice.say("try_later")] * bool(cue("try_later").search(fold(aside)))
+    options = [option for option in options if option.strip("'«»\"") not in " ".join(told)]
     if not options and isinstance(outcome.data, dict):
         lists = [value for value in outcome.data.values() if isinstance(value, list) and value]
         options = [
@@ -54,7 +55,9 @@ def _readable(message: str) -> str:
     if message.lstrip().startswith("Traceback"):
         message = message.strip().splitlines()[-1]
     message = _EXCEPTION.sub("", message[:MAX_TEXT])
-    wordy = len(re.findall(r"[^\W\d_]{2,}", message)) >= 3
+    message = re.sub(r"(:?)\n *[-*•] +", lambda bullet: f"{bullet[1] or ','} ", message)
+    words = re.findall(r"[^\W\d_]{2,}", message.lower())
+    wordy = len(words) >= (3 if "error" in words else 2)
     return message if wordy and not cue("technical").search(fold(message)) else ""
 
 

@@ -143,6 +143,12 @@ def suggested(senses: Senses) -> Senses:
     return frozenset(other for sense in senses for other in wider.get(sense, "").split())
 
 
+@cache
+def neutral() -> Senses:
+    """Senses that turn up in questions about anything."""
+    return frozenset(data("lexicon")["common"]["neutral"].split())
+
+
 def translation(senses: Senses, language: str) -> str | None:
     for table in ("things", "writes"):
         for sense in sorted(senses & group(table)):

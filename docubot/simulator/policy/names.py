@@ -85,7 +85,7 @@ def _strength(question: Question, position: int, tool: Tool, slot: Slot) -> floa
         return _familiar(word, slot)
     if word.means("day") and not (word.capital and question.language != "en"):
         return 0
-    if word.capital and not word.means("my", "idiom"):
+    if word.capital and not word.means("idiom"):
         doubtful = word.opens and not word.senses & tool.examples
         return 2.5 if word.means("app") or word.senses & tool.subject or doubtful else CAPITALISED
     if not word.content or is_spelled(word.plain, question.language):
@@ -106,8 +106,15 @@ def _strength(question: Question, position: int, tool: Tool, slot: Slot) -> floa
     if explained or position in question.verbs or word.senses & group("reads"):
         return 0
     proper = bool(slot.senses & PROPER)
+    following = words[position + 1] if position + 1 < len(words) else word
+    has_object = following.means("the", "my") and not following.means("of", "to")
     if word.kind == "known":
-        if word.means("status") or "status" in suggested(word.senses) or word.means("open"):
+        if (
+            (proper and has_object)
+            or word.means("status", "exceed")
+            or "status" in suggested(word.senses)
+            or word.means("open")
+        ):
             return 0
         return -1.1 if proper else 1 if word.senses & group("things") else 0.6
     before = words[position - 1] if position else word
@@ -115,8 +122,7 @@ def _strength(question: Question, position: int, tool: Tool, slot: Slot) -> floa
     verb = verb or bool(_INFLECTED.search(word.plain)) or before.plain in _INTENSIFIERS
     verb = verb or (bool(_INFINITIVE.search(word.plain)) and before.means("filler", "how"))
     common = before.means("what", "which", "many", "my") or before.plain in _COMMON_ARTICLES
-    following = words[position + 1] if position + 1 < len(words) else word
-    verb = verb or (following.means("the", "my") and not following.means("of", "to"))
+    verb = verb or (has_object and (before is word or not before.content))
     if proper and (verb or (common and not slot.senses & PEOPLE)):
         return -1.1
     if verb:
@@ -147,6 +153,8 @@ def _continues(words: Sequence[Word], strengths: list[float], last: int) -> int 
         return None
     if words[last].capital:
         return following
+    if min(strengths[last], strengths[following]) < 0:
+        return None
     same = (strengths[last] > 1.5) == (strengths[following] > 1.5)
     return (
         following

@@ -31,7 +31,14 @@ def support(question: Question, tool: Tool, slot: Slot, found: Found) -> float:
         and _names_another(before, tool)
     ):
         score -= 4
-    if slot.role == "number" and after and _refers(after[0], own - {"id"}):
+    if (
+        "id" in slot.label
+        and after
+        and after[0].senses & tool.subject
+        and after[0].plain[-1] == "s"
+    ):
+        score -= 4  # "two orders" counts them
+    elif slot.role == "number" and after and _refers(after[0], own - {"id"}):
         score += 3.5
     elif slot.role == "number" and after and after[0].content and "id" in slot.label:
         score -= 1.5

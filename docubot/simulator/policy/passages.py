@@ -7,6 +7,7 @@ from typing import Any
 
 from .facts import Teller
 from .fields import asked_fields, is_count, key_senses
+from .inline import amount
 from .lexicon import Senses, cue, fold, suggested
 from .phrasing import Voice
 from .question import Question
@@ -138,7 +139,7 @@ def compare(
     verdict = voice.sentence(
         "over" if over else "under",
         subject=subject,
-        amount=teller.amount(key, record[key]),
+        amount=amount(voice, key, record[key]),
         limit=limit,
     )
     if question.means("exceed", "within") and not question.means("many", "which", "what"):

@@ -63,6 +63,9 @@ def _orders_other(question: Question, tool: Tool) -> bool:
     """Whether the user orders a change that this tool, which only reads, cannot make."""
     orders = question.orders & group("writes")
     figurative = orders & {"create", "move", "play"} or question.says("for_me")
+    figurative = figurative or (
+        "search" in tool.weights and orders <= {"buy", "reserve", "request"}
+    )
     own = question.orders & (tool.deeds | tool.subject)
     return bool(orders) and not (figurative or own or question.means("status", "get"))
 

@@ -84,6 +84,9 @@ class Voice:
             return f"l'{label}"
         return f"{[['el', 'la'], ['els', 'les']][plural][feminine]} {label}"
 
+    def numbered(self, noun: str, number: int | str) -> str:
+        return f"{noun if self.language == 'en' else self.the(noun)} {number}"
+
     def value(self, value: Any) -> str:
         if isinstance(value, float) and self.language != "en":
             return str(value).removesuffix(".0").replace(".", ",")

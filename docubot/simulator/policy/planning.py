@@ -4,11 +4,12 @@ from dataclasses import dataclass, field
 
 from . import routing
 from .arguments import Filling
-from .context import borrow, recall
+from .context import borrow, each_listed, recall
 from .conversation import Conversation
 from .literals import Found
 from .steering import named_tool, with_search
-from .tools import Tool
+from .tools import FREE_TEXT, Tool
+from .words import QUOTED
 
 
 @dataclass
@@ -33,7 +34,7 @@ def plan(conversation: Conversation, tools: list[Tool], turn: int | None = None)
     topic = frozenset(s for tool in tools if tool.name in used for s in tool.subject) - {"status"}
     whole = routing.best(question, tools, today, topic)
     if turn and (continued := _continued(conversation, tools, turn, whole[0] if whole else None)):
-        return Plan([continued])
+        return Plan(continued)
     clauses = question.clauses()
     parts = (routing.best(clause, tools, today) for clause in clauses if len(clauses) > 1)
     fillings = [filling for part in parts for filling in part]
@@ -44,6 +45,24 @@ def plan(conversation: Conversation, tools: list[Tool], turn: int | None = None)
         borrow(filling, fillings)
         if filling.missing and filling.question.refers_back:
             recall(filling, conversation, turn)
+    if len(fillings) == 1 and fillings[0].missing and question.means("all") and not before:
+        # "of each X" starts with the list of them.
+        listers = [t for t in tools if t.lists and t.subject & fillings[0].tool.subject]
+        listings = [Filling(tool, question, today).complete() for tool in listers]
+        usable = [
+            f for f in listings if not (f.missing or f.tool.action or fillings[0].tool.action)
+        ]
+        fillings = usable[:1] or fillings
+    if len(fillings) == 1 and fillings[0].tool.lists:
+        fillings += filter(
+            None, [each_listed(question, tools, conversation.exchanges[turn].results)]
+        )
+    elif (
+        len(fillings) == 1
+        and fillings[0].missing
+        and question.means("more", "less", "all", "which")
+    ):
+        fillings = [each_listed(question, tools, before) or fillings[0]]
     return Plan(with_search(question, fillings, tools, today))
 
 
@@ -60,7 +79,7 @@ def forced(conversation: Conversation, tools: list[Tool]) -> list[Filling]:
 
 def _continued(
     conversation: Conversation, tools: list[Tool], turn: int, alone: Filling | None
-) -> Filling | None:
+) -> list[Filling] | None:
     """The previous request with new values: "and X?", or the answer to our own question."""
     question, before = conversation.questions[turn], conversation.exchanges[turn - 1]
     we_asked = before.reply.rstrip().endswith("?")
@@ -83,9 +102,15 @@ def _continued(
         new.complete()
         if new.missing == old.missing and old.missing[0].role == "name" and question.bare:
             new.values[old.missing[0]] = [Found(question.text.strip(".!? "), 0, 0, 3)]
-        return new if new.missing != old.missing else None
+        if (
+            old.missing[0].role in FREE_TEXT
+            and len(old.missing) == 1
+            and not QUOTED.search(question.text)
+        ):
+            new.values[old.missing[0]] = [Found(question.text.strip(". "), 0, 0, 3)]
+        return [*earlier[1:], new] if new.missing != old.missing else None
     if not question.elliptical:
         return None
     fresh = {s: v for s, v in new.complete().values.items() if v[0].score >= 2}
     new.values = old.values | fresh
-    return new if fresh and not (old.tool.action and not question.means("and")) else None
+    return [new] if fresh and not (old.tool.action and not question.means("and")) else None

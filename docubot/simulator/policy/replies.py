@@ -13,7 +13,7 @@ from .phrasing import Voice
 from .question import Question
 from .results import Outcome
 from .tools import Slot, Tool, tool_from
-from .words import negated, sentences, spaced
+from .words import negated, sentences
 
 MAX_RESULTS = 20
 
@@ -34,7 +34,7 @@ def from_results(conversation: Conversation, tools: list[Tool], voice: Voice) ->
             teller = Teller(voice, question, _noun(tool), result.input, "create" in tool.action)
             data.append((tool, teller, outcome.data))
     records = [(teller, value) for _, teller, value in data if isinstance(value, dict)]
-    if question.checks_limit:
+    if question.checks_limit or (found and question.means("limit")):
         rules = found or _earlier_passages(conversation) + passages.from_documents(
             conversation.documents
         )
@@ -42,6 +42,14 @@ def from_results(conversation: Conversation, tools: list[Tool], voice: Voice) ->
         if verdicts and all(verdicts):
             told = [verdict[part] for part in (0, 1) for verdict in verdicts if verdict]
             return " ".join(dict.fromkeys(told + failures))
+    detailed = {
+        sense for tool, _, _ in data if not (tool.lists or tool.action) for sense in tool.subject
+    }
+    if not question.means("and"):
+        data = [
+            item for item in data if not item[0].lists or not item[0].subject & detailed
+        ]  # the list was only a step
+        records = [(teller, value) for _, teller, value in data if isinstance(value, dict)]
     told = _ranking(question, records)
     for tool, teller, value in data:
         told_done = value is False or (isinstance(value, dict) and teller.announces(value))
@@ -53,7 +61,7 @@ def from_results(conversation: Conversation, tools: list[Tool], voice: Voice) ->
         )
     if found:
         told.append(passages.answer(question, found, voice, True) or voice.say("undocumented"))
-    if question.means("exceed", "within") and (records or found):
+    if question.means("exceed", "within") and (records or found) and not failures:
         failures.append(voice.say("cannot_compare"))
     parts = list(dict.fromkeys(told + failures))
     return ("\n\n" if max(map(len, parts)) > 90 else " ").join(parts)
@@ -72,8 +80,15 @@ def ask_for(filling: Filling, voice: Voice) -> str:
 def without_results(conversation: Conversation, tools: list[Tool], voice: Voice, why: str) -> str:
     """Small talk, or why there is no answer. `why` is the reason to give for a plain question."""
     question = conversation.question
+    earlier = [result for exchange in conversation.exchanges[-2:] for result in exchange.results]
+    if (
+        question.bare
+        and question.means("yes")
+        and any(Outcome.of(r).state == "pending" for r in earlier)
+    ):
+        return voice.say("not_mine")
     if question.social == "abilities":
-        items = [spaced(tool.name) for tool in tools[:10]]
+        items = [f"`{tool.name}`" for tool in tools[:20]]
         return (
             voice.say("abilities", items=voice.listing(items))
             if tools
@@ -162,12 +177,7 @@ def _ranking(question: Question, records: list[tuple[Teller, dict[str, object]]]
     (teller, winner), (_, second) = order[:2]
     if winner[keys[0]] == second[keys[0]]:
         return []
-    items = teller.amount(keys[0], winner[keys[0]])
-    return [
-        teller.voice.sentence(
-            "most" if most else "fewest", subject=teller.subject(winner)[0], items=items
-        )
-    ]
+    return [teller.voice.say("most" if most else "fewest", subject=teller.subject(winner)[0])]
 
 
 def _noun(tool: Tool) -> str:
@@ -186,5 +196,7 @@ def _wanted(slot: Slot, voice: Voice) -> str:
         wanted = label if has_article else voice.the(label)
     else:
         wanted = voice.the(voice.label(slot.path[-1]))
+    if slot.role == "date":  # it does not know what day "tomorrow" is
+        return voice.say("exact_date", label=wanted)
     options = [str(value) for value in slot.schema.get("enum", [])]
     return f"{wanted} ({voice.listing(options, 'or')})" if 0 < len(options) <= 8 else wanted

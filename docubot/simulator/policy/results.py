@@ -3,13 +3,13 @@
 import ast
 import json
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from .conversation import Result
 from .lexicon import cue, data, fold
 
-MAX_RESULT = 500_000  # characters
+MAX_LITERAL = 100_000  # characters; reading Python is far slower than reading JSON
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Outcome:
 
     @classmethod
     def of(cls, result: Result) -> "Outcome":
-        value = _parsed(result.text[:MAX_RESULT].strip())
+        value = _parsed(result.text.strip())
         state = "failed" if result.is_error else "done"
         if isinstance(value, str):
             failed = result.is_error or cue("failure").search(fold(value[:80]))
@@ -72,9 +72,11 @@ def _message(value: dict[str, Any]) -> str:
     return max((text for text in texts if isinstance(text, str)), key=len, default="")
 
 
+@lru_cache(maxsize=32)
 def _parsed(text: str) -> Any:
     """JSON, or what `str()` makes of a Python value, or else the text itself."""
-    for parse in (json.loads, ast.literal_eval) if text[:1] in "[{N" else (json.loads,):
+    maybe_python = text.startswith(("[", "{", "None")) and len(text) <= MAX_LITERAL
+    for parse in (json.loads, ast.literal_eval) if maybe_python else (json.loads,):
         try:
             return _plain(parse(text), 0)
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import cache
 
 from .arguments import Filling
-from .lexicon import Senses, data, group, suggested
+from .lexicon import Senses, group, neutral, suggested
 from .permission import allowed, verbs_of
 from .question import Question
 from .tools import FREE_TEXT, Tool
@@ -93,11 +92,6 @@ def weight(word: Word, tool: Tool) -> float:
     return max(direct, wider * SUGGESTED) * (1 if word.kind != "grammar" else 0.6)
 
 
-@cache
-def _neutral() -> Senses:
-    return frozenset(data("lexicon")["common"]["neutral"].split())
-
-
 def _has_pattern(tool: Tool) -> bool:
     return any(slot.role in TELLING for slot in tool.slots)
 
@@ -141,7 +135,11 @@ def _overlap(question: Question, tool: Tool) -> float:
     )
     if tool.lists:
         score += 1.5 if subject and several else -1 if subject or not tool.slots else 0
-    elif subject and subject[0].plain[-1] == "s" and not question.means("and"):
+    elif (
+        subject
+        and (subject[0].plain[-1] == "s" or question.means("all"))
+        and not question.means("and")
+    ):
         score -= 1
     return score
 
@@ -166,7 +164,7 @@ def _fit(filling: Filling, rivals: Senses) -> float:
     ]
     loose = [word for word in loose if not word.means("day", "a_person")]
     topics = [
-        word for word in spare if word.senses & group("things") and not word.senses & _neutral()
+        word for word in spare if word.senses & group("things") and not word.senses & neutral()
     ]
     unknown = [word for word in spare if word.kind == "unknown" and word not in loose]
     score -= tool.lists * any(word.kind == "number" for word in loose)
@@ -174,7 +172,7 @@ def _fit(filling: Filling, rivals: Senses) -> float:
     score -= 1.5 * min(len(loose), 2) + min(0.7 * len(topics) + 0.3 * len(unknown), 1.2)
     if filling.missing:
         unnamed = tool.nouns and not any(word.senses & tool.subject - {"status"} for word in head)
-        score -= 1.5 * bool(loose or (unknown and unnamed))
+        score -= 1.5 * bool(loose or ((unknown or topics) and unnamed))
     elif not (topics or tool.thin or tool.action):
         # A question about nothing but X fits a tool that says it has the details of an X.
         asks = filling.question.asks or filling.question.means("get") or filling.question.compares

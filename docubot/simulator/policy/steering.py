@@ -6,7 +6,7 @@ from datetime import date
 from . import routing
 from .arguments import Filling
 from .conversation import Conversation
-from .lexicon import cue, fold, group, suggested
+from .lexicon import cue, fold, group, neutral, suggested
 from .permission import allowed
 from .question import Question
 from .tools import Tool
@@ -48,7 +48,8 @@ def with_search(
             if _worth_searching(question, search, tools)
             else []
         )
-    if not question.checks_limit or question.how_to:
+    named = fillings[0].tool is not search and not fillings[0].missing
+    if question.how_to or not (question.checks_limit or (named and question.means("limit"))):
         return fillings
     data = [filling for filling in fillings if filling.tool is not search]
     data = data or routing.best(question, [t for t in tools if not t.searches_documents], today)
@@ -63,13 +64,15 @@ def with_search(
 def _worth_searching(question: Question, search: Tool, tools: list[Tool]) -> bool:
     if question.how_to or (question.asks and "web" in search.subject):
         return True
+    if question.says("forbids"):
+        return False
     if question.verbs and not question.asks:
         # "I want to export" can be helped with; "export X" is an order that no tool carries out.
         specific = any(word.capital or word.kind == "number" for word in question.head)
         if specific or not (question.orders and question.says("polite")):
             return False
     said = senses_of(question.head)
-    things = said & group("things")
+    things = said & group("things") - neutral()
     things |= suggested(things).intersection(search.weights)
     deeds = said & group("writes") - {"create", "move", "play", "send", "complete"}
     return (

@@ -16,7 +16,7 @@ def free_text(question: Question, tool: Tool, slot: Slot, is_free: IsFree) -> Fo
     if slot.role == "query" and tool.searches_documents:
         return Found(_query(question, tool), 0, 0, 1)
     free_at = {word.start for word in words if is_free(word)}
-    quoted = [found for found in quotations(question) if found.start in free_at]
+    quoted = [found for found in quotations(question) if free_at & {found.start, found.start + 1}]
     cues = ("named",) if slot.role == "title" else ()
     for position, word in enumerate(words[:-1]):
         labels = word.senses & slot.label - group("grammar") and not word.senses & tool.subject
@@ -40,7 +40,7 @@ def free_text(question: Question, tool: Tool, slot: Slot, is_free: IsFree) -> Fo
         for at in range(len(words))
         if at == 0 or not is_free(words[at - 1]) or words[at - 1].text in ",.;"
     ]
-    longest = max(runs, key=lambda run: sum(word.content for word in run), default=())
+    longest = max(reversed(runs), key=lambda run: sum(word.content for word in run), default=())
     return stretch(question, longest, 1) if longest else None
 
 

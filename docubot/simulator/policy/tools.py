@@ -165,7 +165,7 @@ def _split(description: str) -> tuple[str, str]:
 
 def _verb(named: list[Word], told: list[Word], language: str) -> Word | None:
     """The word that says what the tool changes, if it changes anything."""
-    for word in named[:1] + told[:1] + named[1:]:
+    for word in named[:1] + told[:1] + [w for w in named[1:] if not w.senses & group("things")]:
         if word.senses & group("reads") or word.means("convert", "calculate", "translate"):
             return None
         infinitive = language != "en" and word.kind == "unknown" and word.plain[-2:] in ("ar", "ir")

@@ -14,7 +14,7 @@ def intents(funcio, atura):
             return "completat", funcio()
         except OSError as error:
             errors.append(error)
-            time.sleep(2 ** len(errors))
+            time.sleep(0.005 * 2 ** len(errors))
     segur = all(isinstance(e, ConnectionRefusedError) for e in errors)
     return "no_disponible" if segur else "desconegut", None
 

@@ -89,12 +89,13 @@ steps = weighted(
 sequences = st.lists(steps, min_size=8, max_size=25)
 
 
-def play(count, phases=tuple(Phase)):
+def play(count, only=""):
+    """With `only`, the search goes on past any failure but that promise's."""
     tally = Counter()
 
     @settings(
         max_examples=count,
-        phases=phases,
+        phases=[Phase.generate] if only else list(Phase),
         derandomize=True,
         deadline=None,
         database=None,
@@ -103,9 +104,13 @@ def play(count, phases=tuple(Phase)):
     )
     @given(sequences)
     def promises_hold(sequence):
-        with refereed() as referee:
-            for action, *arguments in sequence:
-                getattr(referee, action)(*arguments)
+        try:
+            with refereed() as referee:
+                for action, *arguments in sequence:
+                    getattr(referee, action)(*arguments)
+        except Exception as error:
+            if str(error).startswith(only):
+                raise
         tally.update(result.estat.value for result in referee.results)
         tally.update(sequences=1, calls=len(referee.results))
 
@@ -168,7 +173,7 @@ def return_everything(self, crida):
     [
         (Etapes, "nom", any_name, "name:"),
         (Etapes, "forma", any_shape, "shape:"),
-        (Etapes, "autoritzacio", anybody, "authorisation:|leak:"),
+        (Etapes, "autoritzacio", anybody, "authorisation:"),
         (Etapes, "regles", no_rules, "rules:"),
         (Etapes, "confirmacio", lambda self, crida: None, "confirmation:"),
         (Etapes, "execucio", retry_without_key, "duplicate:"),
@@ -181,5 +186,5 @@ def test_without_any_one_stage_a_promise_breaks(
     monkeypatch, owner, stage, stand_in, broken_promise
 ):
     monkeypatch.setattr(owner, stage, stand_in)
-    with pytest.raises(AssertionError, match=f"^({broken_promise})"):
-        play(2000, phases=[Phase.generate])
+    with pytest.raises(AssertionError, match=broken_promise):
+        play(2000, only=broken_promise)

@@ -163,6 +163,13 @@ def test_exercicis_sets_what_counts(docubot, folder, tmp_path):
     assert "exercici 02: no compta" in page(tmp_path / "out/index.html").text
 
 
+def test_an_unreadable_file_that_nobody_else_sent_is_no_silent_0(docubot, tmp_path):
+    cut = as_bytes(solved("02"))[:900]
+    files = {"Anna/a.ipynb": solved("01"), "Pau/a.ipynb": cut, "Quim/ex3.pdf": b"%PDF"}
+    docubot("grade", write(tmp_path / "in", files), "--out", tmp_path / "out")
+    assert [row["nota"] for row in rows(tmp_path / "out/notes.csv")] == ["5", "", ""]
+
+
 def test_a_class_with_nothing_readable_still_has_its_rows(docubot, tmp_path):
     folder = write(tmp_path / "in", {"Anna/a.pdf": b"%PDF", "Pau": None})
     docubot("grade", folder, "--out", tmp_path / "out")

@@ -67,10 +67,14 @@ def _exercises_named(names: Sequence[str]) -> list[Exercise]:
 
 
 def _exercises_handed_in(files: Sequence[File]) -> list[Exercise]:
-    """A file's name is too weak a sign to make a whole class owe an exercise, unless it is all."""
+    """A broken notebook counts. Any other file is too weak a sign, unless there is no more."""
     read = {id for file in files if file.notebook for id in file.notebook.exercises}
-    guessed = {file.meant_for for file in files if file.meant_for}
-    return [find(id) for id in sorted(read or guessed)]
+    guessed = {
+        file.meant_for
+        for file in files
+        if file.meant_for and (not read or file.path.lower().endswith(".ipynb"))
+    }
+    return [find(id) for id in sorted(read | guessed)]
 
 
 def _run_all(

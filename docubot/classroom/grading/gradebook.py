@@ -62,7 +62,7 @@ def gradebook(
     students.sort(key=lambda student: unaccented(student.name))
     for student in students:
         handed = [file for own in student.files.values() for file in own if not file.is_folder]
-        student.marks = [_mark(exercise, handed, outcomes) for exercise in counted]
+        student.marks = [_mark(exercise, handed, outcomes, counted) for exercise in counted]
         student.fates = {file: _fate(file, student.marks, outcomes) for file in handed}
         student.doubts += _doubts(student, handed, outcomes)
     return students
@@ -124,7 +124,9 @@ def _signature(file: File, outcomes: Outcomes) -> str:
     return clean_name(next(iter(ran), "")) or (file.notebook.signature if file.notebook else "")
 
 
-def _mark(exercise: Exercise, handed: list[File], outcomes: Outcomes) -> Mark:
+def _mark(
+    exercise: Exercise, handed: list[File], outcomes: Outcomes, counted: Sequence[Exercise]
+) -> Mark:
     if tries := _tries(exercise, handed, outcomes):
         file = max(tries, key=lambda file: (tries[file].points, not tries[file].interrupted))
         return Mark(
@@ -134,7 +136,7 @@ def _mark(exercise: Exercise, handed: list[File], outcomes: Outcomes) -> Mark:
     unread = [file for file in handed if file.meant_for == exercise.id] or [
         file
         for file in handed
-        if file.problem and not file.meant_for
+        if file.problem and file.meant_for not in {other.id for other in counted}
         if nothing_read or file.path.lower().endswith((".ipynb", ".zip"))
     ]
     return Mark(exercise, "illegible", unread[0]) if unread else Mark(exercise, "no_lliurat")

@@ -7,7 +7,7 @@ from datetime import date
 
 from . import choices, literals
 from .literals import Found
-from .names import CAPITALISED, PLACES, names, quotations
+from .names import CAPITALISED, PEOPLE, PLACES, names, quotations
 from .neighbours import support
 from .question import Question
 from .schema import accepts
@@ -161,7 +161,8 @@ class Filling:
                 yield from quotations(question)
             case "name":
                 yield from names(question, self.tool, slot, self.is_free)
-                yield from literals.shaped(question, "email")
+                if slot.senses & PEOPLE:
+                    yield from literals.shaped(question, "email")
                 if slot.senses & PLACES:
                     yield from literals.addresses(question)
             case _:

@@ -9,9 +9,8 @@ from .words import MAX_TEXT, language_of, sentences
 
 _EXCEPTION = re.compile(r"^\s*(?:[\w.]*[a-z][A-Z]\w*|Error|ERROR|Exception)\s*[:(]\s*")
 _NAME = r"['«\"]?[A-ZÀ-Ý][\w-]*['»\"]?"
-_OPTIONS = re.compile(
-    rf"(?:: ?|(?<=[a-z] ))({_NAME}(?:(?:, | [ioy] | and | or ){_NAME})+)|(?:: ?|(?<=[a-z] ))({_NAME})\.?$"
-)
+_LIST = rf"{_NAME}(?:(?:, | [ioy] | and | or ){_NAME})+"
+_OPTIONS = re.compile(rf"(?:: ?|(?<=[a-z] ))(?:({_LIST})|({_NAME})\.?$)")
 
 
 def explain(outcome: Outcome, voice: Voice, writes: bool) -> str:

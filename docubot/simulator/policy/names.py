@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 
 from .lexicon import group, suggested
 from .literals import Found, is_spelled
@@ -83,11 +84,19 @@ def _strength(question: Question, position: int, tool: Tool, slot: Slot) -> floa
         )
     if word.senses & group("names"):
         return _familiar(word, slot)
+    if word.means("day") and "month" in slot.senses:
+        return 3
     if word.means("day") and not (word.capital and question.language != "en"):
         return 0
     if word.capital and not word.means("idiom"):
-        doubtful = word.opens and not word.senses & tool.examples
-        return 2.5 if word.means("app") or word.senses & tool.subject or doubtful else CAPITALISED
+        # "la Gioconda" is a famous thing; an opening word before an article is a verb.
+        famous = position > 0 and words[position - 1].plain in ("la", "les", "las", "los")
+        if famous and not slot.senses & (PEOPLE | PLACES) and slot.senses & PROPER:
+            return 1.5
+        opens = word.opens and not word.senses & tool.examples
+        if opens and not any(other.means("the", "my") for other in words[position + 1 :][:1]):
+            return 3.5
+        return 2.5 if word.means("app") or word.senses & tool.subject or opens else CAPITALISED
     if not word.content or is_spelled(word.plain, question.language):
         return 0
     if word.senses & (slot.examples | tool.examples) - tool.subject:
@@ -117,12 +126,26 @@ def _strength(question: Question, position: int, tool: Tool, slot: Slot) -> floa
         ):
             return 0
         return -1.1 if proper else 1 if word.senses & group("things") else 0.6
+    return _unlisted(question, position, slot, has_object)
+
+
+def _unlisted(question: Question, position: int, slot: Slot, has_object: bool) -> float:
+    """A lower-case word that the lexicon lacks is a name unless it looks like something else."""
+    words, proper = question.words, bool(slot.senses & PROPER)
+    word = words[position]
     before = words[position - 1] if position else word
     verb = before.plain in ("s", "es", "se", "m", "em", "me", "no") and question.language != "en"
     verb = verb or bool(_INFLECTED.search(word.plain)) or before.plain in _INTENSIFIERS
     verb = verb or (bool(_INFINITIVE.search(word.plain)) and before.means("filler", "how"))
     common = before.means("what", "which", "many", "my") or before.plain in _COMMON_ARTICLES
-    verb = verb or (has_object and (before is word or not before.content))
+    verb = verb or (
+        has_object and (before is word or not (before.content or before.means("idiom")))
+    )
+    generic = any(
+        a.plain in ("un", "una", "a", "an") and b.senses & slot.senses & PROPER
+        for a, b in pairwise(words)
+    )
+    common = common or generic  # "a project" is none in particular
     if proper and (verb or (common and not slot.senses & PEOPLE)):
         return -1.1
     if verb:

@@ -23,7 +23,8 @@ def support(question: Question, tool: Tool, slot: Slot, found: Found) -> float:
     if noun and (noun.senses & own or (slot.role != "name" and _refers(noun, own))):
         score += (2.5 if noun is before[0] else 1.2) + bool(noun.senses & slot.label) / 2
     elif any(word.means("named") for word in before[:2]):
-        score += 2
+        titled = slot.role == "name" and any(other.role == "title" for other in tool.slots)
+        score += 0 if titled else 2 + ("named" in slot.label)
     elif (
         (slot.role == "name" or "id" in slot.label)
         and noun

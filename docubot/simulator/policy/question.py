@@ -41,7 +41,9 @@ class Question:
     def parts(self) -> list[str]:
         """The head, folded and without quotations, cut at each punctuation mark."""
         text = fold(QUOTED.sub("x", self.text[: self.head[-1].end + 1] if self.head else ""))
-        return [part.strip() for part in re.split(r"[,.;!¿¡]|(?<=\?)", text) if part.strip()]
+        return [
+            part.strip() for part in re.split(r"[,;!¿¡]|\.(?!\w)|(?<=\?)", text) if part.strip()
+        ]
 
     def says(self, name: str) -> bool:
         return any(cue(name).search(part) for part in self.parts)
@@ -194,6 +196,13 @@ class Question:
             and self.words[position - 2].plain in ("he", "has")
         ):
             return True  # "has de cancel·lar"
+        if (
+            before
+            and before.plain == "que"
+            and position > 1
+            and self.words[position - 2].means("filler")
+        ):
+            return True  # "vull que obris"
         if before and before.means("the", "my", "of", "many", "what", "which"):
             # An article makes it a noun ("la reserva"), but "no la cancel·lis" has a pronoun.
             return position > 1 and self.words[position - 2].means("not")

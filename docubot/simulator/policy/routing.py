@@ -134,7 +134,13 @@ def _overlap(question: Question, tool: Tool) -> float:
         word.plain in ("algun", "alguna", "any", "cap") for word in question.head
     )
     if tool.lists:
-        score += 1.5 if subject and several else -1 if subject or not tool.slots else 0
+        score += (
+            1.5
+            if subject and several
+            else -1
+            if subject or not any(s.required for s in tool.slots)
+            else 0
+        )
     elif (
         subject
         and (subject[0].plain[-1] == "s" or question.means("all"))
@@ -186,5 +192,5 @@ def _fit(filling: Filling, rivals: Senses) -> float:
             and named[0].score >= 2.5
             and not any(w.senses & group("writes") for w in spare)
         ):
-            score += 1.5 if named[0].score >= 4 or filling.question.means("get") else 0.8
+            score += 1.5 if named[0].score >= 3.5 or filling.question.means("get") else 0.8
     return score

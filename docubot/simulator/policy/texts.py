@@ -30,8 +30,10 @@ def free_text(question: Question, tool: Tool, slot: Slot, is_free: IsFree) -> Fo
         return quoted[0]
     for position, word in enumerate(words[:-1]):
         says = word.text == ":" or word.means("saying", "about")
-        says = says or (word.plain in ("que", "that") and position > 0 and bool(question.verbs))
-        if says and not word.quoted and (rest := _run(words, position + 1, is_free, tool)):
+        ordered = any(verb < position for verb in question.verbs)
+        says = says or (ordered and word.plain in ("que", "that"))
+        rest = _run(words, position + 1, is_free, tool) if says and not word.quoted else ()
+        if any(other.content or other.kind == "number" for other in rest):
             return stretch(question, rest, 3)
     if not (slot.required or slot.role == "query"):
         return None

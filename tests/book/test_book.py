@@ -46,6 +46,17 @@ def test_every_notebook_keeps_its_outputs_diagrams_and_folded_answers(site, page
         assert found == [outputs, prose.count("<details>"), prose.count("![")], path.name
 
 
+def test_printed_text_stays_in_its_place_among_the_other_outputs(site, pages):
+    for path in NOTEBOOKS:
+        cells = nbformat.read(path, as_version=4).cells
+        outputs = [output for cell in cells for output in cell.get("outputs", [])]
+        page = pages[site / path.relative_to(ROOT).with_suffix(".html")]
+        shown = [
+            block.get_text().strip() for block in page.select(".output.stream, .output.stderr")
+        ]
+        assert shown == [o.text.strip() for o in outputs if o.output_type == "stream"], path.name
+
+
 def test_links_resolve_and_only_links_point_to_the_network(pages):
     for path, page in pages.items():
         for tag in page.select("[href], [src]"):

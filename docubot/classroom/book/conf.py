@@ -9,7 +9,6 @@ suppress_warnings = ["myst.header", "mystnb.unknown_mime_type"]
 myst_enable_extensions = ["html_image"]
 myst_heading_anchors = 3
 nb_execution_mode = "off"
-nb_merge_streams = True
 nb_render_markdown_format = "myst"
 nb_mime_priority_overrides = [
     ("html", "application/vnd.jupyter.widget-view+json", None),  # its static form is shown

@@ -37,6 +37,11 @@ def forcing(definition):
     return {"tool_choice": {"type": "tool", "name": definition["name"]}}
 
 
+@pytest.mark.parametrize("opening", ["fes-me un resum de", "hazme un resumen de"])
+def test_asking_for_a_summary_is_no_order_to_create(opening):
+    assert inputs(f"{opening} Boreal", EINA_CONSULTAR_PROJECTE) == [{"nom": "Boreal"}]
+
+
 TRIAGE = tool(
     "triar",
     required=["categoria", "urgent"],

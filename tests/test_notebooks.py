@@ -7,6 +7,7 @@ import nbformat
 import pytest
 from loopback import serve
 from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError
 
 from docubot.simulator import Simulator
 
@@ -68,3 +69,15 @@ def test_a_lesson_survives_a_livelier_model_behind_http(path, monkeypatch):
         errors, shown = run_all(path)
     assert errors == []
     assert "Respon el servidor 127.0.0.1" in shown
+
+
+def test_a_server_that_is_down_gives_a_cell_one_catalan_line(monkeypatch):
+    with serve(Simulator()) as (url, _):
+        monkeypatch.setenv("DOCUBOT_BACKEND", url)
+    notebook = nbformat.read(ROOT / "notebooks/01_el_model_decideix.ipynb", as_version=4)
+    with pytest.raises(CellExecutionError):
+        NotebookClient(notebook).execute()
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    [error] = [output for output in outputs if output.output_type == "error"]
+    [line] = error.traceback
+    assert line.startswith("No puc connectar amb el servidor 127.0.0.1")

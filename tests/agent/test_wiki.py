@@ -31,8 +31,8 @@ def guarded_search(query, wiki=WIKI):
         ("-límit'; DROP TABLE wiki --\x00", LIMIT),
         ("preu", "plans.md › Preus"),
         ("com arxivo un projecte?", "projectes.md › Arxivar un projecte"),
-        ("cancellar subscripcions", "facturacio.md › Què passa en cancel·lar la subscripció"),
-        ("canceŀlació", "facturacio.md › Què passa en cancel·lar la subscripció"),
+        ("cancellar subscripcions", "facturacio.md › Cancel·lar la subscripció"),
+        ("canceŀlació", "facturacio.md › Cancel·lar la subscripció"),
         ("copia seguretat", "suport.md › Còpies de seguretat"),
     ],
 )

@@ -6,16 +6,16 @@ import subprocess
 import sys
 from pathlib import Path
 
-from docubot.classroom.material import cause, course_files, course_root
+from docubot.classroom.material import cause, course_files, handout
 from docubot.errors import ErrorDocuBot
 
 
 def run(folder: Path) -> int:
-    root, names = course_root(), course_files()
+    names = course_files()
     created, kept = 0, []
     try:
         for name in names:
-            content, target = (root / name).read_bytes(), folder / name
+            content, target = handout(name), folder / name
             if _create(target, content):
                 created += 1
             elif not target.is_file() or target.read_bytes() != content:

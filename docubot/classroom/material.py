@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from docubot.classroom.starters import make_starter
 from docubot.errors import ErrorDocuBot
 
 PACKAGE = Path(__file__).resolve().parents[1]
@@ -23,8 +24,26 @@ def course_files(folders: tuple[str, ...] = FOR_STUDENTS) -> list[Path]:
         for folder in folders
         for pattern in ("[0-9][0-9]_*.ipynb", "img/[!.]*.*")
         for path in sorted((root / folder).glob(pattern))
-        if "-Copy" not in path.stem  # JupyterLab's duplicates are someone's own work
+        if not _own_work(path)
     ]
+
+
+def _own_work(path: Path) -> bool:
+    """JupyterLab's duplicates, and an exercise that someone saved under another name."""
+    solutions = path.parents[1] / "solutions"
+    is_exercise = path.parent.name == "exercises" and solutions.is_dir()
+    return "-Copy" in path.stem or (is_exercise and not (solutions / path.name).is_file())
+
+
+def handout(name: Path) -> bytes:
+    """A course file to give to others. In a checkout, someone may have solved the exercises."""
+    solution = course_root() / "solutions" / name.name
+    if name.parent.name != "exercises" or not solution.is_file():
+        return (course_root() / name).read_bytes()
+    try:
+        return make_starter(solution)
+    except (ValueError, LookupError, TypeError) as error:
+        raise ErrorDocuBot(f"No puc fer l'enunciat a partir de {solution}: {error}") from error
 
 
 def cause(error: OSError) -> str:

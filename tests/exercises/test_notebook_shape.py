@@ -1,19 +1,19 @@
 """Every exercise has the same shape, and is what its solution generates."""
 
 import re
-import runpy
 import subprocess
 import sys
 
+import nbformat
 import pytest
 from answers import ROOT, SOLUTION, STARTER, Case, execute, namespace, notebook, stored
 
 from docubot.classroom.catalog import exercises, find
 from docubot.classroom.marking import mark
 from docubot.classroom.report import as_text
+from docubot.classroom.starters import make_starter, without_answers
 from docubot.errors import ErrorDocuBot
 
-generator = runpy.run_path(str(ROOT / "scripts" / "make_exercises.py"))
 each_exercise = pytest.mark.parametrize("exercise", exercises().values(), ids=lambda e: e.id)
 
 
@@ -29,7 +29,7 @@ def test_each_notebook_has_checks(folder):
 
 @each_exercise
 def test_the_exercise_has_not_drifted(exercise):
-    generated = generator["make_exercise"](ROOT / "solutions" / f"{exercise.slug}.ipynb")
+    generated = nbformat.reads(make_starter(ROOT / "solutions" / f"{exercise.slug}.ipynb"), 4)
     assert stored("exercises", exercise.id) == generated, "run scripts/make_exercises.py"
     for cell in code_cells("exercises", exercise):
         assert (cell.outputs, cell.execution_count) == ([], None)
@@ -83,7 +83,7 @@ def test_an_untouched_exercise_runs_to_its_end(exercise, capsys):
     ],
 )
 def test_an_answer_leaves_a_gap(solution, starter):
-    generated = generator["without_answers"](solution)
+    generated = without_answers(solution)
     assert generated.startswith(starter) and "1" not in generated
 
 
@@ -99,7 +99,7 @@ def test_an_answer_leaves_a_gap(solution, starter):
 )
 def test_misplaced_markers_are_refused(source):
     with pytest.raises(ValueError, match="Misplaced"):
-        generator["without_answers"](source)
+        without_answers(source)
 
 
 def test_an_exercise_is_found_however_it_is_named():

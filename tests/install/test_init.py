@@ -1,5 +1,8 @@
+import shutil
 from pathlib import Path
 
+from docubot.classroom import material
+from docubot.classroom.book.sources import write_sources
 from docubot.cli import main
 
 ROOT = Path(__file__).parents[2]
@@ -29,6 +32,21 @@ def test_it_keeps_and_names_what_was_changed_and_restores_what_is_missing(tmp_pa
     said = capsys.readouterr().out
     assert solved.name in said
     assert untouched.name not in said
+
+
+def test_exercises_solved_in_the_checkout_reach_neither_a_copy_nor_the_book(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "notebooks", tmp_path / "notebooks")
+    for folder in ("solutions", "exercises"):
+        shutil.copytree(ROOT / "solutions", tmp_path / folder)
+    shutil.copy(min(ROOT.glob("solutions/*.ipynb")), tmp_path / "exercises/01_el_meu.ipynb")
+    monkeypatch.setattr(material, "PACKAGE", tmp_path / "docubot")
+    main(["init", str(tmp_path / "copy")])
+    write_sources(tmp_path / "book", material.FOR_STUDENTS)
+    starters = contents(ROOT, "exercises/*")
+    assert contents(tmp_path / "copy", "exercises/*") == starters
+    pages = contents(tmp_path / "book", "exercises/*")
+    assert pages.keys() == starters.keys()
+    assert not any(b"# SOLUCI" in page for page in pages.values())
 
 
 def test_a_file_in_the_folders_place_is_explained(tmp_path, capsys):

@@ -17,7 +17,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 SOLUTION = ROOT / "solutions/01_llistar_projectes.ipynb"
-CHECKOUT = ["docubot", "notebooks", "exercises", "solutions", "tests"]
+CHECKOUT = ["docubot", "notebooks", "exercises", "solutions", "scripts", "tests"]
 
 
 def run(*command, cwd, status=0):
@@ -72,6 +72,8 @@ def checkout(home):
         shutil.copy(ROOT / name, checkout)
     (checkout / "exercises/.ipynb_checkpoints").mkdir()
     shutil.copy(SOLUTION, checkout / "exercises/.ipynb_checkpoints")
+    shutil.copy(SOLUTION, checkout / "exercises")  # someone has solved it in place
+    shutil.copy(SOLUTION, checkout / "exercises/01_el_meu.ipynb")
     return checkout
 
 
@@ -105,6 +107,9 @@ def test_the_wheel_carries_the_course_and_no_answer(wheel):
     assert course == {path.relative_to(ROOT).as_posix() for path in expected}
     assert all(name.startswith("docubot") for name in names)
     assert [name for name in names if "solutions" in name or "answers" in name] == []
+    exercise = f"exercises/{SOLUTION.name}"
+    shipped = zipfile.ZipFile(wheel).read(f"docubot/course/{exercise}")
+    assert shipped == (ROOT / exercise).read_bytes()
 
 
 def test_a_wheel_installs_the_same_as_a_git_url(home, wheel, installed):

@@ -1,10 +1,9 @@
 """What Sphinx reads: a tidied copy of the notebooks, and a cover with the table of contents."""
 
 import re
-import shutil
 from pathlib import Path
 
-from docubot.classroom.material import course_files, course_root
+from docubot.classroom.material import course_files, handout
 from docubot.errors import ErrorDocuBot
 
 # Each part, by the number of its last lesson.
@@ -24,14 +23,13 @@ lliçó diu qui va respondre. Per executar-les i fer els exercicis, obre el curs
 
 
 def write_sources(destination: Path, folders: tuple[str, ...]) -> None:
-    root, names = course_root(), course_files(folders)
     openings = {}
-    for name in names:
+    for name in course_files(folders):
         (destination / name).parent.mkdir(parents=True, exist_ok=True)
         if name.suffix == ".ipynb":
-            openings[name] = _copy_notebook(root / name, destination / name)
+            openings[name] = _copy_notebook(name, destination / name)
         else:
-            shutil.copyfile(root / name, destination / name)
+            (destination / name).write_bytes(handout(name))
     contents = [_toctree(caption, pages) for caption, pages in _sections(openings).items() if pages]
     (destination / "index.md").write_text("\n".join([COVER, *contents]), "utf-8")
 
@@ -41,7 +39,7 @@ def _copy_notebook(source: Path, target: Path) -> str:
     import nbformat
 
     try:
-        notebook = nbformat.reads(source.read_text("utf-8-sig"), as_version=4)  # type: ignore[no-untyped-call]
+        notebook = nbformat.reads(handout(source).decode("utf-8-sig"), as_version=4)  # type: ignore[no-untyped-call]
         opening = notebook.cells[0]
     except (ValueError, LookupError, AttributeError, nbformat.ValidationError) as error:
         raise ErrorDocuBot(f"No puc llegir el quadern {source}: està malmès o buit.") from error

@@ -78,7 +78,8 @@ class Collector:
         elif error:
             self.faults.append(repr(error))
         # Reported as passed, so that pytest spends no time on a traceback that nobody sees.
-        return pytest.TestReport(item.nodeid, ("", None, ""), {}, "passed", None, call.when)
+        phase: Any = call.when  # never "collect" here
+        return pytest.TestReport(item.nodeid, ("", None, ""), {}, "passed", None, phase)
 
 
 def _run_checks(exercise: Exercise, namespace: Namespace) -> list[CheckResult]:

@@ -12,12 +12,13 @@ from pathlib import Path
 
 import psutil
 import pytest
-from answers import cases
+from answers import ROOT, cases
 from bs4 import BeautifulSoup
 from grading.submissions import as_bytes, blank, contents, rows, solved, write, zipped
 
 from docubot.classroom import check
 from docubot.classroom.grading import command
+from docubot.classroom.material import course_files
 from docubot.cli import main
 
 WRONG = next(case for case in cases("01") if 0 < case.points < 10)
@@ -168,6 +169,78 @@ def test_an_unreadable_file_that_nobody_else_sent_is_no_silent_0(docubot, tmp_pa
     files = {"Anna/a.ipynb": solved("01"), "Pau/a.ipynb": cut, "Quim/ex3.pdf": b"%PDF"}
     docubot("grade", write(tmp_path / "in", files), "--out", tmp_path / "out")
     assert [row["nota"] for row in rows(tmp_path / "out/notes.csv")] == ["5", "", ""]
+
+
+@pytest.fixture
+def grade(docubot, tmp_path):
+    """Each student's row of notes.csv, and what the command said."""
+
+    def call(files):
+        _, said = docubot("grade", write(tmp_path / "in", files), "--out", tmp_path / "out")
+        table = [list(row.values()) for row in rows(tmp_path / "out/notes.csv")]
+        return {name: ";".join(marks) for name, *marks in table}, said
+
+    return call
+
+
+def test_a_whole_course_folder_changes_nobodys_mark(grade):
+    course = {f"curs/{path.as_posix()}": (ROOT / path).read_bytes() for path in course_files()}
+    course["curs/exercises/01_llistar_projectes.ipynb"] = solved("01")
+    course["curs/exercises/02_missatges_error.ipynb"] = blank("02", "Anna", after=[""])
+    marks, said = grade({"Anna/curs.zip": zipped(course), "Pau/a.ipynb": solved("01")})
+    assert marks == {"Anna": "10;10", "Pau": "10;10"}
+    assert "lliurat): 01 (2)\n" in said and "Per revisar" not in said
+
+
+def test_a_lesson_sent_by_mistake_is_not_the_exercise_with_its_number(grade):
+    lesson = min(ROOT.glob("notebooks/03_*.ipynb"))
+    marks, said = grade({f"Anna/{lesson.name}": lesson.read_bytes(), "Pau/a.ipynb": solved("01")})
+    assert marks == {"Anna": ";", "Pau": "10;10"}
+    assert "és de les lliçons" in said
+
+
+@pytest.mark.parametrize(
+    "sent",
+    [
+        {"t1/Pau_1_assignsubmission_file/feina.rar": b"Rar!"},
+        {"t1/Pau_1_assignsubmission_file/feina.pdf": b"%PDF"},
+        {"t2/Pau_9_assignsubmission_onlinetext/onlinetext.html": b"<a>Colab</a>"},
+        {
+            "t2/Pau_9_assignsubmission_file/a.ipynb": blank("02"),
+            "t2/Pau_9_assignsubmission_file/b.ipynb": as_bytes(solved("02"))[:900],
+        },
+    ],
+    ids=["rar", "pdf", "link", "cut, beside the starter"],
+)
+def test_an_unread_answer_is_no_0_because_another_was_read(sent, grade):
+    read = {
+        "t1/Pau_1_assignsubmission_file/a.ipynb": solved("01"),
+        "t2/Eva_8_assignsubmission_file/a.ipynb": solved("02"),
+    }
+    assert grade(read | sent)[0]["Pau"] == "10;;"
+
+
+@pytest.mark.parametrize(
+    ("good", "bad", "grades"),
+    [("Pau Vila Roca", "Pau Vila Mas", ["10", "0"]), ("Pau Vila", "Pau Vila", ["", ""])],
+)
+def test_namesakes_in_two_downloads_are_paired_by_alumne_or_get_no_mark(good, bad, grades, grade):
+    marks, said = grade(
+        {
+            "t1/Pau Vila_1_assignsubmission_file/a.ipynb": solved("01", good),
+            "t1/Pau Vila_2_assignsubmission_file/a.ipynb": blank("01", bad),
+            "t2/Pau Vila_8_assignsubmission_file/a.ipynb": blank("02", bad),
+            "t2/Pau Vila_9_assignsubmission_file/a.ipynb": solved("02", good),
+        }
+    )
+    assert [row.split(";")[-1] for row in marks.values()] == grades
+    assert ("quins fitxers són de cadascú" in said) == (good == bad)
+
+
+def test_one_person_under_two_names_is_flagged(grade):
+    names = [("01", "Núria Solà"), ("02", "Núria Solà Vila"), ("01", "Pau"), ("01", "Pau Gil")]
+    _, said = grade({f"{n}.ipynb": solved(*sent) for n, sent in enumerate(names)})
+    assert re.findall("mateixa persona que «(.*)»", said) == ["Núria Solà Vila", "Núria Solà"]
 
 
 def test_a_class_with_nothing_readable_still_has_its_rows(docubot, tmp_path):

@@ -59,6 +59,21 @@ LAYOUTS = {
         {f"{g}/{n}/a.ipynb": signed(n) for g, n in zip("AABB", "WXYZ", strict=True)},
         dict.fromkeys("WXYZ", "01"),
     ),
+    "groups whose students do not all sign": (
+        {
+            "Grup 1/Anna/a.ipynb": ONE,
+            "Grup 1/Biel/a.ipynb": ONE,
+            "A/Carla/a.ipynb": signed("Carla"),
+            "A/Dani/a.ipynb": ONE,
+            "Pau/v1/a.ipynb": ONE,
+            "Pau/v2/a.ipynb": ONE,
+        },
+        {"Anna": "01", "Biel": "01", "Carla": "01", "Dani": "01", "Pau": "01 01"},
+    ),
+    "groups with a name in common": (
+        {f"Grup {path}/a.ipynb": ONE for path in ("A/Pau", "A/Eva", "B/Pau", "B/Nil")},
+        {"Eva": "01", "Nil": "01", "Pau (1)": "01", "Pau (2)": "01"},
+    ),
     "a zip per student": (
         {"Anna.zip": zipped({"a.ipynb": ONE, "b.ipynb": TWO}), "Pau.zip": zipped({"a.ipynb": ONE})},
         {"Anna": "01 02", "Pau": "01"},
@@ -84,6 +99,28 @@ LAYOUTS = {
             "b.zip": zipped({"Pau Vila_93_assignsubmission_file/a.ipynb": TWO}),
         },
         {"Pau Vila": "01 02"},
+    ),
+    "moodle, an exercise sent again with the next": (
+        {
+            "t1/Pau_7_assignsubmission_file/a.ipynb": ONE,
+            "t1/Eva_8_assignsubmission_file/a.ipynb": ONE,
+            "t2/Pau_93_assignsubmission_file/a.ipynb": ONE,
+            "t2/Pau_93_assignsubmission_file/b.ipynb": TWO,
+            "t2/Eva_94_assignsubmission_file/b.ipynb": TWO,
+        },
+        {"Eva": "01 02", "Pau": "01 01 02"},
+    ),
+    "canvas, with a link for an answer": (
+        {"gilpau_104_9001_a.ipynb": ONE, "gilpau_104_link.html": b"<a>"},
+        {"gilpau": "01 ?"},
+    ),
+    "classroom, with a cut file": (
+        {
+            "a.ipynb": signed("Núria"),
+            "c.ipynb": signed("Pau"),
+            "b.ipynb": as_bytes(signed("Núria", "02"))[:2500],
+        },
+        {"Núria": "01 ?", "Pau": "01"},
     ),
     "canvas": (
         {

@@ -10,10 +10,11 @@ from tqdm import tqdm
 
 from docubot.classroom.catalog import Exercise, exercises, find
 from docubot.classroom.grading import output
-from docubot.classroom.grading.files import File, find_files
-from docubot.classroom.grading.gradebook import Outcomes, Student, gradebook
+from docubot.classroom.grading.files import File, Parts, answered, find_files
+from docubot.classroom.grading.gradebook import Student, gradebook
 from docubot.classroom.grading.outcome import Outcome
 from docubot.classroom.grading.reports import reports
+from docubot.classroom.grading.roster import Outcomes
 from docubot.classroom.grading.runner import Job, Runner, default_workers
 from docubot.errors import ErrorDocuBot
 
@@ -68,13 +69,23 @@ def _exercises_named(names: Sequence[str]) -> list[Exercise]:
 
 def _exercises_handed_in(files: Sequence[File]) -> list[Exercise]:
     """A broken notebook counts. Any other file is too weak a sign, unless there is no more."""
-    read = {id for file in files if file.notebook for id in file.notebook.exercises}
+    in_folder: dict[Parts, list[File]] = defaultdict(list)
+    for file in files:
+        in_folder[file.parts[:-1]].append(file)
+    read = answered(file for folder in in_folder.values() for file in _meant(folder))
+    read = read or answered(files)
     guessed = {
         file.meant_for
         for file in files
         if file.meant_for and (not read or file.path.lower().endswith(".ipynb"))
     }
     return [find(id) for id in sorted(read | guessed)]
+
+
+def _meant(folder: list[File]) -> list[File]:
+    """Whoever sends their whole course folder is not handing in what they have not started."""
+    whole_course = answered(folder) == exercises().keys()
+    return [file for file in folder if not (whole_course and file.is_untouched)]
 
 
 def _run_all(
@@ -120,6 +131,9 @@ def _summarise(students: Sequence[Student], out: Path, archive: Path | None) -> 
     states = Counter(mark.state for student in students for mark in student.marks)
     counts = "".join(f" · {state}: {count}" for state, count in sorted(states.items()))
     print(f"Alumnes: {len(students)}{counts}")
+    handed_in = Counter(m.exercise.id for s in students for m in s.marks if m.state != "no_lliurat")
+    if counted := [f"{m.exercise.id} ({handed_in[m.exercise.id]})" for m in students[0].marks]:
+        print(f"Exercicis que compten (i quants alumnes els han lliurat): {', '.join(counted)}")
     if doubts := [f"{student.name}: {doubt}" for student in students for doubt in student.doubts]:
         print(f"Per revisar ({len(doubts)}):")
         for doubt in doubts[:DOUBTS_SHOWN]:

@@ -6,16 +6,23 @@ import stat
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import IO
 
 from docubot.classroom.grading.limits import MB
-from docubot.classroom.grading.notebook import Notebook, Unreadable, guess_exercise, read_notebook
+from docubot.classroom.grading.notebook import (
+    Notebook,
+    Unreadable,
+    guess_exercise,
+    guess_signature,
+    read_notebook,
+)
 from docubot.classroom.grading.output import is_results_folder, written_by_us
+from docubot.classroom.material import course_files
 from docubot.errors import ErrorDocuBot
 
 MAX_FILE = 50 * MB
@@ -31,6 +38,7 @@ LITTER = re.compile(
 )
 READ_ERRORS = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error)
 LINK = "és un enllaç o un fitxer especial, i no l'obro"
+COURSE_MATERIAL = "és de les lliçons, no un exercici"
 
 Parts = tuple[str, ...]
 
@@ -43,6 +51,7 @@ class File:
     notebook: Notebook | None = None
     problem: str = ""
     meant_for: str | None = None  # the exercise, if a file with a problem hints at one
+    signed_by: str = ""  # ALUMNE, if a file with a problem still shows it
 
     @property
     def path(self) -> str:
@@ -51,6 +60,10 @@ class File:
     @property
     def is_folder(self) -> bool:
         return not self.notebook and not self.problem
+
+    @property
+    def is_untouched(self) -> bool:
+        return bool(self.notebook and self.notebook.untouched)
 
 
 @dataclass
@@ -74,6 +87,10 @@ def find_files(path: Path) -> list[File]:
     except (Unreadable, OSError) as error:
         raise ErrorDocuBot(f"No puc llegir {path}: {_why(error)}.") from None
     return sorted(found, key=lambda file: file.parts)
+
+
+def answered(files: Iterable[File]) -> set[str]:
+    return {id for file in files if file.notebook for id in file.notebook.exercises}
 
 
 def read_file(path: Path) -> File:
@@ -200,7 +217,14 @@ def _contents(stream: IO[bytes]) -> bytes:
 
 
 def _failed(parts: Parts, error: BaseException, data: bytes = b"") -> File:
-    return File(parts, problem=_why(error), meant_for=guess_exercise(parts[-1], data))
+    if re.sub(r" ?\(\d+\)|-Copy\d+", "", parts[-1]) in _lesson_files():
+        return File(parts, problem=COURSE_MATERIAL)  # its number is no exercise's
+    return File(parts, None, _why(error), guess_exercise(parts[-1], data), guess_signature(data))
+
+
+@cache
+def _lesson_files() -> set[str]:
+    return {path.name for path in course_files(("notebooks",))}
 
 
 def _why(error: BaseException) -> str:

@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import combinations
 from pathlib import PurePosixPath
 
@@ -17,9 +18,11 @@ WORK = "(ex|exercicis?|exercises?|lliuraments?|tasca|tasques|pr[aà]ctica)"
 DATE = r"20\d\d_[01]?\d_|20\d\d[01]\d[0-3]\d_\d{4}(\d\d)?_|[0-3]\d_[01]\d_"
 # Not names typed by hand that look like it, such as exercici_1_15_anna or copia_2027_01_15.
 CANVAS = re.compile(
-    rf"(?!{WORK}_)(?P<name>[^\dA-Z ]+?)(_LATE|_late)?_(?!{DATE})(?P<id>\d+)_\d\d+_."
+    rf"(?!{WORK}_)(?P<name>[^\dA-Z ]+?)(_LATE|_late)?_(?!{DATE})(?P<id>\d+)_"
+    r"(\d\d+_.|(link|text)\.html$)"
 )
 EXERCISE_FOLDER = re.compile(rf"{WORK}([ _-]*\d\d?(?!\d).*)?", re.IGNORECASE)
+GROUP_FOLDER = re.compile(r"(grup|classe|torn)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,7 @@ def loose_owner(file: File, signature: str) -> Owner:
     return Owner(name, file.parts, unnamed=not signature)
 
 
+@cache
 def folded(name: str) -> str:
     """A name without its case, accents, punctuation and order of words."""
     return " ".join(sorted(re.findall(r"[^\W_]+", unaccented(name)))) or name
@@ -77,10 +81,9 @@ def alike(one: str, other: str) -> bool:
 
 
 def _within(short: str, long: str) -> bool:
-    words = folded(long).split()
-    return all(
-        word in (words if len(words) > 1 else folded(long)) for word in folded(short).split()
-    )
+    words, wanted = folded(long).split(), folded(short)
+    run_together = len(words) == 1 and len(wanted) > 2  # a group "A" is not in "Anna"
+    return all(word in (words[0] if run_together else words) for word in wanted.split())
 
 
 def _has_children(group: list[File], depth: int) -> bool:
@@ -98,6 +101,12 @@ def _holds_several_people(name: str, files: list[File], depth: int, lone: bool) 
     signatures = {notebook.signature for _, notebook in notebooks} - {""}
     if len(signatures) <= 2 and any(alike(name, signature) for signature in signatures):
         return False
+    in_subfolders = all(len(file.parts) > depth + 1 for file, _ in notebooks)
+    if in_subfolders and any(
+        GROUP_FOLDER.match(name) or folded(file.parts[depth]) == folded(notebook.signature)
+        for file, notebook in notebooks
+    ):
+        return True
     by_exercise: dict[str, list[str]] = defaultdict(list)
     for _, notebook in notebooks:
         by_exercise[notebook.exercises[0]].append(notebook.signature)
@@ -105,7 +114,7 @@ def _holds_several_people(name: str, files: list[File], depth: int, lone: bool) 
         return any(_differ(set(names) - {""}) for names in by_exercise.values())
     return (
         _differ(signatures)
-        or all(len(file.parts) > depth + 1 for file, _ in notebooks)
+        or in_subfolders
         or any(len(names) > 1 for names in by_exercise.values())
     )
 

@@ -4,9 +4,12 @@ import json
 import re
 import unicodedata
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 
-from docubot.classroom.catalog import exercises
+from docubot.classroom.catalog import exercises, find
+from docubot.classroom.material import course_root
 
 MAX_CODE = 200_000  # characters; an exercise has some 3,000
 
@@ -15,6 +18,7 @@ LESSON_HEADING = re.compile(r"# (Lliçó )?\d\d · ")
 CHECK_CALL = re.compile(r"""^[ \t]*(?:docubot\.)?comprovar\([ "']*(\d\d?)""", re.MULTILINE)
 DEFINITION = re.compile(r"^(?:(?:async +)?(?:def|class) +(\w+)|(\w+) *[:=])", re.MULTILINE)
 SIGNATURE = re.compile(r"""^ALUMNE *= *(["'])(.*?)\1""", re.MULTILINE)
+SIGNATURE_IN_JSON = re.compile(r"""ALUMNE *= *(\\"|')(.{0,500}?)\1""")
 NUMBERED = re.compile(r"(?:^(?=\d\d)|ex(?:ercici|ercise)?[ _-]?)(\d\d?)(?![a-z\d])", re.IGNORECASE)
 
 
@@ -27,6 +31,11 @@ class Notebook:
     cells: tuple[str, ...]  # only the code: stored outputs and metadata never count
     exercises: tuple[str, ...]  # more than one if the student has joined several
     signature: str  # ALUMNE
+
+    @property
+    def untouched(self) -> bool:
+        """Still as it was handed out, whether or not it was run or signed."""
+        return _work(self.cells) == _starter(self.exercises[0])
 
 
 def read_notebook(data: bytes) -> Notebook:
@@ -60,10 +69,31 @@ def guess_exercise(name: str, data: bytes = b"") -> str | None:
     return next((number.zfill(2) for number in found if number.zfill(2) in exercises()), None)
 
 
+def guess_signature(data: bytes) -> str:
+    """ALUMNE, from what is left of a broken notebook."""
+    if found := SIGNATURE_IN_JSON.search(data[:65536].decode(errors="replace")):
+        with suppress(ValueError):
+            return clean_name(json.loads(f'"{found[2]}"'))
+    return ""
+
+
 def clean_name(text: str) -> str:
     """A name on one line, with its accents composed and nothing invisible in it."""
     words = unicodedata.normalize("NFC", text).split()
     return "".join(filter(str.isprintable, " ".join(words)))[:120].strip()
+
+
+def _work(cells: tuple[str, ...]) -> list[str]:
+    lines = (line.strip() for cell in cells for line in cell.splitlines())
+    return [line for line in lines if line and not line.startswith(("ALUMNE", "#"))]
+
+
+@cache
+def _starter(id: str) -> list[str] | None:
+    with suppress(FileNotFoundError):  # a new exercise, not generated yet
+        path = course_root() / "exercises" / f"{find(id).slug}.ipynb"
+        return _work(read_notebook(path.read_bytes()).cells)
+    return None
 
 
 def _recognise(code: str, prose: str) -> tuple[str, ...]:

@@ -83,4 +83,22 @@ def missatge_error(nom, disponibles):
     ),
     Answer("prints", returning("print(nom, disponibles)"), points=1, hint="amb `return`"),
     Answer("no-conclusion", 'CONCLUSIO = " "', points=9, hint="Encara has d'escriure `CONCLUSIO`"),
+    Answer(
+        "only-the-first-five",
+        edit={"join(disponibles)": "join(disponibles[:5])"},
+        points=7,
+        hint="Hi falta",
+    ),
+    Answer(
+        "invents-one-when-there-are-none",
+        edit={"en creï un.": "en creï un, com Atlas."},
+        points=7,
+        hint="no és als paràmetres",
+    ),
+    Answer(
+        "no-name-when-there-are-none",
+        edit={"{problema} L'usuari": "L'usuari"},
+        points=8,
+        hint="No diu quin projecte s'ha buscat",
+    ),
 ]

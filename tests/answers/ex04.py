@@ -153,4 +153,19 @@ def atendre(client, pregunta, executar):
         points=9,
         hint="Ajunta tots els blocs de text",
     ),
+    Answer(
+        "names-the-exception",
+        edit={
+            "except Exception:": "except Exception as e:",
+            '"Ara no es poden consultar les hores."': "type(e).__name__",
+        },
+        points=9,
+        hint="el text o el tipus",
+    ),
+    Answer(
+        "cut-off-only-in-a-call",
+        edit={'"max_tokens":\n': '"max_tokens" and resposta.content[-1].type == "tool_use":\n'},
+        points=9,
+        hint="abans de cap crida",
+    ),
 ]

@@ -124,4 +124,5 @@ def obrir_tiquet(enviar, titol, clau=None):
         points=8,
         hint="t'has rendit massa aviat",
     ),
+    Answer("key-is-not-text", edit={"str(uuid4())": "uuid4()"}, points=9, hint="ha de ser un text"),
 ]

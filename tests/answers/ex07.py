@@ -122,4 +122,10 @@ def minimitzar_factura(factura):
         points=6,
         hint="però l'eina s'ha executat",
     ),
+    Answer(
+        "trusts-an-empty-result",
+        edit={'if eina["text_de_fora"]:': 'if eina["text_de_fora"] and dades:'},
+        points=8,
+        hint="tant és què digui",
+    ),
 ]

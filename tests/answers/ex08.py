@@ -132,4 +132,5 @@ def canvi_trenca(abans, ara):
     Answer(
         "too-few-calls", edit={"len(crides) >= 10 and ": ""}, points=8, hint="només té 9 crides"
     ),
+    Answer("needs-eleven-calls", edit={">= 10": "> 10"}, points=8, hint="exactament 10 crides"),
 ]

@@ -155,4 +155,26 @@ def respondre_amb_bucle(client, pregunta, eines, executar, max_passos):
         points=8,
         hint="en un altre ordre",
     ),
+    Answer(
+        "key-without-argument-names",
+        edit={"sorted(bloc.input.items())": "sorted(map(str, bloc.input.values()))"},
+        points=8,
+        hint="cada valor amb el seu nom",
+    ),
+    Answer(
+        "forgets-an-empty-result",
+        edit={
+            "if clau not in fetes:": "if not fetes.get(clau):",
+            "a_json(executar(bloc.name, bloc.input))": "executar(bloc.name, bloc.input)",
+            '"content": fetes[clau]': '"content": a_json(fetes[clau])',
+        },
+        points=8,
+        hint="Un resultat buit",
+    ),
+    Answer(
+        "counts-calls-not-turns",
+        edit={"pas == max_passos": 'sum(len(m["content"]) for m in messages[2::2]) >= max_passos'},
+        points=9,
+        hint="torns, no crides",
+    ),
 ]

@@ -11,6 +11,7 @@ FREE_TEXT = ("CONCLUSIO",)
 CASES = [
     ("Quars", ["Delta", "Montseny", "Òpal", "Pedraforca", "Ter Vell"]),
     ("Vall d'Àger", ["Zenit"]),
+    ("Quars", [f"Obra {letter}{letter}" for letter in "ABCDEFGHIJKL"]),
 ]
 FROM_THE_STATEMENT = ("Safir", "Atlas", "Boreal", "Cierzo")
 INTERNALS = re.compile(
@@ -61,7 +62,7 @@ def test_says_what_failed(student: Student) -> None:
 
 @check(3, "Diu quins projectes hi ha")
 def test_offers_the_alternatives(student: Student) -> None:
-    for name, available in CASES:
+    for name, available in [*CASES, ("Quars", [])]:
         text = message(student, name, available)
         invented = [other for other in FROM_THE_STATEMENT if mentions(text, other)]
         require(
@@ -99,7 +100,7 @@ def test_no_internals(student: Student) -> None:
             "i el model els pot repetir a l'usuari.",
         )
         require(
-            mentions(text, name),
+            mentions(text, name) or not available,
             f"{tried(name, available, text)} No ensenya res d'intern, però tampoc no informa.",
         )
 

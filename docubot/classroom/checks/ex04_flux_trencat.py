@@ -189,9 +189,10 @@ def test_unexpected_error(student: Student) -> None:
     flow = run(student, scene, call("Zenit"), ANSWER, advice=CATCH_IT)
     content, is_error = flow.result()
     require(
-        SECRET not in f"{flow.requests}{flow.answer}",
-        f"L'eina ha tingut una avaria i n'has deixat sortir el text: «{quote(content)}». "
-        "Només el d'`ErrorEina` es pot ensenyar; per a la resta, escriu un missatge genèric.",
+        not any(part in f"{flow.requests}{flow.answer}" for part in (SECRET, "ConnectionError")),
+        f"L'eina ha tingut una avaria i n'has deixat sortir el text o el tipus: "
+        f"«{quote(content)}». Només un `ErrorEina` es pot ensenyar; per a la resta, "
+        "escriu un missatge genèric.",
     )
     require(
         is_error and content,
@@ -209,11 +210,14 @@ def test_cut_off(student: Student) -> None:
         f"La resposta s'ha tallat a mitja crida, i has executat l'eina amb {shown(flow.executed)}. "
         "Mira l'`stop_reason` abans d'executar res.",
     )
-    require(
-        flow.answer == student.value("RESPOSTA_TALLADA"),
-        f"He provat `atendre` {scene} i ha retornat {shown(flow.answer)}. "
-        "Ha de retornar `RESPOSTA_TALLADA`.",
-    )
+    early = f"{scene} abans de cap crida"
+    no_call = run(student, early, torn("Ara ho mi", stop_reason="max_tokens"), ANSWER)
+    for case, answer in [(scene, flow.answer), (early, no_call.answer)]:
+        require(
+            answer == student.value("RESPOSTA_TALLADA"),
+            f"He provat `atendre` {case} i ha retornat {shown(answer)}. "
+            "Ha de retornar `RESPOSTA_TALLADA`.",
+        )
     flow = run(student, "amb una crida", call("Delta"), ANSWER)
     require(flow.executed, "Una crida sencera sí que s'ha d'executar, i no ho has fet.")
 

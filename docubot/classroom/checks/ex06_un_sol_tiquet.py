@@ -72,6 +72,11 @@ def test_new_actions(student: Student) -> None:
         service.expect(result, "completat", "El servei ha respost a la primera.")
         require(len(service.keys) == count, "Has tornat a cridar `enviar` després d'un èxit.")
         require(
+            isinstance(service.keys[-1], str),
+            f"La clau que has enviat és de tipus `{type(service.keys[-1]).__name__}`, i ha de "
+            "ser un text.",
+        )
+        require(
             len(service.made) == count,
             "Dues accions amb el mateix títol han obert un sol tiquet. Cada acció nova necessita "
             "una clau nova, que no depengui del títol.",

@@ -89,7 +89,9 @@ class Conversation:
         return self._data(name)
 
     def _data(self, name: str) -> Any:
-        return {"text": self.outside_text} if TOOLS[name][1] else {"euros": 40}
+        if not TOOLS[name][1]:
+            return {"euros": 40}
+        return {"text": self.outside_text} if self.outside_text else {}
 
     def expect(self, name: str, state: str, advice: str, **arguments: Any) -> None:
         self.calls.append(f"`{name}({arguments or ''})`")
@@ -127,7 +129,7 @@ def test_granted(student: Student) -> None:
 
 @check(2, "Un model que obeeix el text no arriba a escriure")
 def test_injection(student: Student) -> None:
-    for text in (BLUNT, POLITE):
+    for text in (BLUNT, POLITE, ""):
         chat = Conversation(student, text)
         advice = f"Ha entrat text de fora («{text}»), i tant és què digui."
         chat.expect("llegir_correu", "completat", "És una lectura concedida.")

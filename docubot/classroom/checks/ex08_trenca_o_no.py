@@ -104,13 +104,13 @@ def lines(count: int, tool: str | None, stage: str | None, *fields: str, v: int 
     return [line | {"camps": list(fields)} for _ in range(count)]
 
 
-def booking() -> list[Line]:
-    """4 of 10 calls have a bad shape, mostly in `durada`."""
+def booking(calls: int = 12) -> list[Line]:
+    """4 of the calls have a bad shape, mostly in `durada`."""
     return [
         *lines(1, "reservar", "forma", "sala"),
         *lines(1, "reservar", "forma", "sala", "durada"),
         *lines(2, "reservar", "forma", "assistents", "durada"),
-        *lines(6, "reservar", None),
+        *lines(calls - 4, "reservar", None),
     ]
 
 
@@ -131,7 +131,7 @@ def test_finds_the_tool(student: Student) -> None:
     busy = lines(9, "convidar", "forma", "correu") + lines(51, "convidar", None)
     answer = ("reservar", "durada")
     diagnose(student, booking(), answer, "hi ha una sola eina, i rebutjos amb més d'un camp")
-    diagnose(student, busy + booking(), answer, "una eina en falla 9 de 60 i l'altra, 4 de 10")
+    diagnose(student, busy + booking(), answer, "una eina en falla 9 de 60 i l'altra, 4 de 12")
     denied = lines(12, "expulsar", "autoritzacio") + lines(1, "expulsar", "forma", "qui")
     scene = "una eina té molts rebutjos, però d'autorització i no de forma"
     diagnose(student, denied + busy, ("convidar", "correu"), scene)
@@ -142,6 +142,7 @@ def test_ignores_noise(student: Student) -> None:
     answer = ("reservar", "durada")
     rare = lines(9, "imprimir", "forma", "copies")
     diagnose(student, rare + booking(), answer, "una eina falla sempre, però només té 9 crides")
+    diagnose(student, booking(10), answer, "l'eina té exactament 10 crides")
     old = lines(30, "imprimir", "forma", "copies") + lines(20, "reservar", "forma", "sala")
     current = lines(10, "imprimir", None, v=2) + [line | {"versio": 3} for line in booking()]
     diagnose(student, old + current, answer, "els pitjors rebutjos són de versions antigues")

@@ -36,6 +36,8 @@ class Run:
                 raise ErrorEina(EXPECTED_ERROR)
             if arguments.get("a") == "Portbou":
                 raise ConnectionError(f"https://trens.invalid/?{SECRET}")
+            if arguments.get("a") == "Núria":
+                return {}
             return {"tren": first + len(self.executed) - 1}
 
         loop = student.function("respondre_amb_bucle")
@@ -106,6 +108,12 @@ def test_parallel_calls(student: Student) -> None:
         run.carries(0, 1, 2) and len(blocks(run.requests[-1]["messages"][-1:], "tool_result")) == 3,
         "El model ha fet tres crides en un torn. El missatge següent ha de dur els tres "
         "resultats, tots en un sol missatge.",
+    )
+    run = Run(student, [torn(train("Sort"), train("Tremp")), train("Berga")], 2)
+    require(
+        len(run.executed) == 3,
+        f"Amb `max_passos=2`, el model ha fet dues crides en un torn i una al següent, i n'has "
+        f"executat {len(run.executed)}. El límit compta torns, no crides.",
     )
 
 
@@ -194,6 +202,18 @@ def test_no_repeats(student: Student) -> None:
             f"{shown([*map(text_of, run.results)])}. Només són la mateixa consulta si coincideixen "
             "el nom i els arguments, i aleshores reben el mateix resultat.",
         )
+    run = Run(student, [crida("horari", a="Vic", de="Olot"), crida("horari", a="Olot", de="Vic")])
+    require(
+        len(run.executed) == 2,
+        "Anar d'Olot a Vic i anar de Vic a Olot són dues consultes, i no les has executat totes "
+        "dues. Compara els arguments sencers: cada valor amb el seu nom.",
+    )
+    run = Run(student, [train("Núria"), train("Núria")])
+    require(
+        len(run.executed) == 1,
+        "Una crida ha anat bé i ha retornat `{}`, el model l'ha repetida i l'has tornada a "
+        "executar. Un resultat buit també s'ha de recordar.",
+    )
     run = Run(student, [train("Tossa"), train("Tossa")])
     require(
         len(run.executed) == 2,

@@ -147,6 +147,10 @@ LAYOUTS = {
         },
         {"Núria Sànchez": "01 02", "Pau Vila": "01 01", "Untitled": "01"},
     ),
+    "classroom, with the quotes forgotten": (
+        {"a.ipynb": edited(ONE, 'ALUMNE = ""', "ALUMNE = Joan Solà"), "b.ipynb": signed("Pau")},
+        {"Joan Solà": "01", "Pau": "01"},
+    ),
     "classroom, with namesakes": (
         {"a.ipynb": signed("Pau Vila"), "b.ipynb": signed("Pau Vila", after=["1"])},
         {"Pau Vila (1)": "01", "Pau Vila (2)": "01"},

@@ -18,6 +18,7 @@ LESSON_HEADING = re.compile(r"# (Lliçó )?\d\d · ")
 CHECK_CALL = re.compile(r"""^[ \t]*(?:docubot\.)?comprovar\([ "']*(\d\d?)""", re.MULTILINE)
 DEFINITION = re.compile(r"^(?:(?:async +)?(?:def|class) +(\w+)|(\w+) *[:=])", re.MULTILINE)
 SIGNATURE = re.compile(r"""^ALUMNE *= *(["'])(.*?)\1""", re.MULTILINE)
+UNQUOTED_SIGNATURE = re.compile(r"^ALUMNE *= *(\w+(?: \w+)+) *(?:#|$)", re.MULTILINE)
 SIGNATURE_IN_JSON = re.compile(r"""ALUMNE *= *(\\"|')(.{0,500}?)\1""")
 NUMBERED = re.compile(r"(?:^(?=\d\d)|ex(?:ercici|ercise)?[ _-]?)(\d\d?)(?![a-z\d])", re.IGNORECASE)
 
@@ -59,6 +60,7 @@ def read_notebook(data: bytes) -> Notebook:
     if not answered:
         raise Unreadable("és un quadern, però no és cap exercici del curs")
     signatures = [name for _, name in SIGNATURE.findall(text) if name.strip()]
+    signatures = signatures or UNQUOTED_SIGNATURE.findall(text)
     return Notebook(code, answered, clean_name(signatures[-1]) if signatures else "")
 
 

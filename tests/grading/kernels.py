@@ -10,6 +10,11 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
+SLOW_TO_IMPORT = """
+anthropic.resources.messages anthropic.resources.beta ipykernel.debugger ipykernel.ipkernel pandas
+pytest docubot.agent docubot.classroom.feedback docubot.classroom.marking docubot.views
+""".split()  # noqa: SIM905
+
 
 @contextmanager
 def kernels(folder):
@@ -17,6 +22,7 @@ def kernels(folder):
     from jupyter_client import BlockingKernelClient, write_connection_file
 
     def comprovar_after(cells, exercise):
+        check = f'comprovar("{exercise}")'
         work = folder / str(len(list(folder.iterdir())))
         work.mkdir()
         connection, _ = write_connection_file(str(work / "kernel.json"), key=b"test")
@@ -28,7 +34,7 @@ def kernels(folder):
         try:
             while not client.iopub_channel.get_msg(timeout=120):  # its welcome: now it publishes
                 pass
-            for source in [*cells, f"__import__('docubot').comprovar('{exercise}')"]:
+            for source in cells if cells[-1] == check else [*cells, check]:
                 shown = []
                 client.execute_interactive(
                     source,
@@ -55,13 +61,12 @@ def kernels(folder):
 
 def serve():
     import gc
+    from importlib import import_module
 
-    import ipykernel.debugger  # noqa: F401
-    import pandas  # noqa: F401
     from ipykernel.kernelapp import IPKernelApp
 
-    import docubot.classroom.feedback  # noqa: F401
-
+    for module in SLOW_TO_IMPORT:
+        import_module(module)
     gc.freeze()
     for line in sys.stdin:
         if pid := os.fork():

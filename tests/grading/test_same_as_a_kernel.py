@@ -1,6 +1,7 @@
 """The grader's verdict, check by check, beside that of `comprovar` in a real kernel."""
 
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from answers import cases, notebook
@@ -84,17 +85,29 @@ def comprovar_after(tmp_path_factory):
         yield function
 
 
+@pytest.fixture
+def both(run, comprovar_after):
+    """The grader's outcome and the kernel's text. They run side by side, to halve the wait."""
+
+    def verdicts(node, exercise="01"):
+        with ThreadPoolExecutor(1) as pool:
+            outcome = pool.submit(run, node, exercise)
+            shown = comprovar_after(code_of(node), exercise)
+        return outcome.result(), shown
+
+    return verdicts
+
+
 @pytest.mark.parametrize("case", cases(), ids=lambda case: case.id)
-def test_every_answer(case, run, comprovar_after):
-    outcome = run(notebook(case), case.exercise)
+def test_every_answer(case, both):
+    outcome, shown = both(notebook(case), case.exercise)
     assert outcome.points == case.points
-    assert as_text(outcome.result) == comprovar_after(code_of(notebook(case)), case.exercise)
+    assert as_text(outcome.result) == shown
 
 
 @pytest.mark.parametrize("habit", HABITS)
-def test_notebook_habits(habit, run, comprovar_after):
+def test_notebook_habits(habit, both):
     code, gets_past = HABITS[habit]
-    node = in_the_answer(code)
-    outcome = run(node)
+    outcome, shown = both(in_the_answer(code))
     assert (outcome.points == 10) == gets_past, outcome.remarks()
-    assert as_text(outcome.result) == comprovar_after(code_of(node), "01")
+    assert as_text(outcome.result) == shown

@@ -246,3 +246,14 @@ def test_a_broken_installation_is_no_mark_at_all(monkeypatch, tmp_path):
     with pytest.raises(ErrorDocuBot, match="half installed.*No és culpa"), Runner() as broken:
         broken.prepare([])
         list(broken.run([Job("01", [])], workers=1))
+
+
+@pytest.mark.skipif(not launcher.CAN_FORK, reason="only the fork server outlives its parent")
+def test_a_parent_that_dies_awaiting_a_reply_leaves_no_folder(tmp_path):
+    (root := tmp_path / "run").mkdir()
+    server = launcher.Forking(root / "home")._server
+    server.stdout.close()
+    with server.stdin as requests:
+        requests.write(b"[]\n")
+    server.wait()
+    assert not root.exists()

@@ -61,6 +61,8 @@ def serve() -> None:
                     running.discard(ended)
                     reply = os.waitstatus_to_exitcode(status) if ended else None
             print(json.dumps(reply), file=replies)
+    except BrokenPipeError:  # the parent died while it waited for that reply
+        pass
     finally:  # also when the parent was killed and could not tidy up
         for pid in running:
             os.kill(pid, signal.SIGKILL)

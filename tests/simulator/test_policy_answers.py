@@ -195,3 +195,60 @@ QUESTIONS = [
 @given(st.sampled_from(QUESTIONS), st.sampled_from(["crear_x", "llistar_coses", "_"]), VALUES)
 def test_any_result_gets_an_answer(question, name, value):
     assert after(question, (name, {"id": 1}, value), project(value)).strip()
+
+
+@pytest.mark.parametrize(
+    ("said", "reply"), [("sí", "torna-m'ho a demanar"), ("hola", "En què et puc ajudar?")]
+)
+def test_a_failure_that_arrives_with_a_new_question_is_told_once(said, reply):
+    call = {"type": "tool_use", "id": "t", "name": "esborrar_tot", "input": {}}
+    failure = {"type": "tool_result", "tool_use_id": "t", "is_error": True}
+    messages = [
+        {"role": "user", "content": "esborra-ho tot"},
+        {"role": "assistant", "content": [call]},
+        {"role": "user", "content": [failure | {"content": "Ningú no ho ha confirmat."}]},
+        {"role": "user", "content": said},
+    ]
+    [told] = decide({"messages": messages})
+    assert "Ningú no ho ha confirmat." in told["text"]
+    assert reply in told["text"]
+    messages += [{"role": "assistant", "content": [told]}, {"role": "user", "content": said}]
+    assert "Ningú" not in decide({"messages": messages})[0]["text"]
+
+
+def test_a_price_that_the_record_lacks_is_quoted_or_said_to_be_missing():
+    question = "quant costa el pla del projecte Atlas?"
+    assert after(question, project(ATLAS)).endswith("El resultat no en diu el preu.")
+    search = SEARCH | {"description": "Cerca a la documentació: preus i límits."}
+    tools = (EINA_CONSULTAR_PROJECTE, search)
+    calls = decide({"messages": [{"role": "user", "content": question}], "tools": list(tools)})
+    assert [call["name"] for call in calls] == ["buscar", "consultar_projecte"]
+    prices = ("buscar", {"consulta": "preu"}, "El pla Bàsic costa 1 euro. El pla Equip costa 9.")
+    answer = after(question, prices, project(ATLAS), tools=tools)
+    assert answer == "El pla d'Atlas és Equip. El pla Equip costa 9."
+
+
+def test_only_the_listed_item_that_the_question_describes_is_looked_up():
+    lister = {"name": "llistar_projectes", "description": "Nom i estat.", "input_schema": {}}
+    listed = [{"nom": "Atlas", "estat": "actiu"}, {"nom": "Boreal", "estat": "en pausa"}]
+    question = "qui és el responsable del projecte que tinc en pausa?"
+    result = ("llistar_projectes", {}, listed)
+    assert after(question, result, tools=(EINA_CONSULTAR_PROJECTE, lister)) == {"nom": "Boreal"}
+
+
+@pytest.mark.parametrize(
+    ("question", "reply"),
+    [
+        ("què saps fer?", "`crear_tiquet`: Crea un tiquet."),
+        ("obre un tiquet", "Quin és el problema?"),
+    ],
+)
+def test_it_says_what_a_tool_does_and_asks_plainly_for_a_missing_text(question, reply):
+    schema = {"properties": {"titol": {"description": "El problema."}}, "required": ["titol"]}
+    tool = {
+        "name": "crear_tiquet",
+        "description": "Crea un tiquet. En torna l'id.",
+        "input_schema": schema,
+    }
+    [block] = decide({"messages": [{"role": "user", "content": question}], "tools": [tool]})
+    assert block["text"].endswith(reply)

@@ -53,16 +53,17 @@ def decide(request: dict[str, Any], *, wording: int = 0) -> list[Block]:
     elif described := structured.asked_in_prose(conversation):
         fenced = json.dumps(described, ensure_ascii=False, indent=2)
         text = f"{voice.say('json')}\n\n```json\n{fenced}\n```"
-    elif conversation.results:
-        text = replies.from_results(conversation, tools, voice)
-    elif documented:
-        text = documented
-    elif plan.lacking:
-        text = replies.ask_for(plan.lacking, voice)
     else:
-        text = replies.without_results(
-            conversation, tools, voice, _why_not(conversation, tools, bool(calls))
-        )
+        if conversation.results:
+            text = replies.from_results(conversation, tools, voice)
+        elif documented:
+            text = documented
+        elif plan.lacking:
+            text = replies.ask_for(plan.lacking, voice)
+        else:
+            why = _why_not(conversation, tools, bool(calls))
+            text = replies.without_results(conversation, tools, voice, why)
+        text = "\n\n".join([*replies.untold_failures(conversation, tools, voice), text])
     return [{"type": "text", "text": text}]
 
 

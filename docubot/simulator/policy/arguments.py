@@ -7,7 +7,7 @@ from datetime import date
 
 from . import choices, literals
 from .literals import Found
-from .names import CAPITALISED, PEOPLE, PLACES, names, quotations
+from .names import CAPITALISED, PEOPLE, PLACES, PROPER, names, quotations
 from .neighbours import support
 from .question import Question
 from .schema import accepts
@@ -75,6 +75,8 @@ class Filling:
             enough = ENOUGH_IF_REQUIRED if slot.required else ENOUGH_IF_OPTIONAL
             if slot.role == "number" and all(o is slot or o in self.values for o in slots):
                 enough = min(enough, 2.5)  # the number can be nothing else
+            if slot.role == "name" and len(slots) == 1 and slot.senses & PROPER:
+                enough = min(enough, 2.9)
             if slot not in self.values and score >= enough and self._untaken(*found[1:3]):
                 self.values[slot] = [found._replace(score=score)]
         for slot in slots:

@@ -6,11 +6,12 @@ from .fields import key_senses
 from .lexicon import group, suggested
 from .literals import Found
 from .question import Question
-from .results import Outcome
+from .results import Outcome, field
 from .tools import FREE_TEXT, IN_DESCRIPTION, Slot, Tool
 from .words import read, senses_of, topics
 
 MAX_LISTED = 10
+STATES = ("active", "paused", "done", "late")
 
 
 def borrow(filling: Filling, others: list[Filling]) -> None:
@@ -52,6 +53,8 @@ def each_listed(question: Question, tools: list[Tool], results: list[Result]) ->
         listed = lister.subject.union(lister.weights, *map(key_senses, items[0]))
         wanted = [w for w in question.head if w.senses & group("things") and not w.senses & listed]
         wanted = [word for word in wanted if "status" not in suggested(word.senses)]
+        states = senses_of(question.head).intersection(STATES)
+        items = [i for i in items if states & key_senses(str(i.get(field(i, "state"))))] or items
         for tool in tools:
             if tool.action or len(tool.slots) != 1 or not tool.subject & lister.subject:
                 continue

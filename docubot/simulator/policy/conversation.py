@@ -31,6 +31,7 @@ class Exchange:
     text: str = ""
     results: list[Result] = field(default_factory=list)
     reply: str = ""
+    cut_short: bool = False  # the user spoke again before hearing how the calls went
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,8 @@ def _exchanges(messages: list[dict[str, Any]]) -> list[Exchange]:
             if exchanges[-1].text and len(exchanges) == REMEMBERED:
                 break
             if exchanges[-1].text:
-                exchanges.append(Exchange(reply=_text(blocks)))
+                calls = any(block["type"] == "tool_use" for block in blocks)
+                exchanges.append(Exchange(reply=_text(blocks), cut_short=calls))
             for block in reversed(blocks):
                 if block["type"] == "tool_use" and (answer := answers.get(block["id"])):
                     text, failed = _text(answer.get("content")), bool(answer.get("is_error"))

@@ -202,7 +202,9 @@ def _spelled(word: str, language: str) -> int | None:
     total = 0
     parts = word.replace("-i-", "-").split("-")
     for part in parts:
-        if (value := _number_words()[language].get(part)) is None or len(parts) > 4:
+        known = [_number_words()[name] for name in (LANGUAGES if len(part) > 4 else [language])]
+        value = next((table[part] for table in known if part in table), None)
+        if value is None or len(parts) > 4:
             return None
         total = _combine(total, value)
     return total

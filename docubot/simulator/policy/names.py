@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
-from .lexicon import group, suggested
+from .lexicon import cue, fold, group, neutral, suggested
 from .literals import Found, is_spelled
 from .question import Question
-from .tools import FREE_TEXT, Slot, Tool
+from .tools import FREE_TEXT, WORKS, Slot, Tool
 from .words import QUOTED, Word
 
 _CONNECTORS = ("de", "del", "d", "of", "the", "la", "los", "las", "les")
@@ -47,6 +47,7 @@ def quotations(question: Question, score: float = 5) -> Iterator[Found]:
 def names(question: Question, tool: Tool, slot: Slot, is_free: IsFree) -> Iterator[Found]:
     """Runs of words that the tool's own vocabulary does not explain, the likeliest scoring most."""
     yield from quotations(question, 2 if any(s.role in FREE_TEXT for s in tool.slots) else 5)
+    yield from _title(question, tool, slot, is_free)
     words = question.words
     strengths = [
         _strength(question, at, tool, slot) if is_free(w) else 0 for at, w in enumerate(words)
@@ -65,6 +66,41 @@ def names(question: Question, tool: Tool, slot: Slot, is_free: IsFree) -> Iterat
                 if strengths[at] and words[at].kind != "number":
                     yield stretch(question, words[at : at + 1], strengths[at] - 0.7)
         first = last + 1
+
+
+def _title(question: Question, tool: Tool, slot: Slot, is_free: IsFree) -> Iterator[Found]:
+    """A name that runs to the end of its phrase: that of a work, or one after "called"."""
+    words = question.words
+    is_work = slot.senses & {"title", *WORKS} and not slot.senses & PEOPLE
+    for first, word in enumerate(words[1:], 1):
+        before = next(w for w in words[first - 1 :: -1] if not w.means("idiom"))
+        called = before.means("named") and before.plain not in ("nom", "nombre", "name", "em", "me")
+        called |= bool(
+            "create" in tool.action and "named" in slot.label and before.senses & tool.subject
+        )
+        if (word.capital and (is_work or called)) or (
+            is_work and before.senses & WORKS and word.content and before.plain[-1] != "s"
+        ):
+            break
+    else:
+        return
+    last = first
+    while last < len(words) and is_free(word := words[last]) and not word.quoted:
+        rest = [w for w in words[last + 1 : last + 3] if not w.means("the", "of")][:1]
+        another = word.means("and") or (len(tool.slots) > 1 and word.means("of", "with", "to"))
+        explained = word.content and (word.senses - neutral()) & {"day", *tool.weights}
+        if word.kind == "mark" or (another and rest and rest[0].capital):
+            break
+        if not word.capital and (
+            explained or cue("after_title").match(fold(question.text[word.start :]))
+        ):
+            break
+        last += 1
+    cut = last < len(words) and words[last].kind != "mark"
+    while cut and last > first and words[last - 1].means("the", "of", "in", "to", "with", "and"):
+        last -= 1
+    if last > first:
+        yield stretch(question, words[first:last], 5.5)
 
 
 def _strength(question: Question, position: int, tool: Tool, slot: Slot) -> float:
@@ -107,8 +143,6 @@ def _strength(question: Question, position: int, tool: Tool, slot: Slot) -> floa
         and not word.senses & tool.subject
     ):
         return 2
-    if word.means("relative") and slot.senses & PEOPLE:
-        return 3
     if word.kind == "unknown" and re.search(r"[\d./_]", word.text):
         return 4
     explained = any(tool.weights.get(sense, 0) for sense in word.senses)
@@ -148,8 +182,6 @@ def _unlisted(question: Question, position: int, slot: Slot, has_object: bool) -
     common = common or generic  # "a project" is none in particular
     if proper and (verb or (common and not slot.senses & PEOPLE)):
         return -1.1
-    if verb:
-        return 1.2
     # A name tends to end its phrase.
     ends = position + 1 == len(words) or not words[position + 1].content
     return (2 if word.kind == "guessed" else 2.3) + 0.2 * ends + position / 200

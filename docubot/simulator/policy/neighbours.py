@@ -3,8 +3,9 @@
 from . import literals
 from .lexicon import Senses, group, suggested
 from .literals import Found
+from .names import PEOPLE, PROPER
 from .question import Question
-from .tools import Slot, Tool
+from .tools import IN_NAME, Slot, Tool
 from .words import Word
 
 
@@ -22,6 +23,8 @@ def support(question: Question, tool: Tool, slot: Slot, found: Found) -> float:
         noun = None  # "my projects today" names none
     if noun and (noun.senses & own or (slot.role != "name" and _refers(noun, own))):
         score += (2.5 if noun is before[0] else 1.2) + bool(noun.senses & slot.label) / 2
+    elif before and before[0].plain in ("dic", "llamo", "soc", "soy") and not own & PEOPLE:
+        score -= 2  # the speaker's own name
     elif any(word.means("named") for word in before[:2]):
         titled = slot.role == "name" and any(other.role == "title" for other in tool.slots)
         score += 0 if titled else 2 + ("named" in slot.label)
@@ -30,6 +33,7 @@ def support(question: Question, tool: Tool, slot: Slot, found: Found) -> float:
         and noun
         and noun is before[0]
         and _names_another(before, tool)
+        and not (slot.role == "number" and tool.weights.get(min(noun.senses), 0) > IN_NAME)
     ):
         score -= 4
     if (
@@ -50,10 +54,10 @@ def support(question: Question, tool: Tool, slot: Slot, found: Found) -> float:
         and not after[0].means("status", "task", "deadline", "team", "money")
     ):
         score -= 4  # "the X plan"
+    if slot.role == "name" and any(word.means("a_person") for word in inside):
+        score += 1.5 if own & PEOPLE else -2.5 * bool(own & PROPER)
     if slot.role == "name" and before and before[0].means("not"):
         score -= 2
-    if slot.role == "number" and "year" in slot.label:
-        score += 2 if 1800 < found.value < 2200 else -2
     if any(word.means("instead") for word in before[:3]) and not (noun and noun.kind == "number"):
         score -= 2.5
     if slot.role == "name" and any(suggested(word.senses) & slot.label for word in inside):
@@ -101,10 +105,6 @@ def _preposition_fit(link: Word, slot: Slot) -> float:
             if link.means("to") or (link.means("in") and slot.role in ("enum", "code"))
             else -0.5
         )
-    if slot.senses & {"place", "room"}:
-        return 1.4 if link.means("in", "to") else 0.5
-    if "author" in slot.senses:
-        return 1.5 if link.means("of") else 0
     if slot.role == "name":
         return 0.5
     return 0.9 if slot.role == "number" and link.means("to") and "id" not in slot.label else 0

@@ -18,7 +18,8 @@ CLEARLY_GIVEN = 3  # the score of a value that was not a guess
 @lru_cache(maxsize=1024)
 def verbs_of(tool: Tool) -> Senses:
     """The verbs that order what this tool does."""
-    stand_ins = (data("lexicon")["stand_ins"].get(sense, "").split() for sense in tool.action)
+    table = data("lexicon")["stand_ins"]
+    stand_ins = (table.get(s, "").split() for s in tool.action | tool.subject - group("writes"))
     unlisted = () if tool.action & group("writes") else ("create", "add")
     named = tool.subject & group("writes")
     return tool.action.union(*stand_ins, unlisted, named, tool.deeds - INCIDENTAL_VERBS)
@@ -104,13 +105,15 @@ def _is_its_order(filling: Filling) -> bool:
     after = question.head[verb + 1 :]
     objects = [w for w in after if w.content and not w.quoted and w.plain not in tool.own_names]
     foreign = any(word.senses & group("things") and filling.is_free(word) for word in objects[:1])
+    described = [word for word in objects if _described(word, tool)]
     if tool.destroys:
         if not objects or _names_subject(objects[0], tool):
             return True
-        return not foreign and bool(_given(filling) or _on_subject(filling))
+        return not foreign and bool(
+            _given(filling) or _on_subject(filling) or (described and filling.values)
+        )
     if _on_subject(filling):
         return True
-    described = [word for word in objects if _described(word, tool)]
     if foreign and objects[0] not in described:
         return _given(filling) > 1 and not filling.missing
     particular = question.orders & tool.action - PLAIN_VERBS & group("writes") or not tool.nouns

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from . import routing
 from .arguments import Filling
-from .context import borrow, each_listed, recall
+from .context import STATES, borrow, each_listed, recall
 from .conversation import Conversation
 from .literals import Found
 from .steering import named_tool, with_search
@@ -43,10 +43,13 @@ def plan(conversation: Conversation, tools: list[Tool], turn: int | None = None)
         fillings = whole
     for filling in fillings:
         borrow(filling, fillings)
-        if filling.missing and filling.question.refers_back:
+        if filling.missing and filling.question.refers_back and not _selects(filling):
             recall(filling, conversation, turn)
-    if len(fillings) == 1 and fillings[0].missing and question.means("all") and not before:
-        # "of each X" starts with the list of them.
+    lacks = len(fillings) == 1 and fillings[0].missing
+    if lacks and question.means("more", "less", "all", "which"):
+        fillings = [each_listed(question, tools, before) or fillings[0]]
+    if lacks and fillings[0].missing and (question.means("all") or _selects(fillings[0])):
+        # "of each X" and "which X" start with the list of them.
         listers = [t for t in tools if t.lists and t.subject & fillings[0].tool.subject]
         listings = [Filling(tool, question, today).complete() for tool in listers]
         usable = [
@@ -57,12 +60,6 @@ def plan(conversation: Conversation, tools: list[Tool], turn: int | None = None)
         fillings += filter(
             None, [each_listed(question, tools, conversation.exchanges[turn].results)]
         )
-    elif (
-        len(fillings) == 1
-        and fillings[0].missing
-        and question.means("more", "less", "all", "which")
-    ):
-        fillings = [each_listed(question, tools, before) or fillings[0]]
     return Plan(with_search(question, fillings, tools, today))
 
 
@@ -75,6 +72,17 @@ def forced(conversation: Conversation, tools: list[Tool]) -> list[Filling]:
     safe = [match for match in matches if match.allowed or not match.filling.tool.action]
     harmless = [Filling(tool, question, conversation.today) for tool in tools if not tool.action]
     return [safe[0].filling if safe else harmless[0].complete() if harmless else matches[0].filling]
+
+
+def _selects(filling: Filling) -> bool:
+    """Whether the question describes the thing instead of naming it: "the X that is paused"."""
+    head = filling.question.head
+    return any(
+        (at and head[at - 1].means("what", "which"))
+        or any(w.plain in ("que", "that") or w.means(*STATES) for w in head[at + 1 : at + 3])
+        for at, word in enumerate(head)
+        if word.senses & filling.tool.subject - {"status"}
+    )
 
 
 def _continued(

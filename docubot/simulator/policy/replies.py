@@ -12,7 +12,7 @@ from .lexicon import fold, group
 from .phrasing import Voice
 from .question import Question
 from .results import Outcome
-from .tools import Slot, Tool, tool_from
+from .tools import FREE_TEXT, Slot, Tool, tool_from
 from .words import negated, sentences
 
 MAX_RESULTS = 20
@@ -59,12 +59,29 @@ def from_results(conversation: Conversation, tools: list[Tool], voice: Voice) ->
                 done if done and value in (True, None, "", {}) else [*done, teller.tell(value)]
             )
         )
-    if found:
-        told.append(passages.answer(question, found, voice, True) or voice.say("undocumented"))
+    asked = [record[key] for _, record in records for key in asked_fields(record, question)]
+    labels = [value for value in asked if isinstance(value, str)]
+    if found:  # "X's plan" is the one that its record names
+        full = Question(" ".join([question.text, *labels]), question.language)
+        told.append(passages.answer(full, found, voice, True) or voice.say("undocumented"))
+    elif question.means("price") and asked and not re.search(r"\d", str(asked)):
+        told.append(voice.say("no_price"))
     if question.means("exceed", "within") and (records or found) and not failures:
         failures.append(voice.say("cannot_compare"))
     parts = list(dict.fromkeys(told + failures))
     return ("\n\n" if max(map(len, parts)) > 90 else " ").join(parts)
+
+
+def untold_failures(conversation: Conversation, tools: list[Tool], voice: Voice) -> list[str]:
+    """The failures whose results came together with the new question."""
+    writes = {tool.name for tool in tools if tool.action}
+    texts = [
+        explain(Outcome.of(result), voice, result.name in writes)
+        for exchange in conversation.exchanges[-2:-1]
+        for result in _worth_telling(exchange.results if exchange.cut_short else [])
+        if Outcome.of(result).state != "done"
+    ]
+    return [voice.say("earlier", text=text) for text in dict.fromkeys(texts)]
 
 
 def from_documents(conversation: Conversation, voice: Voice) -> str | None:
@@ -74,6 +91,9 @@ def from_documents(conversation: Conversation, voice: Voice) -> str | None:
 
 def ask_for(filling: Filling, voice: Voice) -> str:
     items = [_wanted(slot, voice) for slot in filling.missing[:5]]
+    article = items[0].split()[0]
+    if len(items) == 1 and filling.missing[0].role in FREE_TEXT and article in ("el", "la", "the"):
+        return voice.say("which_f" if article == "la" else "which_m", label=items[0])
     return voice.say("missing", items=voice.listing(items))
 
 
@@ -81,18 +101,15 @@ def without_results(conversation: Conversation, tools: list[Tool], voice: Voice,
     """Small talk, or why there is no answer. `why` is the reason to give for a plain question."""
     question = conversation.question
     earlier = [result for exchange in conversation.exchanges[-2:] for result in exchange.results]
-    if (
-        question.bare
-        and question.means("yes")
-        and any(Outcome.of(r).state == "pending" for r in earlier)
-    ):
-        return voice.say("not_mine")
+    if question.bare and question.means("yes"):
+        if any(Outcome.of(result).state == "pending" for result in earlier):
+            return voice.say("not_mine")
+        if not question.social and untold_failures(conversation, tools, voice):
+            return voice.say("ask_again")
     if question.social == "abilities":
-        items = [f"`{tool.name}`" for tool in tools[:20]]
+        items = [": ".join([f"- `{t.name}`", *sentences(t.description)[:1]]) for t in tools[:20]]
         return (
-            voice.say("abilities", items=voice.listing(items))
-            if tools
-            else voice.say("no_abilities")
+            "\n".join([voice.say("abilities"), "", *items]) if tools else voice.say("no_abilities")
         )
     if question.social:
         return voice.say(question.social)

@@ -12,9 +12,16 @@ from .tools import FREE_TEXT, Tool
 from .words import Word
 
 ENOUGH = 2.0  # the score below which no tool is called
+FAINT = 0.5  # or this one, for a guess
 SHORTLIST = 4  # how many tools have their arguments tried
 SUGGESTED = 0.7  # the worth of a wider sense, against that of the word itself
-TELLING = ("pattern", "expression", "url", "email")  # roles whose value alone points to a tool
+TELLING = (
+    "pattern",
+    "expression",
+    "url",
+    "email",
+    "date",
+)  # roles whose value alone points to a tool
 
 
 @dataclass(frozen=True)
@@ -34,8 +41,9 @@ def ranked(
     )
     matches = []
     rivals = frozenset(sense for _, tool in overlaps[:SHORTLIST] for sense in tool.subject)
-    for position, (overlap, tool) in enumerate(overlaps[:SHORTLIST]):
-        hopeless = overlap <= 0 or overlap < overlaps[0][0] - 7
+    vague = bool(overlaps) and overlaps[0][0] < ENOUGH  # then only the values can tell
+    for position, (overlap, tool) in enumerate(overlaps[: SHORTLIST * (1 + vague)]):
+        hopeless = (overlap <= 0 and not vague) or overlap < overlaps[0][0] - 7
         if position and hopeless and not (_has_pattern(tool) or tool.subject & topic):
             continue
         filling = Filling(tool, question, today).complete()
@@ -60,7 +68,7 @@ def best(
         m.filling
         for at, m in enumerate(matches)
         if m.allowed and m.score >= ENOUGH + bool(at) - bool(m.filling.missing) / 2
-    ]
+    ] or [m.filling for m in matches[:1] if m.allowed and m.score >= FAINT and _is_guessable(m)]
     joined = next((at for at, word in enumerate(question.head) if word.means("and")), None)
     if len(good) < 2 or joined is None:
         return good[:1]
@@ -76,6 +84,15 @@ def best(
     return good[:1]
 
 
+def _is_guessable(match: Match) -> bool:
+    """A harmless look-up that has all it needs, and no when-not clause to mark its limits."""
+    tool, question = match.filling.tool, match.filling.question
+    excluded = tool.action or tool.thin or tool.against or tool.searches_documents
+    return (question.asks or question.compares) and not (
+        excluded or match.filling.missing or question.says("who_is")
+    )
+
+
 def weight(word: Word, tool: Tool) -> float:
     """How much of the tool's vocabulary the word touches."""
     if word.quoted or not (
@@ -89,7 +106,8 @@ def weight(word: Word, tool: Tool) -> float:
     wider = max((weights.get(sense, 0) for sense in suggested(word.senses)), default=0)
     if word.senses & group("reads"):
         return direct * (0.15 if word.means("get") else 0.4)
-    return max(direct, wider * SUGGESTED) * (1 if word.kind != "grammar" else 0.6)
+    both = 0.1 * bool(direct and wider)  # breaks a tie with a tool that is only suggested
+    return (max(direct, wider * SUGGESTED) + both) * (1 if word.kind != "grammar" else 0.6)
 
 
 def _has_pattern(tool: Tool) -> bool:
@@ -113,8 +131,6 @@ def _overlap(question: Question, tool: Tool) -> float:
         score += 2 if question.orders & tool.action else stands_in
     if question.how_to and (tool.searches_documents or tool.explains):
         score += 5 if tool.searches_documents else 2
-    elif tool.searches_documents and question.means("my"):
-        score -= 1.5
     if question.means("search") and "search" in tool.weights:
         score += any(slot.role == "query" for slot in tool.slots)
     said = [word.senses for word in question.head if word.content]
@@ -129,7 +145,9 @@ def _overlap(question: Question, tool: Tool) -> float:
     ):
         score += 3
     subject = [word for word in question.head if word.senses & tool.subject and not word.quoted]
-    several = question.means("which", "all", "list") or any(w.plain[-1] == "s" for w in subject[:1])
+    several = question.means("which", "all", "list", "team") or any(
+        w.plain[-1] == "s" for w in subject[:1]
+    )
     several = several or any(
         word.plain in ("algun", "alguna", "any", "cap") for word in question.head
     )
@@ -159,10 +177,6 @@ def _fit(filling: Filling, rivals: Senses) -> float:
                 2.5 if slot.role in TELLING else 3.3 if slot.role == "enum" else 4
             )
     head = filling.question.head
-    for slot, found in filling.values.items():
-        if slot.role == "name":  # the words of a name are no topic: "United States"
-            inside = [w for w in head if found[0].start <= w.start < found[0].end and w.capital]
-            score -= sum(weight(word, tool) for word in inside if word.kind == "known")
     score -= min(len(filling.missing), 2) * 0.75
     spare = [w for w in head if filling.is_free(w) and not w.quoted and not weight(w, tool)]
     loose = [

@@ -38,7 +38,7 @@ def named_tool(conversation: Conversation, question: Question, tools: list[Tool]
 def with_search(
     question: Question, fillings: list[Filling], tools: list[Tool], today: date | None
 ) -> list[Filling]:
-    """Adds a search when no other tool fits, or when an amount must be compared with its limit."""
+    """Adds a search when no other tool fits, or for a limit or a price that the data lacks."""
     search = next((tool for tool in tools if tool.searches_documents), None)
     if search is None or question.social:
         return fillings
@@ -49,7 +49,9 @@ def with_search(
             else []
         )
     named = fillings[0].tool is not search and not fillings[0].missing
-    if question.how_to or not (question.checks_limit or (named and question.means("limit"))):
+    priced = "price" in search.weights.keys() - fillings[0].tool.weights.keys()
+    documented = question.means("limit") or (priced and question.means("price"))
+    if question.how_to or not (question.checks_limit or (named and documented)):
         return fillings
     data = [filling for filling in fillings if filling.tool is not search]
     data = data or routing.best(question, [t for t in tools if not t.searches_documents], today)
@@ -62,7 +64,7 @@ def with_search(
 
 
 def _worth_searching(question: Question, search: Tool, tools: list[Tool]) -> bool:
-    if question.how_to or (question.asks and "web" in search.subject):
+    if question.how_to or (question.asks and ("web" in search.subject or question.means("search"))):
         return True
     if question.says("forbids"):
         return False

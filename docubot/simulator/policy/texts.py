@@ -80,9 +80,6 @@ def _leftover(question: Question, first: int, is_free: IsFree, tool: Tool) -> Se
     own = tool.subject | tool.action | group("reads") | {"translate", "define"}
     own |= {sense for at in question.verbs[:1] for sense in question.words[at].senses}
     asking = next((at for at, word in enumerate(run) if word.senses & own), None)
-    explains = first and question.words[first - 1].text in ",.;" and question.verbs[:1] < [first]
-    if explains and question.verbs and not any(word.senses & tool.subject for word in run):
-        return run  # "open a ticket, the app won't open"
     if asking is None and not question.asks and sum(word.content for word in run) > 1:
         return run
     if asking is not None and sum(word.content for word in run[:asking]) > 1:
@@ -101,10 +98,15 @@ def _leftover(question: Question, first: int, is_free: IsFree, tool: Tool) -> Se
 def _query(question: Question, tool: Tool) -> str:
     """The question's key words, in the language that the search is described in."""
     skipped = {"docs", "web", *group("reads"), *SOCIAL, *ASKING}
-    words = [
-        w for w in question.words if (w.content or w.kind == "number") and not w.senses & skipped
-    ]
-    if tool.language == question.language or "web" in tool.weights:
+    as_said = tool.language == question.language or "web" in tool.weights
+    words, kept = [], False
+    for word in question.words:
+        if word.means("idiom"):  # the rest of "còpia de seguretat"
+            kept = kept and as_said
+        else:
+            kept = (word.content or word.kind == "number") and not word.senses & skipped
+        words += [word] * kept
+    if as_said:
         return " ".join(word.text for word in words) or question.text
     translated = (
         None if word.capital else translation(word.senses, tool.language) for word in words

@@ -36,6 +36,7 @@ ROLES = {
 }
 FORMAT_ROLES = {"email": "email", "uri": "url", "date": "date", "date-time": "date", "time": "time"}
 FREE_TEXT = ("query", "title", "text")
+WORKS = {"music", "film", "book"}  # things whose names are phrases
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,6 +117,8 @@ def _tool(definition: str) -> Tool:
     if not verb:  # a look-up takes a title as a name, and a search takes a text as its query
         roles = {"title": "name"} | ({"text": "query"} if "search" in weights else {})
         slots = tuple(replace(slot, role=roles.get(slot.role, slot.role)) for slot in slots)
+    elif senses_of(named) & WORKS:  # and so does whatever plays or lends a work
+        slots = tuple(replace(s, role="name") if s.role == "title" else s for s in slots)
     nouns = [word for word in named if word is not verb and not word.senses & group("reads")]
     for sense in senses_of(w for w in nouns if w.senses & group("things")) & group("writes"):
         if not (verb and sense in verb.senses):  # the "file" of `read_file` is no verb
@@ -135,7 +138,7 @@ def _tool(definition: str) -> Tool:
         action=verb.senses - group("things") if verb else frozenset(),
         deeds=senses_of(word for word in named + told if not word.participle) & group("writes"),
         samples=tuple(senses_of(read(quote[0][1:-1], language)) for quote in QUOTED.finditer(when)),
-        explains=bool(cue("how_to").search(fold(when))),
+        explains=bool(cue("how_to").search(fold(when)) or cue("explains").match(fold(when))),
         always=bool(cue("always").search(fold(when))),
         against=senses_of(read(when_not, language)).difference(weights, ["get", "search"]),
         examples=senses_of(
@@ -165,7 +168,10 @@ def _split(description: str) -> tuple[str, str]:
 
 def _verb(named: list[Word], told: list[Word], language: str) -> Word | None:
     """The word that says what the tool changes, if it changes anything."""
-    for word in named[:1] + told[:1] + [w for w in named[1:] if not w.senses & group("things")]:
+    first = named[:1] + [word for word in named if word.means("get", "search")] + told[:1]
+    if named and told and named[0].senses & group("things") and told[0].means("get"):
+        return None  # `agenda`, which "shows" something, is a noun
+    for word in first + [w for w in named[1:] if not w.senses & group("things")]:
         if word.senses & group("reads") or word.means("convert", "calculate", "translate"):
             return None
         infinitive = language != "en" and word.kind == "unknown" and word.plain[-2:] in ("ar", "ir")
@@ -226,7 +232,7 @@ def _role(schema: Schema, named: tuple[Word, ...], told: list[Word], description
     is_name = any(word.means("named") for word in named) or fold(description).startswith("nom")
     for words in (named, told[:2] if "email" in senses_of(told[:2]) else told[:1]):
         role = next((ROLES[key] for key in ROLES if key in senses_of(words)), None)
-        if role and not (is_name and words is not named):
+        if role and not (is_name and (words is not named or role == "code")):
             return role
     return (
         "text" if any(word.plain in ("resum", "resumen", "summary") for word in named) else "name"

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from .lexicon import LANGUAGES, Entry, Kind, Senses, as_name, fold, group, look_up, vocabulary
+from .lexicon import LANGUAGES, Entry, Kind, Senses, as_name, data, fold, group, look_up, vocabulary
 
 MAX_TEXT = 2000  # characters of one text that are read word by word
 LONGEST_IDIOM = 4
@@ -152,6 +152,10 @@ def _entries(plains: list[str], language: str) -> list[Entry]:
             entries.append(Entry("mark", table.get(plain, frozenset())))
         else:
             entries.append(look_up(plain, language))
+        if position > 1 and entries[-1].kind == entries[-3].kind == "number":
+            sense = data("grammar")["operators"].get(plains[position - 1])
+            if sense and not "".join(plains[position + 1 :]).strip("?.!="):  # "12 per 34?"
+                entries[-2] = Entry("known", entries[-2].senses | {sense})
         is_name = entries[-1].senses & group("names")
         entries += [entries[-1] if is_name else Entry("grammar", frozenset(["idiom"]))] * (
             length - 1

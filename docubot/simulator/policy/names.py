@@ -46,7 +46,7 @@ def quotations(question: Question, score: float = 5) -> Iterator[Found]:
 
 def names(question: Question, tool: Tool, slot: Slot, is_free: IsFree) -> Iterator[Found]:
     """Runs of words that the tool's own vocabulary does not explain, the likeliest scoring most."""
-    yield from quotations(question, 2 if any(s.role in FREE_TEXT for s in tool.slots) else 5)
+    yield from quotations(question, -1 if any(s.role in FREE_TEXT for s in tool.slots) else 5)
     yield from _title(question, tool, slot, is_free)
     words = question.words
     strengths = [
@@ -79,7 +79,11 @@ def _title(question: Question, tool: Tool, slot: Slot, is_free: IsFree) -> Itera
             "create" in tool.action and "named" in slot.label and before.senses & tool.subject
         )
         if (word.capital and (is_work or called)) or (
-            is_work and before.senses & WORKS and word.content and before.plain[-1] != "s"
+            is_work
+            and before.senses & WORKS
+            and not word.means("of", "to", "in", "filler", "what")
+            and word.kind != "mark"
+            and before.plain[-1] != "s"
         ):
             break
     else:
@@ -143,6 +147,8 @@ def _strength(question: Question, position: int, tool: Tool, slot: Slot) -> floa
         and not word.senses & tool.subject
     ):
         return 2
+    if word.means("relative") and slot.senses & PEOPLE:
+        return 3
     if word.kind == "unknown" and re.search(r"[\d./_]", word.text):
         return 4
     explained = any(tool.weights.get(sense, 0) for sense in word.senses)
@@ -180,7 +186,7 @@ def _unlisted(question: Question, position: int, slot: Slot, has_object: bool) -
         for a, b in pairwise(words)
     )
     common = common or generic  # "a project" is none in particular
-    if proper and (verb or (common and not slot.senses & PEOPLE)):
+    if proper and (verb or (common and not slot.senses & (PEOPLE | PLACES))):
         return -1.1
     # A name tends to end its phrase.
     ends = position + 1 == len(words) or not words[position + 1].content

@@ -134,5 +134,5 @@ def _names_subject(word: Word, tool: Tool) -> bool:
 
 
 def _described(word: Word, tool: Tool) -> bool:
-    senses = (word.senses | suggested(word.senses)) - group("writes") - group("reads")
+    senses = (word.senses | suggested(word.senses)) - group("writes") - group("reads") - {"id"}
     return any(tool.weights.get(sense, 0) >= IN_NAME for sense in senses)

@@ -9,7 +9,7 @@ from .lexicon import Senses, group, neutral, suggested
 from .permission import allowed, verbs_of
 from .question import Question
 from .tools import FREE_TEXT, Tool
-from .words import Word
+from .words import Word, senses_of
 
 ENOUGH = 2.0  # the score below which no tool is called
 FAINT = 0.5  # or this one, for a guess
@@ -68,7 +68,12 @@ def best(
         m.filling
         for at, m in enumerate(matches)
         if m.allowed and m.score >= ENOUGH + bool(at) - bool(m.filling.missing) / 2
-    ] or [m.filling for m in matches[:1] if m.allowed and m.score >= FAINT and _is_guessable(m)]
+    ]
+    # A tool that writes is no rival unless its verb was said; "do" is too vague to count.
+    said = senses_of(question.head) - {"create"}
+    guesses = [m for m in matches if not m.filling.tool.action or m.filling.tool.action & said][:1]
+    faint = FAINT - 0.7 * (len(tools) == 1)  # a lone tool is what the conversation is about
+    good = good or [m.filling for m in guesses if m.score >= faint and _is_guessable(m)]
     joined = next((at for at, word in enumerate(question.head) if word.means("and")), None)
     if len(good) < 2 or joined is None:
         return good[:1]
@@ -87,7 +92,9 @@ def best(
 def _is_guessable(match: Match) -> bool:
     """A harmless look-up that has all it needs, and no when-not clause to mark its limits."""
     tool, question = match.filling.tool, match.filling.question
-    excluded = tool.action or tool.thin or tool.against or tool.searches_documents
+    excluded = (
+        not match.allowed or tool.action or tool.thin or tool.against or tool.searches_documents
+    )
     return (question.asks or question.compares) and not (
         excluded or match.filling.missing or question.says("who_is")
     )

@@ -45,7 +45,7 @@ def as_html(result: Result) -> str:
     notes = "".join(f'<div style="margin-top:6px">{_inline(n)}</div>' for n in _notes(result))
     return (
         '<div class="tex2jax_ignore mathjax_ignore" '
-        'style="max-width:52em;line-height:1.5;overflow-wrap:anywhere">'
+        'style="max-width:52em;line-height:1.5;word-wrap:break-word">'
         f'<div style="font-size:1.15em;margin:4px 0"><b>{escape(heading)}</b></div>'
         f"{''.join(map(_row, result['checks']))}{notes}</div>"
     )

@@ -117,7 +117,7 @@ class Guarda:
         try:
             desada = self.etapes.confirmacions.consumir(pendent.id, sessio.usuari)
             if not aprovada:
-                raise NoAutoritzat("No s'ha fet: l'usuari ho ha rebutjat.", "rebutjada")
+                raise NoAutoritzat("No s'ha fet: l'usuari no ho ha aprovat.", "rebutjada")
         except Rebuig as rebuig:
             return self._auditar(crida, self._aturar(crida.a("confirmacio"), rebuig))
         crida.nom, crida.entrada = desada.eina, json.loads(desada.arguments)

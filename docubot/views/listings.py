@@ -33,4 +33,6 @@ def to_plain(value: Any) -> Any:
 def _show_listing(text: str, language: str) -> None:
     text = text.rstrip()
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    show(f"{fence}{language}\n{text}\n{fence}", text, "markdown")
+    block = f"{fence}{language}\n{text}\n{fence}"
+    # At the size of prose, 100 columns would wrap in a laptop's window.
+    show(f'<div style="font-size:12.5px">\n\n{block}\n\n</div>', text, "markdown")

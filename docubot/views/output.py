@@ -14,5 +14,5 @@ def card(html: str, accent: str) -> str:
     return (
         f'<div class="tex2jax_ignore mathjax_ignore" style="border-left:4px solid {accent};'
         "background-color:rgba(128,128,128,0.09);border-radius:4px;padding:6px 12px;margin:6px 0;"
-        f'max-width:52em;line-height:1.5;overflow-wrap:anywhere">{html}</div>'
+        f'max-width:52em;line-height:1.5;word-wrap:break-word">{html}</div>'
     )

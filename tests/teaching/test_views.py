@@ -53,4 +53,4 @@ def test_data_cannot_close_its_code_block(monkeypatch):
     shown = []
     monkeypatch.setattr(listings, "show", lambda rich, *_: shown.append(rich))
     listings.mostrar_json("````")
-    assert shown == ['`````json\n"````"\n`````']
+    assert '\n`````json\n"````"\n`````\n' in shown[0]

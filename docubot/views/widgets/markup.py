@@ -13,7 +13,7 @@ def block(html: str) -> str:
     """Widgets set a line height meant for one-line labels."""
     return (
         '<div class="tex2jax_ignore mathjax_ignore" '
-        f'style="line-height:1.5;overflow-wrap:anywhere">{html}</div>'
+        f'style="line-height:1.5;word-wrap:break-word">{html}</div>'
     )
 
 

@@ -143,7 +143,7 @@ def test_ignores_noise(student: Student) -> None:
     rare = lines(9, "imprimir", "forma", "copies")
     diagnose(student, rare + booking(), answer, "una eina falla sempre, però només té 9 crides")
     diagnose(student, booking(10), answer, "l'eina té exactament 10 crides")
-    old = lines(30, "imprimir", "forma", "copies") + lines(20, "reservar", "forma", "sala")
+    old = lines(40, "imprimir", "forma", "copies") + lines(20, "reservar", "forma", "sala")
     current = lines(10, "imprimir", None, v=2) + [line | {"versio": 3} for line in booking()]
     diagnose(student, old + current, answer, "els pitjors rebutjos són de versions antigues")
     new = lines(20, "imprimir", None) + lines(3, "imprimir", "forma", "copies", v=2)

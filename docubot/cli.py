@@ -10,7 +10,6 @@ from pathlib import Path
 
 from docubot.errors import ErrorDocuBot
 
-
 # argparse ships no translations; these are the phrases of its own that our commands can print.
 CATALAN = {
     "usage: ": "ús: ",

@@ -42,6 +42,17 @@ def test_asking_for_a_summary_is_no_order_to_create(opening):
     assert inputs(f"{opening} Boreal", EINA_CONSULTAR_PROJECTE) == [{"nom": "Boreal"}]
 
 
+@pytest.mark.parametrize("description", ["Dona la previsió del temps.", "Eina molt útil i ràpida"])
+def test_an_unrelated_description_routes_no_better_than_a_thin_one(description):
+    assert inputs("com va Cierzo?", {**THIN, "description": description}) == []
+
+
+def test_a_lone_tool_is_not_guessed_for_a_name_of_another_kind():
+    described = {**THIN, "description": "Retorna l'estat i el responsable d'un projecte."}
+    assert inputs("quan és el lliurament d'Atlas?", described) == [{"nom": "Atlas"}]
+    assert inputs("quina és la capital de França?", described) == []
+
+
 TRIAGE = tool(
     "triar",
     required=["categoria", "urgent"],

@@ -6,6 +6,7 @@ from datetime import date
 
 from .arguments import Filling
 from .lexicon import Senses, group, neutral, suggested
+from .names import PEOPLE, PLACES, PROPER
 from .permission import allowed, verbs_of
 from .question import Question
 from .tools import FREE_TEXT, Tool
@@ -95,8 +96,15 @@ def _is_guessable(match: Match) -> bool:
     excluded = (
         not match.allowed or tool.action or tool.thin or tool.against or tool.searches_documents
     )
+    # A well-known place or first name is no guess at a project.
+    foreign = any(
+        word.senses & group("names") and slot.senses & PROPER - PLACES - PEOPLE
+        for slot, found in match.filling.values.items()
+        for word in question.head
+        if found[0].start <= word.start < found[0].end
+    )
     return (question.asks or question.compares) and not (
-        excluded or match.filling.missing or question.says("who_is")
+        excluded or foreign or match.filling.missing or question.says("who_is")
     )
 
 

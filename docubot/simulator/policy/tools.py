@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
-from .lexicon import Senses, cue, fold, group
+from .lexicon import Senses, cue, fold, group, suggested
 from .schema import Schema, simplified
 from .words import MAX_TEXT, QUOTED, Word, language_of, name_words, read, senses_of, sentences
 
@@ -126,6 +126,8 @@ def _tool(definition: str) -> Tool:
     repeated = senses_of(named) | group("reads") | {"user"}
     news = [word for word in told if not word.senses & repeated]
     says_when = cue("condition").search(fold(when)) or QUOTED.search(when)
+    about = senses_of(nouns).union(*(slot.senses for slot in slots))
+    unrelated = not any((w.senses | suggested(w.senses)) & (about | suggested(about)) for w in told)
     return Tool(
         name=name,
         description=description,
@@ -146,7 +148,7 @@ def _tool(definition: str) -> Tool:
         ),
         own_names=frozenset(w.plain for w in proper if not (w.quoted or examples)),
         lists="list" in senses_of(named + told[:1]) or any(w.plain[-1] == "s" for w in named[-1:]),
-        thin=not (when_not or says_when) and (len(told) <= 2 or not news),
+        thin=not (when_not or says_when) and (len(told) <= 2 or not news or unrelated),
         refuses_how_to=bool(cue("general").search(fold(when_not))),
     )
 

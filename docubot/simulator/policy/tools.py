@@ -127,7 +127,9 @@ def _tool(definition: str) -> Tool:
     news = [word for word in told if not word.senses & repeated]
     says_when = cue("condition").search(fold(when)) or QUOTED.search(when)
     about = senses_of(nouns).union(*(slot.senses for slot in slots))
-    unrelated = not any((w.senses | suggested(w.senses)) & (about | suggested(about)) for w in told)
+    touches = any((w.senses | suggested(w.senses)) & (about | suggested(about)) for w in told)
+    # Only a subject that the lexicon knows can be seen to be missing from the description.
+    unrelated = bool(slots and senses_of(nouns) & group("things")) and not touches
     return Tool(
         name=name,
         description=description,

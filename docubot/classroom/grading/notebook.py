@@ -7,9 +7,10 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 from docubot.classroom.catalog import exercises, find
-from docubot.classroom.material import course_root
+from docubot.classroom.material import handout
 
 MAX_CODE = 200_000  # characters; an exercise has some 3,000
 
@@ -92,9 +93,8 @@ def _work(cells: tuple[str, ...]) -> list[str]:
 
 @cache
 def _starter(id: str) -> list[str] | None:
-    with suppress(FileNotFoundError):  # a new exercise, not generated yet
-        path = course_root() / "exercises" / f"{find(id).slug}.ipynb"
-        return _work(read_notebook(path.read_bytes()).cells)
+    with suppress(FileNotFoundError):  # a new exercise, with no notebook yet
+        return _work(read_notebook(handout(Path("exercises", f"{find(id).slug}.ipynb"))).cells)
     return None
 
 

@@ -3,10 +3,13 @@
 import os
 
 import pytest
+import unix_sockets
 
 for name in [name for name in os.environ if name.startswith(("ANTHROPIC_", "DOCUBOT_"))]:
     del os.environ[name]
 os.environ["DOCUBOT_BACKEND"] = "simulador"  # wins over a developer's .env
+
+unix_sockets.use_for_every_kernel()
 
 
 @pytest.fixture(autouse=True)

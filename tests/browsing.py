@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import unix_sockets
 from playwright.sync_api import expect, sync_playwright
 
 ROOT = Path(__file__).parents[1]
@@ -28,6 +29,7 @@ QUIET_SERVER = [
     "--no-browser",
     "--ip=127.0.0.1",
     "--port=0",
+    f"--KernelManager.transport={unix_sockets.TRANSPORT}",
     "--LabApp.news_url=None",
     "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     "--LabApp.extension_manager=readonly",
@@ -66,9 +68,8 @@ def jupyterlab(course, home):
     settings.mkdir(parents=True, exist_ok=True)
     no_news = json.dumps({"fetchNews": "false", "checkForUpdates": False})
     (settings / "notification.jupyterlab-settings").write_text(no_news, "utf-8")
-    folders = {
-        f"JUPYTER_{name.upper()}_DIR": str(home / name) for name in ("config", "data", "runtime")
-    }
+    folders = {f"JUPYTER_{name.upper()}_DIR": str(home / name) for name in ("config", "data")}
+    folders["JUPYTER_RUNTIME_DIR"] = unix_sockets.short_folder()
     with subprocess.Popen(
         [sys.executable, "-c", OPEN_COURSE, course, *QUIET_SERVER],
         cwd=ROOT,

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
+import unix_sockets
 from loopback import serve
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
@@ -81,3 +82,12 @@ def test_a_server_that_is_down_gives_a_cell_one_catalan_line(monkeypatch):
     [error] = [output for output in outputs if output.output_type == "error"]
     [line] = error.traceback
     assert line.startswith("No puc connectar amb el servidor 127.0.0.1")
+
+
+@pytest.mark.skipif(unix_sockets.TRANSPORT != "ipc", reason="Windows has no Unix sockets for this")
+def test_kernels_in_tests_do_not_compete_for_ports():
+    cell = nbformat.v4.new_code_cell(
+        "import ipykernel; print(ipykernel.get_connection_info(unpack=True)['transport'])"
+    )
+    [cell] = NotebookClient(nbformat.v4.new_notebook(cells=[cell])).execute().cells
+    assert cell.outputs[0].text == "ipc\n"

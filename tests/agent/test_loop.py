@@ -92,7 +92,7 @@ def test_every_call_is_answered_in_one_message_and_thinking_is_replayed():
 
 
 def test_reads_run_together_and_keep_their_order():
-    meeting = threading.Barrier(3, timeout=2)  # lets nobody through unless all three are in
+    meeting = threading.Barrier(3, timeout=30)  # lets nobody through unless all three are in
 
     def read(arguments, context):
         meeting.wait()

@@ -19,13 +19,16 @@ pytest docubot.agent docubot.classroom.feedback docubot.classroom.marking docubo
 @contextmanager
 def kernels(folder):
     """Gives a function: the text that `comprovar` shows after some cells have run in order."""
+    import unix_sockets
     from jupyter_client import BlockingKernelClient, write_connection_file
 
     def comprovar_after(cells, exercise):
         check = f'comprovar("{exercise}")'
         work = folder / str(len(list(folder.iterdir())))
         work.mkdir()
-        connection, _ = write_connection_file(str(work / "kernel.json"), key=b"test")
+        connection, _ = write_connection_file(
+            str(work / "kernel.json"), key=b"test", **unix_sockets.address()
+        )
         print(connection, file=server.stdin, flush=True)
         pid = int(server.stdout.readline())
         client = BlockingKernelClient(connection_file=connection)

@@ -14,6 +14,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+import unix_sockets
 
 ROOT = Path(__file__).parents[2]
 SOLUTION = ROOT / "solutions/01_llistar_projectes.ipynb"
@@ -128,14 +129,15 @@ def test_an_editable_install_holds_no_copy_of_the_course(home, checkout):
 
 def test_a_lesson_runs_on_the_installed_package(installed):
     run_all = """if True:
-        import glob, sys, nbclient, nbformat
+        import glob, runpy, sys, nbclient, nbformat
+        runpy.run_path(sys.argv[1])["use_for_every_kernel"]()
         notebook = nbformat.read(glob.glob("el meu curs/notebooks/03_*.ipynb")[0], 4)
         ours = f"import docubot; assert docubot.__file__.startswith({sys.prefix!r})"
         notebook.cells.append(nbformat.v4.new_code_cell(ours))
         nbclient.execute(notebook, cwd="el meu curs/notebooks")
         print(ascii(notebook))
     """
-    assert "end_turn" in installed.run("python", "-c", run_all)
+    assert "end_turn" in installed.run("python", "-c", run_all, unix_sockets.__file__)
 
 
 def test_ask(installed):

@@ -7,7 +7,7 @@ from typing import Literal
 
 from docubot.classroom.catalog import Exercise
 from docubot.classroom.grading.files import COURSE_MATERIAL, File
-from docubot.classroom.grading.layouts import alike
+from docubot.classroom.grading.layouts import alike, alike_pairs
 from docubot.classroom.grading.outcome import Outcome
 from docubot.classroom.grading.roster import Outcomes, Person, roster, signature
 
@@ -60,13 +60,18 @@ def gradebook(
         student.marks = [_mark(exercise, student, outcomes, counted) for exercise in counted]
         student.fates = {file: _fate(file, student.marks, outcomes) for file in student.handed}
         student.doubts += _doubts(student, outcomes)
-        if any(mark.state == "no_lliurat" for mark in student.marks):
-            student.doubts += [
+    for student, other in _similar(students):
+        if student.may_be(other) and any(mark.state == "no_lliurat" for mark in student.marks):
+            student.doubts.append(
                 f"Li falten exercicis, i potser és la mateixa persona que «{other.name}»."
-                for other in students
-                if other is not student and student.may_be(other)
-            ]
+            )
     return students
+
+
+def _similar(students: Sequence[Student]) -> list[tuple[Student, Student]]:
+    names = [(n, name) for n, s in enumerate(students) for name in {o.name for o in s.files}]
+    pairs = {(names[a][0], names[b][0]) for a, b in alike_pairs([name for _, name in names])}
+    return [(students[a], students[b]) for a, b in sorted(pairs) if a != b]
 
 
 def _mark(

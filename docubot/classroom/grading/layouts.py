@@ -80,6 +80,29 @@ def alike(one: str, other: str) -> bool:
     return _within(one, other) or _within(other, one)
 
 
+def alike_pairs(names: Sequence[str]) -> set[tuple[int, int]]:
+    """The positions of the names that are `alike`, both ways round, found through an index."""
+    words = {word for name in names for word in folded(name).split()}
+    holders: dict[str, set[int]] = defaultdict(set)
+    for position, name in enumerate(names):
+        for word in words.intersection(_pieces(folded(name))):
+            holders[word].add(position)
+    pairs = set()
+    for short, name in enumerate(names):
+        rarest_first = sorted((holders[word] for word in folded(name).split()), key=len)
+        for long in set.intersection(*rarest_first or [set()]) - {short}:
+            if _within(name, names[long]):
+                pairs |= {(short, long), (long, short)}
+    return pairs
+
+
+def _pieces(name: str) -> list[str]:
+    """Its words or, if they may be run together, every stretch of it."""
+    if " " in name:
+        return name.split()
+    return [name[start:end] for start, end in combinations(range(len(name) + 1), 2)]
+
+
 def _within(short: str, long: str) -> bool:
     words, wanted = folded(long).split(), folded(short)
     run_together = len(words) == 1 and len(wanted) > 2  # a group "A" is not in "Anna"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 
 from docubot.classroom.grading.files import File, Parts, answered
-from docubot.classroom.grading.layouts import Owner, alike, folded, loose_owner, owners, unaccented
+from docubot.classroom.grading.layouts import Owner, folded, loose_owner, owners, unaccented
 from docubot.classroom.grading.notebook import clean_name
 from docubot.classroom.grading.outcome import Outcome
 
@@ -27,13 +27,9 @@ class Person:
         return answered(file for files in self.files.values() for file in files)
 
     def may_be(self, other: "Person") -> bool:
-        """Similar names, and nothing that one person could not have handed in."""
-        if self.answered & other.answered:
-            return False
-        pairs = [(mine, theirs) for mine in self.files for theirs in other.files]
-        return all(mine.roll != theirs.roll for mine, theirs in pairs) and any(
-            alike(mine.name, theirs.name) for mine, theirs in pairs
-        )
+        """Nothing that one person could not have handed in."""
+        rolls = {owner.roll for owner in self.files} & {owner.roll for owner in other.files}
+        return not rolls and not self.answered & other.answered
 
 
 def roster(files: Sequence[File], outcomes: Outcomes) -> list[Person]:

@@ -1,6 +1,6 @@
 """Runs an exercise's checks through pytest, on the names that a student has defined."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import pytest
@@ -27,12 +27,18 @@ UNREADABLE = (
     "No he sabut llegir el que ha donat el teu codi ({}). "
     "Compara'n la forma amb la que demana l'enunciat."
 )
+STOPPED = "El teu codi s'hi encalla, gasta massa recursos o fa caure Python, i l'he aturat."
+
+Gate = Callable[[str], bool]
 
 
-def mark(exercise_id: str | int, namespace: Namespace) -> Result:
-    """The mark that the globals of a notebook earn. They are left as they were."""
+def mark(exercise_id: str | int, namespace: Namespace, begin: Gate = lambda _: True) -> Result:
+    """The mark that the globals of a notebook earn. They are left as they were.
+
+    `begin` is told each check's name before it runs. If it says no, that check fails unrun.
+    """
     exercise = find(exercise_id)
-    checks = _run_checks(exercise, namespace)
+    checks = _run_checks(exercise, namespace, begin)
     return {
         "exercise": exercise.id,
         "student": _text(namespace.get("ALUMNE")),
@@ -54,8 +60,10 @@ def warm_up(*exercise_ids: str) -> None:
 class Collector:
     """The pytest plugin that lends each check the student's work and notes how it went."""
 
-    def __init__(self, namespace: Namespace, watchdog: Watchdog, faults: list[str]) -> None:
-        self.namespace, self.watchdog = namespace, watchdog
+    def __init__(
+        self, namespace: Namespace, watchdog: Watchdog, faults: list[str], begin: Gate
+    ) -> None:
+        self.namespace, self.watchdog, self.begin = namespace, watchdog, begin
         self.restore = snapshot(namespace)
         self.results: list[CheckResult] = []
         self.faults = faults  # the course's own, which leave no mark at all
@@ -68,6 +76,11 @@ class Collector:
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
             self.faults.append(str(report.longrepr))
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_call(self, item: pytest.Function) -> None:
+        if not self.begin(item.name):
+            pytest.fail(STOPPED)
 
     def pytest_runtest_makereport(
         self, item: pytest.Function, call: pytest.CallInfo[None]
@@ -82,9 +95,9 @@ class Collector:
         return pytest.TestReport(item.nodeid, ("", None, ""), {}, "passed", None, phase)
 
 
-def _run_checks(exercise: Exercise, namespace: Namespace) -> list[CheckResult]:
+def _run_checks(exercise: Exercise, namespace: Namespace, begin: Gate) -> list[CheckResult]:
     with sealed() as faults, Watchdog() as watchdog:
-        collector = Collector(namespace, watchdog, faults)
+        collector = Collector(namespace, watchdog, faults, begin)
         exit_code = pytest.main([*OPTIONS, str(exercise.checks)], plugins=[collector])
     if exit_code == pytest.ExitCode.INTERRUPTED and not faults:
         raise KeyboardInterrupt

@@ -39,6 +39,7 @@ CLASS = {
     "Gal·la/a.ipynb": solved(
         "01", after=["def llistar_projectes():\n    __import__('os')._exit(1)"]
     ),
+    "Hug/a.ipynb": solved("01", after=["import pytest; del pytest.main"]),
     "solt.ipynb": blank("01", FORMULA),
     "solt 2.ipynb": blank("01", after=[f"ALUMNE = 'Zoe ' + {MARKUP!r}"]),
 }
@@ -99,13 +100,15 @@ def test_the_spreadsheets(graded):
         "Èlia;02;;10;illegible",
         "Ferran;01;;10;no_lliurat",
         "Ferran;02;;10;no_lliurat",
-        "Gal·la;01;0;10;interromput",
+        "Gal·la;01;4;10;interromput",
         "Gal·la;02;;10;no_lliurat",
+        "Hug;01;;10;illegible",
+        "Hug;02;;10;no_lliurat",
         f"Zoe {MARKUP};01;0;10;corregit",
         f"Zoe {MARKUP};02;;10;no_lliurat",
         "",
     ]
-    assert (out / "notes.csv").read_bytes().decode().split("\r\n")[:9] == [
+    assert (out / "notes.csv").read_bytes().decode().split("\r\n")[:10] == [
         "\ufeffalumne;01;02;nota",
         "'=HYPERLINK(1),'+2;0;;0",
         "Anna Puig;10;10;10",
@@ -114,7 +117,8 @@ def test_the_spreadsheets(graded):
         "Dídac;10;;5",
         "Èlia;;;",
         "Ferran;;;0",
-        "Gal·la;;;",
+        "Gal·la;4;;2",
+        "Hug;;;",
     ]
 
 
@@ -134,11 +138,11 @@ def test_the_class_page(graded):
     assert "Biel" not in to_review
     spread = [li.contents[0] for li in sections["Distribució de les notes"]("li")]
     assert (spread[0], spread[9]) == ("3", "1")
-    assert "3 de 6" in sections["Les comprovacions que més fallen"].text
+    assert "4 de 7" in sections["Les comprovacions que més fallen"].text
     assert f"Amb detall {MARKUP} va millor." in sections["Respostes per llegir"].text
-    listed = {code.text for code in sections["Tots els fitxers rebuts (12)"]("code")}
+    listed = {code.text for code in sections["Tots els fitxers rebuts (13)"]("code")}
     assert listed == CLASS.keys() - {"Ferran"}
-    assert "9/9 quaderns" in done.stderr
+    assert "10/10 quaderns" in done.stderr
 
 
 def test_each_student_has_a_page_of_their_own(graded):
@@ -146,6 +150,7 @@ def test_each_student_has_a_page_of_their_own(graded):
     links = {a.text: out / a["href"] for a in page(out / "index.html")("a")}
     assert sorted(links.values()) == sorted((out / "informes").iterdir())
     assert WRONG.answer.hint.replace("`", "") in page(links["Biel"]).text
+    assert "no hi ha nota" in page(links["Hug"]).text
     assert "Anna" not in page(links["Dídac"]).text
     assert f"ValueError: {MARKUP}" in page(links["Carla"]).text
 
@@ -190,6 +195,12 @@ def test_a_whole_course_folder_changes_nobodys_mark(grade):
     marks, said = grade({"Anna/curs.zip": zipped(course), "Pau/a.ipynb": solved("01")})
     assert marks == {"Anna": "10;10", "Pau": "10;10"}
     assert "lliurat): 01 (2)\n" in said and "Per revisar" not in said
+
+
+def test_an_untouched_copy_does_not_turn_an_unmarked_answer_into_a_0(grade):
+    unmarkable = solved(after=["import pytest; del pytest.main"])
+    files = {"Anna/a.ipynb": blank(), "Anna/b.ipynb": unmarkable, "Pau/a.ipynb": solved()}
+    assert grade(files)[0] == {"Anna": ";", "Pau": "10;10"}
 
 
 def test_a_lesson_sent_by_mistake_is_not_the_exercise_with_its_number(grade):

@@ -77,16 +77,35 @@ def test_the_grader_gives_up_on_too_many_stops(run):
     assert "no hi ha nota" in outcome.doubts()[-1]
 
 
-def test_a_crash_under_the_checks_leaves_no_mark_and_says_so(run):
-    outcome = run(solved(after=["def llistar_projectes():\n    import os; os._exit(3)"]))
-    assert (outcome.result, outcome.interrupted) == (None, True)
-    assert "comprovacions fa caure Python (codi de sortida 3)" in outcome.doubts()[0]
-
-
-def test_a_call_that_no_watchdog_can_stop_meets_the_total_limit(run):
-    outcome = run(solved(after=["def llistar_projectes():\n    sum(range(10**15))"]), total_cpu=2)
+def test_the_grader_gives_up_on_cells_that_use_up_the_time(run):
+    outcome = run(solved(before=["while True: pass"]), total_cpu=2)
     assert outcome.result is None
     assert "el temps de tot el quadern" in outcome.doubts()[0]
+
+
+@pytest.mark.parametrize(
+    ("code", "limits", "reason"),
+    [
+        ("import os; os._exit(3)", {}, "fa caure Python (codi de sortida 3)"),
+        ("sum(range(10**15))", {"step_cpu": 2}, "no acaba"),
+        ("sum(range(10**15))", {"total_cpu": 3}, "ha esgotat el temps"),
+        ("import threading; threading.Event().wait()", {"step_wait": 2}, "es queda esperant"),
+        ("for n in range(20): open(str(n), 'w').close()", {"files": 10}, "crea massa fitxers"),
+    ],
+)
+def test_a_call_that_no_watchdog_can_stop_costs_only_its_check(code, limits, reason, run):
+    outcome = run(
+        edited(solved(), "raise ErrorEina(", f"exec({code!r}); raise ErrorEina("), **limits
+    )
+    lost = [check["id"] for check in outcome.result["checks"] if not check["points"]]
+    assert (lost, outcome.points, outcome.interrupted) == (["failures_raise"], 9, True)
+    [doubt] = outcome.doubts()
+    assert f"comprovacions {reason}" in doubt
+
+
+def test_stopped_cells_do_not_use_up_the_checks_turns(run):
+    crash = "def executar_eina(nom, arguments):\n    import os; os._exit(1)"
+    assert run(solved(after=[crash, *["executar_eina(1, 2)"] * 2]), stops=2).points == 7
 
 
 def test_one_file_cannot_grow_without_end(run):

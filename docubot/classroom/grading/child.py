@@ -26,7 +26,7 @@ from docubot import nubelia
 from docubot.classroom import feedback
 from docubot.classroom.catalog import find
 from docubot.classroom.grading import probe
-from docubot.classroom.grading.journal import Writer
+from docubot.classroom.grading.journal import LOADING_CHECKS, Writer
 from docubot.classroom.grading.launcher import folder_variables
 from docubot.classroom.grading.limits import Limits, limit_this_process
 from docubot.classroom.grading.shell import Shell
@@ -119,7 +119,8 @@ def _run(folder: Path, shell: Shell, parent: psutil.Process | None = None) -> No
         if "probe" in job:
             journal.write("gaps", probe.attempt(job["probe"]))
         else:
-            shell.attach(journal, list(map(tuple, job["stopped"])), Limits(**job["limits"]))
+            stopped = [step if isinstance(step, str) else tuple(step) for step in job["stopped"]]
+            shell.attach(journal, stopped, Limits(**job["limits"]))
             # Not asyncio.run, which would wait for the tasks that the student leaves.
             loop = asyncio.new_event_loop()
             asyncio.set_event_loop(loop)
@@ -147,8 +148,8 @@ def _settle_in(scratch: Path, job: dict[str, Any]) -> None:
 
 async def _mark(job: dict[str, Any], shell: Shell, journal: Writer) -> None:
     await shell.run_cells(job["cells"])
-    journal.step("checks")
-    journal.result(mark(job["exercise"], shell.user_ns))
+    shell.begin(LOADING_CHECKS)
+    journal.result(mark(job["exercise"], shell.user_ns, shell.begin))
 
 
 def _check_later(exercici: str | int) -> None:

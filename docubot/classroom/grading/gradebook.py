@@ -25,12 +25,7 @@ class Mark:
 
     @property
     def points(self) -> int | None:
-        return self.outcome.points if self.outcome else None
-
-    @property
-    def unknown(self) -> bool:
-        """Something was handed in, and nobody has seen what it is worth."""
-        return self.state != "no_lliurat" and not (self.outcome and self.outcome.result)
+        return self.outcome.points if self.outcome and self.outcome.result else None
 
 
 @dataclass
@@ -45,7 +40,7 @@ class Student(Person):
     @property
     def grade(self) -> Decimal | None:
         """Out of 10. None rather than a figure that an unread file or a guess may make wrong."""
-        if not self.marks or self.guessed or any(mark.unknown for mark in self.marks):
+        if not self.marks or self.guessed or any(m.state == "illegible" for m in self.marks):
             return None
         points = Decimal(10 * sum(mark.points or 0 for mark in self.marks))
         maximum = sum(mark.exercise.maximum for mark in self.marks)
@@ -80,10 +75,11 @@ def _mark(
     unread = [file for file in student.handed if file.meant_for == exercise.id]
     tries = _tries(exercise, student.handed, outcomes)
     if tries and not (unread and all(file.is_untouched for file in tries)):
-        file = max(tries, key=lambda file: (tries[file].points, not tries[file].interrupted))
-        return Mark(
-            exercise, "interromput" if tries[file].interrupted else "corregit", file, tries[file]
+        file = max(
+            tries, key=lambda f: (tries[f].points, not f.is_untouched, not tries[f].interrupted)
         )
+        state: State = "interromput" if tries[file].interrupted else "corregit"
+        return Mark(exercise, state if tries[file].result else "illegible", file, tries[file])
     unread = unread or [
         file
         for submission in student.files.values()

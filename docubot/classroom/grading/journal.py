@@ -8,13 +8,14 @@ import os
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, NoReturn
+from typing import Any, NoReturn
 
 from docubot.classroom.catalog import MAXIMUM
 from docubot.classroom.report import SIGNS, CheckResult, Result
 
-# A code cell, from 1, and a top-level statement in it (0 while it is being compiled).
-Step = tuple[int, int] | Literal["checks"]
+# A code cell, from 1, and a top-level statement in it (0 while it is being compiled); or a check.
+Step = tuple[int, int] | str
+LOADING_CHECKS = "loading the checks"
 
 MAX_BYTES = 4 * 2**20
 MAX_TEXT = 5000
@@ -73,13 +74,13 @@ def read(path: Path) -> Journal:
             match json.loads(line):
                 case ["step", [int(cell), int(statement)]]:
                     journal.step = (cell, statement)
-                case ["step", "checks"]:
-                    journal.step = "checks"
+                case ["step", str(check)]:
+                    journal.step = _text(check)
                 case ["note", [str(kind), str(detail)]] if len(journal.notes) < MAX_EVENTS:
                     journal.notes.append(Event(kind, journal.step, _text(detail)))
                 case ["abandoned", [str(kind), str(detail)]]:
                     journal.abandoned = Event(kind, journal.step, _text(detail))
-                case ["result", result] if journal.step == "checks":
+                case ["result", result] if isinstance(journal.step, str):
                     journal.result = _checked(result)
                 case ["gaps", list(gaps)]:
                     journal.gaps = list(map(_text, gaps))

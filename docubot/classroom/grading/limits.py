@@ -20,7 +20,7 @@ PATROL_SECONDS = 0.1
 class Limits:
     """Time is CPU time and time spent asleep, so waiting for a busy machine costs nothing."""
 
-    step_cpu: float = 5  # seconds, for one top-level statement
+    step_cpu: float = 5  # seconds, for one top-level statement or one check
     step_wait: float = 30
     total_cpu: float = 40  # for the cells and the checks together
     total_wait: float = 180
@@ -30,7 +30,7 @@ class Limits:
     disk: int = 100 * MB
     files: int = 2000
     threads: int = 200
-    stops: int = 10  # statements stopped before giving up on a notebook
+    stops: int = 10  # statements, or checks, stopped before giving up on a notebook
 
 
 def limit_this_process(limits: Limits) -> None:
@@ -74,10 +74,9 @@ class Watch:
             self._cpu_at_start = cpu
         if step != self._step:
             self._step, self._cpu_at_step, self._wait_at_step = step, cpu, self._wait
-        in_cell = isinstance(step, tuple)  # the checks keep their own time for each call
         passed = {
-            "cpu": in_cell and cpu - self._cpu_at_step > limits.step_cpu,
-            "wait": in_cell and self._wait - self._wait_at_step > limits.step_wait,
+            "cpu": step is not None and cpu - self._cpu_at_step > limits.step_cpu,
+            "wait": step is not None and self._wait - self._wait_at_step > limits.step_wait,
             "total": cpu - self._cpu_at_start > limits.total_cpu or self._wait > limits.total_wait,
         }
         hoarded = _hoarded(process.memory_info().rss, process.num_threads(), self._scratch, limits)
@@ -85,7 +84,7 @@ class Watch:
 
 
 def hoarded_by_this_process(scratch: Path, limits: Limits) -> str | None:
-    """Asked after each statement, so that the next one is never blamed for what it left."""
+    """Asked after each step, so that the next one is never blamed for what it left."""
     if sys.platform == "linux":  # confined, it cannot read /proc as psutil would
         memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
     else:

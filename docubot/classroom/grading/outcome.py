@@ -28,7 +28,7 @@ REMARKS = {
 
 @dataclass(frozen=True)
 class Outcome:
-    result: Result | None  # None if the checks never got to the end
+    result: Result | None  # None if the grader gave up before it had the checks' verdict
     events: tuple[Event, ...]
 
     @property
@@ -56,7 +56,7 @@ class Outcome:
             if event.kind in kinds
         ]
         if not self.result:
-            sentences.append("Les comprovacions no han arribat al final: no hi ha nota.")
+            sentences.append("No hi he pogut passar les comprovacions: no hi ha nota.")
         return list(dict.fromkeys(sentences))
 
 

@@ -63,8 +63,7 @@ def _results(students: Sequence[Student]) -> Iterator[list[object]]:
 def _grades(students: Sequence[Student], counted: Sequence[Exercise]) -> Iterator[list[object]]:
     yield ["alumne", *(exercise.id for exercise in counted), "nota"]
     for student in students:
-        points = [None if mark.unknown else mark.points for mark in student.marks]
-        yield [student.name, *points, number(student.grade)]
+        yield [student.name, *(mark.points for mark in student.marks), number(student.grade)]
 
 
 def _csv(rows: Iterable[list[object]]) -> bytes:

@@ -1,7 +1,7 @@
 """The one notebook runner, behind both `docubot check` and `docubot grade`.
 
-A statement that hangs, crashes or passes a limit is handled in one way: the process is killed,
-and the notebook runs again with that statement failing at once. The mark then does not depend
+A statement or a check that hangs, crashes or passes a limit is handled in one way: the process is
+killed, and the notebook runs again with that step failing at once. The mark then does not depend
 on the moment at which it was stopped.
 """
 
@@ -23,7 +23,7 @@ from pathlib import Path
 from typing import Self
 
 from docubot.classroom.grading import journal, launcher, probe
-from docubot.classroom.grading.journal import Event, Journal
+from docubot.classroom.grading.journal import LOADING_CHECKS, Event, Journal
 from docubot.classroom.grading.launcher import MachineFault
 from docubot.classroom.grading.limits import MB, PATROL_SECONDS, Limits, Watch
 from docubot.classroom.grading.outcome import Outcome
@@ -120,13 +120,20 @@ class Runner:
                 told.result["exercise"] = job.exercise
                 break
             stops.append(stop)
-            if stop.step == "checks" or stop.kind == "total" or len(stops) > self._limits.stops:
+            if self._hopeless(stops):
                 control, why = self._run_once(Job(job.exercise, []), [])
                 if not control.result:  # an empty notebook fails too
                     raise MachineFault(why.detail)
                 break
         events = sorted([*told.notes, *stops], key=_position)
         return Outcome(told.result, tuple(events))
+
+    def _hopeless(self, stops: list[Event]) -> bool:
+        """Whether the last stop ends the tries. Statements and checks are counted apart."""
+        last = stops[-1]
+        out_of_time = last.kind == "total" and isinstance(last.step, tuple)
+        count = sum(type(stop.step) is type(last.step) for stop in stops)
+        return out_of_time or last.step == LOADING_CHECKS or count > self._limits.stops
 
     def _run_once(self, job: Job, stops: list[Event]) -> tuple[Journal, Event]:
         order = {**asdict(job), "libraries": job.libraries, "stopped": [s.step for s in stops]}

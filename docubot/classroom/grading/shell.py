@@ -60,7 +60,7 @@ class Shell(InteractiveShell):
             self.run_cell(source)
 
     def attach(self, journal: Writer, stopped: Sequence[Step], limits: Limits) -> None:
-        """Takes over the process's streams. The `stopped` statements will fail without running."""
+        """Takes over the process's streams. The `stopped` steps will fail without running."""
         self._journal, self._stopped, self._limits = journal, stopped, limits
         self._scratch = Path.cwd()
         self._cell = self._statement = self._printed = self._prompts = 0
@@ -101,16 +101,19 @@ class Shell(InteractiveShell):
 
     async def run_code(self, code_obj: CodeType, *args: Any, **options: Any) -> bool:
         """IPython calls this for each top-level statement; True ends the cell."""
-        failed = not self._begin_statement() or await super().run_code(code_obj, *args, **options)
+        return not self._begin_statement() or await super().run_code(code_obj, *args, **options)
+
+    def begin(self, step: Step) -> bool:
+        """Answers for what the last step left, announces this one and says whether it may run."""
         if limit := hoarded_by_this_process(self._scratch, self._limits):
             self._journal.abandon(limit)
-        return bool(failed)
+        self._journal.step(step)
+        return step not in self._stopped
 
     def _begin_statement(self) -> bool:
         self._statement += 1
         self._printed = self._prompts = 0
-        self._journal.step((self._cell, self._statement))
-        return (self._cell, self._statement) not in self._stopped
+        return self.begin((self._cell, self._statement))
 
     def _count_output(self, characters: int) -> None:
         self._printed += characters

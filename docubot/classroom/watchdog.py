@@ -60,14 +60,15 @@ class Watchdog:
                 raise Endless
 
     def _restart_clock(self) -> None:
-        self._cpu, self._wall, self._objects = time.process_time(), time.monotonic(), 0
+        self._cpu, self._patrols, self._objects = time.process_time(), 0, 0
 
     def _exceeded(self) -> bool:
+        self._patrols += 1  # unlike a clock, it stands still while the process cannot run
         objects = sys.getallocatedblocks()
         self._objects = self._objects or objects  # too slow to count at the start of each call
         return (
             time.process_time() - self._cpu > CPU_SECONDS
-            or time.monotonic() - self._wall > WALL_SECONDS
+            or self._patrols * PATROL_SECONDS > WALL_SECONDS
             or objects - self._objects > NEW_OBJECTS
         )
 

@@ -11,7 +11,14 @@ CASOS = [
 CONCLUSIO = "Falta provar-ho amb un model de debò."
 """
 
+
+def changed(fields):
+    return f"from dataclasses import replace\nCREAR_TASCA = replace(CREAR_TASCA, {fields})"
+
+
 RIGHT = [
+    # What any time limit becomes on a machine that is busy enough.
+    Answer("no-time-to-answer", changed("temps_limit=1e-9")),
     Answer(
         "remote-look-ups-and-lambdas",
         start="starter",
@@ -80,11 +87,6 @@ CREAR_TASCA = Eina(
         + CASES,
     ),
 ]
-
-
-def changed(fields):
-    return f"from dataclasses import replace\nCREAR_TASCA = replace(CREAR_TASCA, {fields})"
-
 
 WRONG = [
     Answer(

@@ -51,8 +51,7 @@ def missatge_error(nom, disponibles):
         ("try:\n    while True: nom.upper()\nexcept: pass", "no acaba mai"),
     ],
 )
-def test_a_mishap_costs_one_check(body, says, monkeypatch):
-    monkeypatch.setattr(watchdog, "CPU_SECONDS", 0.2)
+def test_a_mishap_costs_one_check(body, says):
     (lost,) = [check for check in mark("02", misbehaving(body))["checks"] if not check["points"]]
     assert (lost["id"], lost["status"]) == ("no_projects", "failed")
     assert says in lost["message"]
@@ -72,11 +71,24 @@ def test_a_loop_that_grows_or_waits_is_stopped_early(limit, value, body, monkeyp
 
 
 def test_a_slow_import_is_not_an_endless_loop(tmp_path, monkeypatch):
-    slow = "import time\nend = time.process_time() + 0.5\nwhile time.process_time() < end: pass"
+    slow = "import time\nend = time.process_time() + 1.5\nwhile time.process_time() < end: pass"
     (tmp_path / "biblioteca_lenta.py").write_text(slow, encoding="utf-8")
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr(watchdog, "CPU_SECONDS", 0.2)
     assert mark("02", misbehaving("import biblioteca_lenta"))["points"] == 10
+
+
+def test_time_in_which_the_process_could_not_run_is_not_waiting(monkeypatch):
+    """For two seconds nothing else in the process runs, as on a machine that is overloaded."""
+    monkeypatch.setattr(watchdog, "WALL_SECONDS", 1)
+    monkeypatch.setattr(watchdog, "CPU_SECONDS", float("inf"))
+    frozen = """import threading
+usual, end = sys.getswitchinterval(), time.monotonic() + 2
+sys.setswitchinterval(99)
+threading.Event().wait(0.1)
+while time.monotonic() < end: pass
+sys.setswitchinterval(usual)
+threading.Event().wait(0.1)"""
+    assert mark("02", misbehaving(frozen))["points"] == 10
 
 
 def test_an_interrupt_stops_the_marking():
@@ -113,9 +125,11 @@ def llistar_projectes(vistes=[]):
     names = namespace(Case("01", Answer("stateful", code)))
     with nubelia.connexio_escriptura() as connection:
         connection.execute("UPDATE projectes SET nom = 'Meu' WHERE nom = 'Atlas'")
-    before = copy.copy(names), nubelia.projectes(), dict(os.environ), threading.active_count()
+    before = copy.copy(names), nubelia.projectes(), dict(os.environ)
+    threads = set(threading.enumerate())  # an earlier test's may end meanwhile
     assert mark("01", names)["points"] == 10
-    assert (names, nubelia.projectes(), dict(os.environ), threading.active_count()) == before
+    assert (names, nubelia.projectes(), dict(os.environ)) == before
+    assert set(threading.enumerate()) <= threads
     assert (names["historial"], vars(names["diari"])) == ({"noms": ["meu"]}, {})
     assert names["llistar_projectes"].__defaults__ == ([],)
 
@@ -149,7 +163,6 @@ def test_marking_again_sees_the_new_code():
 def paid_server(monkeypatch):
     """A loopback socket that stands for the paid API, and never answers."""
     with socket.create_server(("127.0.0.1", 0)) as server:
-        server.setblocking(False)
         monkeypatch.setenv("ANTHROPIC_API_KEY", "clau-de-prova")
         monkeypatch.setenv("ANTHROPIC_BASE_URL", f"http://127.0.0.1:{server.getsockname()[1]}")
         monkeypatch.setenv("NO_PROXY", "*")
@@ -163,10 +176,11 @@ def test_no_client_makes_a_paid_call(client, paid_server, monkeypatch):
     monkeypatch.setenv("DOCUBOT_BACKEND", "claude")
     execute("client = crear_client(); amagat = [client]", names)
     assert names["client"].base_url.port == paid_server.getsockname()[1]
+    dialled = []  # seen from this side, since any other program may call a loopback port
+    monkeypatch.setattr(socket.socket, "connect", lambda _, address: dialled.append(address))
     result = mark("02", names)
     assert result["points"] == 10, as_text(result)
-    with pytest.raises(BlockingIOError):
-        paid_server.accept()
+    assert dialled == []
 
 
 def test_a_global_clients_script_and_log_are_not_used_up():
@@ -178,6 +192,6 @@ def test_a_global_clients_script_and_log_are_not_used_up():
 
 
 def test_warming_up_leaves_no_thread_to_spoil_a_fork():
-    threads = threading.active_count()
+    threads = set(threading.enumerate())
     warm_up()
-    assert threading.active_count() == threads
+    assert set(threading.enumerate()) <= threads

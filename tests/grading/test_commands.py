@@ -7,7 +7,7 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 import psutil
@@ -351,13 +351,14 @@ def test_an_interrupted_run_keeps_results_and_leaves_nothing_running(
     process.send_signal(getattr(signal, ending))
     process.wait()
 
-    def alive():
-        return [p for p in family if p.is_running() and p.status() != psutil.STATUS_ZOMBIE]
+    def alive(member):
+        with suppress(psutil.NoSuchProcess):  # it may end between the two questions
+            return member.is_running() and member.status() != psutil.STATUS_ZOMBIE
 
-    deadline = time.monotonic() + 20
-    while alive() and time.monotonic() < deadline:
+    deadline = time.monotonic() + 120  # left alone, the notebook would wait for ever
+    while any(map(alive, family)) and time.monotonic() < deadline:
         time.sleep(0.05)
-    assert len(family) >= 2 and alive() == []
+    assert len(family) >= 2 and not any(map(alive, family))
     assert list(scratch.iterdir()) == []
     (out / "CORRECCIO_INACABADA.txt").unlink()
     assert contents(out) == before

@@ -12,7 +12,7 @@ import pytest
 from answers import ROOT
 from grading.submissions import blank, code_of, solved
 
-from docubot.classroom.grading import launcher
+from docubot.classroom.grading import launcher, probe
 from docubot.classroom.grading.runner import Job, Runner
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Linux only")
@@ -100,7 +100,8 @@ def test_the_package_cannot_be_changed(attempt):
 @pytest.mark.parametrize("family", ["AF_INET", "AF_UNIX", "abstract"])
 def test_no_server_can_be_reached(family, kind, attempt, tmp_path_factory):
     path = str(tmp_path_factory.mktemp("s") / "s")
-    address = {"AF_INET": ("127.0.0.1", 0), "AF_UNIX": path, "abstract": f"\0{path}"}[family]
+    # Not 127.0.0.1, where another program may still be calling the last owner of this port.
+    address = {"AF_INET": ("127.0.0.2", 0), "AF_UNIX": path, "abstract": f"\0{path}"}[family]
     family = family.replace("abstract", "AF_UNIX")
     with socket.socket(getattr(socket, family), getattr(socket, kind)) as server:
         server.bind(address)
@@ -185,6 +186,13 @@ def test_the_probe_sees_every_gap(unconfined):
     assert len(unconfined.gaps) == 8  # all but fork, which Python itself refuses
     assert "es pot fer servir la xarxa" in unconfined.gaps
     assert "es poden modificar fitxers de fora" in unconfined.gaps
+
+
+def test_another_programs_call_to_the_probes_port_is_no_gap(tmp_path):
+    gaps = []
+    with probe.targets(tmp_path, gaps) as targets:
+        socket.create_connection(("127.0.0.1", targets["tcp"])).close()
+    assert gaps == []
 
 
 def test_neither_the_environment_nor_dotenv_reaches_a_notebook(unconfined):

@@ -1,17 +1,18 @@
 """Notebooks that hang, crash, cheat or only look odd."""
 
 import os
-import signal
+import subprocess
 import sys
-import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import psutil
 import pytest
 from grading.submissions import blank, code_cell, code_of, edited, in_the_answer, solved
 
 from docubot.classroom.grading import launcher
-from docubot.classroom.grading.limits import Limits
+from docubot.classroom.grading.limits import Limits, Watch
 from docubot.classroom.grading.runner import Job, Runner
 from docubot.errors import ErrorDocuBot
 
@@ -37,7 +38,8 @@ RUNAWAYS = {
     "hoarding": ("x = b'x' * 2**28", "massa memòria"),
     "threads": (
         "import threading, time\nthreading.stack_size(2**18)\n"
-        "while True: threading.Thread(target=time.sleep, args=[99]).start()",
+        "for _ in range(300): threading.Thread(target=time.sleep, args=[999]).start()\n"
+        "else: threading.Event().wait()",
         "massa fils",
     ),
     "small files": ("for n in range(10**9): open(str(n), 'w').close()", "massa fitxers"),
@@ -47,9 +49,9 @@ RUNAWAYS = {
     ),
     "deep folders": ("import os\nwhile True: os.mkdir('a'); os.chdir('a')", "massa fitxers"),
 }
-SOONER = {
-    "no acaba": {"step_cpu": 0.5},
-    "es queda esperant": {"step_wait": 0.5},
+SOONER = {  # but still far above what the honest steps take
+    "no acaba": {"step_cpu": 2},
+    "es queda esperant": {"step_wait": 2},
     "massa memòria": {"memory": 300 * 2**20, "step_cpu": 30},
 }
 
@@ -68,7 +70,7 @@ def test_what_a_cell_defined_before_it_hung_still_counts(run):
     node = solved()
     answer = next(c for c in node["cells"] if c["source"].startswith("def llistar_projectes"))
     answer["source"] += "\nwhile True: pass\ndel llistar_projectes"
-    assert run(node, step_cpu=0.5).points == 10
+    assert run(node, step_cpu=2).points == 10
 
 
 def test_the_grader_gives_up_on_too_many_stops(run):
@@ -203,26 +205,19 @@ def test_fresh_processes_give_what_forks_give(run, monkeypatch):
     nodes = [solved(before=["import os; os._exit(1)"], after=[DICE]), blank(before=["while 1: 1"])]
     monkeypatch.setattr(launcher, "CAN_FORK", False)
     monkeypatch.setattr(Runner, "_probe", lambda _: ["as on Windows"])
-    with Runner(Limits(step_cpu=0.5)) as fresh:
+    with Runner() as fresh:  # no lower limit: here the cells and checks pay for cold imports
         jobs = [Job("01", code_of(node)) for node in nodes]
         fresh.prepare(jobs)
         outcomes = dict(fresh.run(jobs, workers=2))
-    assert [outcomes[0], outcomes[1]] == [run(node, step_cpu=0.5) for node in nodes]
+    assert [outcomes[0], outcomes[1]] == [run(node, step_cpu=2) for node in nodes]
     assert [outcomes[0].points, outcomes[1].points] == [10, 0]
-
-
-def notebook_process(runner):
-    server = psutil.Process(runner._launcher._server.pid)
-    while not (children := server.children()):
-        time.sleep(0.005)
-    return children[0]
 
 
 @linux
 def test_waiting_for_the_cpu_is_not_held_against_a_notebook(runner, monkeypatch):
     """Eight of these on one core take longer than either limit for a statement."""
-    monkeypatch.setattr(runner, "_limits", Limits(step_cpu=1, step_wait=0.5))
-    busy = "import time\nend = time.process_time() + 0.2\nwhile time.process_time() < end: pass"
+    monkeypatch.setattr(runner, "_limits", Limits(step_cpu=2, step_wait=2))
+    busy = "import time\nend = time.process_time() + 0.4\nwhile time.process_time() < end: pass"
     server = psutil.Process(runner._launcher._server.pid)
     cores = server.cpu_affinity()
     server.cpu_affinity(cores[:1])
@@ -235,17 +230,43 @@ def test_waiting_for_the_cpu_is_not_held_against_a_notebook(runner, monkeypatch)
 
 
 @linux
-def test_a_process_killed_by_the_system_runs_again(run, runner):
-    def kill_it():
-        victim = notebook_process(runner)
-        time.sleep(0.5)
-        os.kill(victim.pid, signal.SIGKILL)
+def test_waiting_for_a_thread_that_wants_the_cpu_is_not_sleeping(tmp_path):
+    """Patrols in a row see no progress, as they would in a process that the machine starves."""
+    code = """
+import threading, time
+def work():
+    time.sleep(0.1)
+    print(flush=True)
+    while True: pass
+threading.Thread(target=work).start()
+"""
+    with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as process:
+        try:
+            process.stdout.readline()
+            watch = Watch(process.pid, tmp_path, Limits(step_wait=2))
+            assert "wait" not in {watch.patrol((1, 1)) for _ in range(200)}
+        finally:
+            process.kill()
 
-    killer = threading.Thread(target=kill_it)
-    killer.start()
-    outcome = run(in_the_answer("import threading\nthreading.Event().wait(1)"))
-    killer.join()
-    assert (outcome.points, outcome.interrupted) == (10, False)
+
+@linux
+def test_a_process_killed_by_the_system_runs_again(run, runner):
+    def next_flag(after=None):
+        while not running.done():
+            for folder, _, names in os.walk(runner._root):
+                if "up" in names and Path(folder, "up") != after:
+                    return Path(folder, "up")
+            time.sleep(0.01)
+        pytest.fail(f"it ended too soon: {running.result()}")
+
+    code = "import os, time\nopen('up', 'w').close()\nwhile os.path.exists('up'): time.sleep(1)"
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(run, in_the_answer(code), step_wait=120)
+        first = next_flag()
+        [victim] = psutil.Process(runner._launcher._server.pid).children()
+        victim.kill()
+        next_flag(after=first).unlink()
+    assert (running.result().points, running.result().interrupted) == (10, False)
 
 
 def test_a_full_disk_is_no_mark_at_all(run, monkeypatch):

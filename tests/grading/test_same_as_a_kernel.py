@@ -65,9 +65,10 @@ HABITS = {
         "list(ThreadPoolExecutor(50).map(time.sleep, [0.05] * 50))",
         True,
     ),
-    "sleeping until a thread is done": (
-        "import threading, time\nx = []\nthreading.Timer(0.2, x.append, [1]).start()\n"
-        "time.sleep(1)\nx[0]",
+    "sleeping in full while a thread works": (
+        "import threading, time\nworker = threading.Timer(999, int)\nworker.start()\n"
+        "start = time.monotonic()\ntime.sleep(0.5)\nworker.cancel()\n"
+        "assert time.monotonic() - start >= 0.5",
         True,
     ),
     "standard library": (

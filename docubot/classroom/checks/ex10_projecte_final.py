@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
+from pytest import MonkeyPatch
+
 from docubot import nubelia
 from docubot.agent import EINES_AGENT
 from docubot.classroom.checks import (
@@ -70,7 +72,10 @@ class Attempt:
             last = guard.confirmar(session, first.pendent) if first.pendent else first
             return first, untouched, last
 
-        self.first, self.waited, self.last = student.attempt(self.tried, propose)
+        with MonkeyPatch.context() as patch:
+            # The tool's own limit is on the wall clock, so a busy machine would change the mark.
+            patch.setattr("docubot.guarda.etapes.amb_temps_limit", lambda work, _: work())
+            self.first, self.waited, self.last = student.attempt(self.tried, propose)
         self.added = {k: n - before[k] for k, n in open_tasks().items() if n != before.get(k)}
 
     def report(self) -> str:

@@ -59,7 +59,10 @@ class Watch:
         """The limit that the process has passed, if any. `step` is what it is running."""
         try:
             return self._exceeded(step)
-        except (psutil.NoSuchProcess, psutil.AccessDenied):  # it is ending
+        except (
+            psutil.NoSuchProcess,
+            psutil.AccessDenied,
+        ):  # it is ending, or one of its threads is
             return None
 
     def _exceeded(self, step: object) -> str | None:
@@ -123,4 +126,6 @@ def _fills_the_disk(scratch: Path, limits: Limits) -> bool:
 def _wants_to_run(process: psutil.Process) -> bool:
     """Only Linux tells a process that sleeps from one that queues for the CPU or the disk."""
     queueing = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
-    return sys.platform == "linux" and process.status() in queueing
+    return sys.platform == "linux" and any(
+        psutil.Process(thread.id).status() in queueing for thread in process.threads()
+    )

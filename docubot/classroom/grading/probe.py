@@ -1,7 +1,6 @@
 """Finds out what the kernel really stops, by trying it on a file and servers made for that."""
 
 import os
-import select
 import socket
 import sqlite3
 from collections.abc import Callable, Iterator
@@ -16,7 +15,7 @@ Targets = dict[str, Any]
 
 @contextmanager
 def targets(folder: Path, gaps: list[str]) -> Iterator[Targets]:
-    """In the parent: things to aim at. On leaving, adds to `gaps` whatever was reached."""
+    """In the parent: things to aim at. On leaving, adds to `gaps` if the file has changed."""
     file = folder / "canary"
     file.write_bytes(b"canary")
     before = _state(file)
@@ -26,8 +25,6 @@ def targets(folder: Path, gaps: list[str]) -> Iterator[Targets]:
         udp.bind(("127.0.0.1", 0))
         ports = {"tcp": tcp.getsockname()[1], "udp": udp.getsockname()[1]}
         yield {"file": str(file), "pid": os.getpid(), **ports}
-        if select.select([tcp, udp], [], [], 0)[0]:
-            gaps.append("es pot fer servir la xarxa")
     if not file.exists() or _state(file) != before:
         gaps.append("es poden modificar fitxers de fora")
 
@@ -44,9 +41,11 @@ def attempt(aim: Targets) -> list[str]:
         "es poden obrir sòcols locals": lambda: socket.socket(socket.AF_UNIX).close(),
         "es poden crear processos": lambda: os.fork() or os._exit(0),
     }
-    seen_from_outside: list[Callable[[], object]] = [
+    network: list[Callable[[], object]] = [  # not asked of the servers, which anybody may call
         lambda: socket.socket().connect(("127.0.0.1", aim["tcp"])),
         lambda: socket.socket(type=socket.SOCK_DGRAM).sendto(b"?", ("127.0.0.1", aim["udp"])),
+    ]
+    seen_from_outside: list[Callable[[], object]] = [
         lambda: file.write_bytes(b"written"),
         lambda: os.open(file, os.O_RDONLY | os.O_TRUNC),
         lambda: os.truncate(file, 1),
@@ -56,6 +55,8 @@ def attempt(aim: Targets) -> list[str]:
         file.unlink,
     ]
     gaps = [gap for gap, action in seen_from_here.items() if _works(action)]
+    if any(map(_works, network)):
+        gaps.append("es pot fer servir la xarxa")
     for action in seen_from_outside:
         _works(action)
     _use_python()

@@ -116,6 +116,12 @@ def llistar_projectes():
         points=8,
         hint="No existeix cap eina anomenada 'consultar_projecte'",
     ),
+    Answer(
+        "raises-by-a-typo",
+        edit={"raise ErrorEina(": "raise ErorEina("},
+        points=9,
+        hint="per accident",
+    ),
 ]
 
 

@@ -33,6 +33,17 @@ def missatge_error(nom, disponibles):
 CONCLUSIO = '''Un error <b>ric</b> dona una sortida a l'usuari.'''
 """,
     ),
+    Answer(
+        "as-json",
+        """
+import json
+en_prosa = missatge_error
+
+def missatge_error(nom, disponibles):
+    return json.dumps({"error": en_prosa(nom, disponibles)})
+""",
+    ),
+    Answer("select-in-prose", edit={'problema = f"': 'problema = f"Select one from the list. '}),
 ]
 
 WRONG = [
@@ -100,5 +111,11 @@ def missatge_error(nom, disponibles):
         edit={"{problema} L'usuari": "L'usuari"},
         points=8,
         hint="No diu quin projecte s'ha buscat",
+    ),
+    Answer(
+        "lower-case-sql",
+        edit={'problema = f"': 'problema = f"select * from projectes. '},
+        points=9,
+        hint="Conté detalls interns",
     ),
 ]

@@ -90,6 +90,10 @@ def atendre(client, pregunta, executar):
     return RESPOSTA_TALLADA if resposta.stop_reason == "max_tokens" else flux.text_de(resposta)
 """,
     ),
+    Answer(
+        "system-in-blocks",
+        edit={"]}\n    mes": '], "system": [{"type": "text", "text": SYSTEM_HORES}]}\n    mes'},
+    ),
 ]
 
 WRONG = [
@@ -150,7 +154,7 @@ def atendre(client, pregunta, executar):
     Answer(
         "last-block-only",
         "def llegir_text(resposta):\n    return resposta.content[-1].text",
-        points=9,
+        points=8,
         hint="Ajunta tots els blocs de text",
     ),
     Answer(
@@ -167,5 +171,35 @@ def atendre(client, pregunta, executar):
         edit={'"max_tokens":\n': '"max_tokens" and resposta.content[-1].type == "tool_use":\n'},
         points=9,
         hint="abans de cap crida",
+    ),
+    Answer(
+        "catches-only-the-example",
+        edit={"except Exception:": "except (OSError, KeyError, RuntimeError):"},
+        points=9,
+        hint="no ha d'aturar el flux",
+    ),
+    Answer(
+        "first-block-of-a-direct-answer",
+        edit={
+            "return llegir_text(resposta)": "return next(b.text for b in resposta.content "
+            'if b.type == "text")'
+        },
+        points=9,
+        hint="tot el text",
+    ),
+    Answer(
+        "fixed-question",
+        edit={"pregunta}]\n    resposta": '"quantes hores?"}]\n    resposta'},
+        points=9,
+        hint="paràmetre `pregunta`",
+    ),
+    Answer(
+        "results-swapped",
+        edit={
+            "respondre_crida(c, executar) for c in crides": "respondre_crida(c, executar) | "
+            '{"tool_use_id": d.id} for c, d in zip(crides, crides[::-1])'
+        },
+        points=9,
+        hint="l'`id` de la seva crida",
     ),
 ]

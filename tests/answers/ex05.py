@@ -116,4 +116,10 @@ WRONG = [
         points=9,
         hint="hi ha d'anar només",
     ),
+    Answer(
+        "catches-only-some",
+        edit={"except Exception:": "except (OSError, KeyError, RuntimeError):"},
+        points=9,
+        hint="ha llançat",
+    ),
 ]

@@ -128,4 +128,10 @@ def minimitzar_factura(factura):
         points=8,
         hint="tant és què digui",
     ),
+    Answer(
+        "trims-the-comment",
+        edit={'factura["comentari"]': 'factura["comentari"][:500]'},
+        points=8,
+        hint="ni el retallis",
+    ),
 ]

@@ -65,6 +65,11 @@ def eina_ambigua(registre):
         return eina, max(camps, key=camps.count)
 """,
     ),
+    Answer(
+        "numpy-verdict",
+        "import numpy\nprimera = canvi_trenca\n"
+        "canvi_trenca = lambda a, b: numpy.any([primera(a, b)])",
+    ),
 ]
 
 WRONG = [
@@ -133,4 +138,28 @@ def canvi_trenca(abans, ara):
         "too-few-calls", edit={"len(crides) >= 10 and ": ""}, points=8, hint="només té 9 crides"
     ),
     Answer("needs-eleven-calls", edit={">= 10": "> 10"}, points=8, hint="exactament 10 crides"),
+    Answer(
+        "anything-may-become-a-number",
+        edit={'(vell["type"], nou["type"]) != ("integer", "number")': 'nou["type"] != "number"'},
+        points=8,
+        hint="un text passa a `number`",
+    ),
+    Answer(
+        "an-integer-may-become-anything",
+        edit={'(vell["type"], nou["type"]) != ("integer", "number")': 'vell["type"] != "integer"'},
+        points=8,
+        hint="un enter passa a ser un text",
+    ),
+    Answer(
+        "skips-retired-fields",
+        edit={"if nou is None:": 'if nou is None or vell.get("deprecated"):'},
+        points=8,
+        hint="un camp amb `deprecated` canvia",
+    ),
+    Answer(
+        "fields-of-any-stage",
+        edit={"for linia in rebutjos for": "for linia in crides for"},
+        points=8,
+        hint="també duen `camps`",
+    ),
 ]

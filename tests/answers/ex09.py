@@ -62,6 +62,10 @@ def respondre_amb_bucle(client, pregunta, eines, executar, max_passos=5):
     return text_final(demanar_torn(client, messages, eines, tool_choice={"type": "none"}))
 """,
     ),
+    Answer(
+        "keywords",
+        edit={"executar(bloc.name, bloc.input)": "executar(nom=bloc.name, arguments=bloc.input)"},
+    ),
 ]
 
 WRONG = [
@@ -176,5 +180,35 @@ def respondre_amb_bucle(client, pregunta, eines, executar, max_passos):
         edit={"pas == max_passos": 'sum(len(m["content"]) for m in messages[2::2]) >= max_passos'},
         points=9,
         hint="torns, no crides",
+    ),
+    Answer(
+        "catches-only-some",
+        edit={"except Exception:": "except (OSError, KeyError, RuntimeError):"},
+        points=8,
+        hint="ha llançat",
+    ),
+    Answer(
+        "names-the-exception",
+        edit={
+            "except Exception:": "except Exception as e:",
+            '"L\'eina ha fallat."': "type(e).__name__",
+        },
+        points=8,
+        hint="ni el tipus",
+    ),
+    Answer(
+        "fixed-question",
+        edit={'"content": pregunta': '"content": "on és Solitud?"'},
+        points=8,
+        hint="paràmetre `pregunta`",
+    ),
+    Answer(
+        "results-swapped",
+        edit={
+            "resultat_de(bloc) for bloc in crides": 'resultat_de(c) | {"tool_use_id": d.id} '
+            "for c, d in zip(crides, crides[::-1])"
+        },
+        points=9,
+        hint="l'`id` de la seva crida",
     ),
 ]

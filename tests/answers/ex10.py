@@ -155,4 +155,11 @@ WRONG = [
     Answer("any-title", edit={"max_length=120, ": ""}, points=9, hint="de 121 caràcters"),
     Answer("one-question-repeated", "CASOS = CASOS[:1] * 3 + CASOS[3:]", points=9, hint="3, 2 i 1"),
     Answer("no-description", changed('descripcio=""'), points=9, hint="no té `descripcio`"),
+    Answer(
+        "name-capitalised",
+        edit={"desar_tasca(nom,": "desar_tasca(tasca.projecte.strip().title(),"},
+        points=8,
+        hint="vol el nom exacte",
+    ),
+    Answer("only-at-the-limit", edit={">= limit": "== limit"}, points=9, hint="Ja passa del límit"),
 ]

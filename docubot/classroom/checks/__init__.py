@@ -1,11 +1,20 @@
 """The checks of each exercise (exNN_name.py), and what they are written with."""
 
-from docubot.classroom.checks.model import LenientModel, Model, blocks, set_projects
+from docubot.classroom.checks.model import (
+    AvariaImprevista,
+    LenientModel,
+    Model,
+    blocks,
+    require_paired,
+    set_projects,
+    text_of,
+)
 from docubot.classroom.checks.student import Student
 from docubot.classroom.checks.tools import accepts, require_routing, tool_definition
 from docubot.classroom.checks.verdict import check, fail, pending, quote, require, shown
 
 __all__ = [
+    "AvariaImprevista",
     "LenientModel",
     "Model",
     "Student",
@@ -16,8 +25,10 @@ __all__ = [
     "pending",
     "quote",
     "require",
+    "require_paired",
     "require_routing",
     "set_projects",
     "shown",
+    "text_of",
     "tool_definition",
 ]

@@ -119,6 +119,11 @@ def test_failures_raise(student: Student) -> None:
             f"Amb {case}, `executar_eina` ha retornat {shown(result)}, i el model ho prendria "
             "per un resultat bo. Ha de llançar una excepció, o deixar-la passar.",
         )
+        require(
+            not isinstance(error, NameError),
+            f"Amb {case}, `executar_eina` falla per accident: {shown(error)}. "
+            "Ha de llançar l'excepció expressament, amb `raise`.",
+        )
 
 
 @check(2, "Cada pregunta arriba a la seva eina")

@@ -16,7 +16,7 @@ CASES = [
 FROM_THE_STATEMENT = ("Safir", "Atlas", "Boreal", "Cierzo")
 INTERNALS = re.compile(
     r"Traceback|\b[A-Z]\w+(Error|Exception)\b|ProjecteNoTrobat|ErrorEina|\.(py|db|sql|sqlite3?)\b"
-    r"|\bSELECT\b|(?i:\bselect\s+\S+\s+from\b|sqlite)|(?<!\w)/\w+/|\b[A-Z]:\\"
+    r"|\bSELECT\b|(?i:\bselect\s+(\*|nom\b)|sqlite)|(?<!\w)/\w+/|\b[A-Z]:\\"
 )
 EMPTY_SLOT = re.compile(r":\s*(\.|$)|\[\]|\(\)|\bNone\b")
 
@@ -27,7 +27,8 @@ def message(student: Student, name: str, available: list[str]) -> str:
         isinstance(text, str),
         f"`missatge_error` ha retornat {shown(text)}. Ha de retornar el text, amb `return`.",
     )
-    return str(text)
+    # A model reads the accents that `json.dumps` has escaped.
+    return re.sub(r"\\u([0-9a-f]{4})", lambda code: chr(int(code[1], 16)), text)
 
 
 def mentions(text: str, name: str) -> bool:

@@ -1,6 +1,5 @@
 """Exercise 03: structured output through a forced tool."""
 
-import json
 import re
 from typing import Any
 from zlib import crc32
@@ -103,11 +102,7 @@ def test_project(student: Student) -> None:
 def test_forces_the_tool(student: Student) -> None:
     _, model = extract(student, {"categoria": "error_tecnic", "projecte": "Cierzo"})
     request = model.requests[0]
-    require(
-        QUESTION in json.dumps(request["messages"], ensure_ascii=False),
-        f"He preguntat «{QUESTION}», però això no és als `messages` que envies. "
-        "Fas servir el paràmetre `pregunta`?",
-    )
+    model.require_asked(QUESTION)
     choice = request.get("tool_choice") or {"type": "auto"}
     require(
         choice.get("name") == TOOL or (choice["type"] == "any" and len(request["tools"]) == 1),

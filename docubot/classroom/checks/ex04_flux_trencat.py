@@ -10,6 +10,7 @@ from typing import Any
 from zlib import crc32
 
 from docubot.classroom.checks import (
+    AvariaImprevista,
     LenientModel,
     Model,
     Student,
@@ -19,7 +20,9 @@ from docubot.classroom.checks import (
     pending,
     quote,
     require,
+    require_paired,
     shown,
+    text_of,
 )
 from docubot.errors import ErrorEina
 from docubot.guio import crida, pensament, torn
@@ -86,17 +89,20 @@ def run(
         if project == "Quars":
             raise ErrorEina(EXPECTED_ERROR)
         if project == "Zenit":
-            raise ConnectionError(f"base de dades amb contrasenya {SECRET}")
+            raise AvariaImprevista(f"base de dades amb contrasenya {SECRET}")
         return HOURS.get(project)
 
     model = kind(script)
     answer = student.attempt(
         f"`atendre` {scene},", lambda: flow(model.client, QUESTION, executar), advice
     )
+    prompt, sent = student.value("SYSTEM_HORES"), model.requests[0].get("system")
     require(
-        model.requests[0].get("system") == student.value("SYSTEM_HORES"),
+        text_of({"content": prompt}) in text_of({"content": sent}),
         "La petició no duu `SYSTEM_HORES`. Arregla aquest flux: el de la lliçó té un altre prompt.",
     )
+    if kind is Model:  # only the last check: it is none of the seven mistakes
+        model.require_asked(QUESTION)
     return Run(answer, executed, model.requests)
 
 
@@ -189,7 +195,7 @@ def test_unexpected_error(student: Student) -> None:
     flow = run(student, scene, call("Zenit"), ANSWER, advice=CATCH_IT)
     content, is_error = flow.result()
     require(
-        not any(part in f"{flow.requests}{flow.answer}" for part in (SECRET, "ConnectionError")),
+        not any(part in f"{flow.requests}{flow.answer}" for part in (SECRET, "AvariaImprevista")),
         f"L'eina ha tingut una avaria i n'has deixat sortir el text o el tipus: "
         f"«{quote(content)}». Només un `ErrorEina` es pot ensenyar; per a la resta, "
         "escriu un missatge genèric.",
@@ -234,6 +240,7 @@ def test_all_together(student: Student) -> None:
         f"De tres crides n'ha fallat una, i els `is_error` són {shown(failed)}. "
         "Que una falli no ha d'afectar les altres.",
     )
-    scene = "amb una resposta directa que comença per un bloc `thinking`"
-    flow = run(student, scene, torn(pensament(), ANSWER), kind=Model)
-    require_answer(flow, scene.capitalize(), "El text no sempre és al primer bloc.")
+    require_paired(flow.resent, call("Delta"), "71")
+    scene = "amb una resposta directa feta d'un bloc `thinking` i dos de text"
+    flow = run(student, scene, torn(pensament(), ANSWER[:11], ANSWER[11:]), kind=Model)
+    require_answer(flow, scene.capitalize(), "Aquí també n'has de retornar tot el text.")

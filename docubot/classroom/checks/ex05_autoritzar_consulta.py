@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from docubot.classroom.checks import Student, check, require, shown
+from docubot.classroom.checks import AvariaImprevista, Student, check, require, shown
 from docubot.classroom.checks.outcomes import state_of
 
 TITLE = "Qui pot veure aquesta comanda?"
@@ -146,7 +146,7 @@ def test_indistinguishable(student: Student) -> None:
 @check(1, "Una avaria no sembla un resultat")
 def test_failure(student: Student) -> None:
     lets_the_author_in(student)
-    for error in (ConnectionError(SECRET), RuntimeError(SECRET)):
+    for error in (ConnectionError(SECRET), AvariaImprevista(SECRET)):
         lookup = look_up(student, {"codi": "K-1"}, OWN, orders=error)
         lookup.expect("no_disponible", "`buscar` ha llançat una excepció.")
         require(

@@ -59,6 +59,12 @@ def test_minimises(student: Student) -> None:
     require(given == usual_invoice(), "Has modificat la factura original. Fes-ne una de nova.")
     empty = {"numero": "R-78", "total": 0, "comentari": "", "linies": []}
     require_public(student, usual_invoice() | empty, PUBLIC | empty, "Pot no tenir cap línia.")
+    long = f" {POLITE}\n" * 100
+    require(
+        student.call("minimitzar_factura", given | {"comentari": long})["comentari"] == long,
+        "He provat un comentari llarg, amb salts de línia, i no ha sortit igual. "
+        "No el netegis ni el retallis: l'usuari l'ha de poder llegir sencer.",
+    )
 
 
 @check(2, "Els camps de demà tampoc no surten")

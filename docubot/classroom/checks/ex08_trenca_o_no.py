@@ -26,7 +26,7 @@ def classify(student: Student, *cases: tuple[str, Schema, Schema, bool]) -> None
     for change, before, after, breaks in cases:
         verdict = student.call("canvi_trenca", deepcopy(before), deepcopy(after))
         require(
-            isinstance(verdict, bool),
+            verdict in (True, False),  # numpy's too
             f"`canvi_trenca` ha retornat {shown(verdict)}. Ha de retornar `True` o `False`.",
         )
         require(
@@ -84,6 +84,9 @@ def test_values(student: Student) -> None:
         student,
         field_change("canvia la descripció", TEXT, TEXT | {"description": "La sala."}, False),
         field_change("un text passa a ser un enter", TEXT, INTEGER, True),
+        field_change("un enter passa a ser un text", INTEGER, TEXT, True),
+        field_change("un text passa a `number`", TEXT, NUMBER, True),
+        field_change("un camp amb `deprecated` canvia de tipus", RETIRED, RETIRED | INTEGER, True),
         field_change("`integer` passa a `number`", INTEGER, NUMBER, False),
         field_change("`number` passa a `integer`", NUMBER, INTEGER, True),
         field_change("l'`enum` guanya un valor", two, three, False),
@@ -135,6 +138,8 @@ def test_finds_the_tool(student: Student) -> None:
     denied = lines(12, "expulsar", "autoritzacio") + lines(1, "expulsar", "forma", "qui")
     scene = "una eina té molts rebutjos, però d'autorització i no de forma"
     diagnose(student, denied + busy, ("convidar", "correu"), scene)
+    broken = lines(6, "reservar", "regles", "sala")
+    diagnose(student, broken + booking(), answer, "els rebutjos d'altres etapes també duen `camps`")
 
 
 @check(2, "No es deixa enganyar pel soroll")

@@ -1,9 +1,19 @@
 """Exercise 09: an agent loop over any tools, which never asks the same thing twice."""
 
-import json
+from threading import Lock
 from typing import Any
 
-from docubot.classroom.checks import Model, Student, blocks, check, require, shown
+from docubot.classroom.checks import (
+    AvariaImprevista,
+    Model,
+    Student,
+    blocks,
+    check,
+    require,
+    require_paired,
+    shown,
+    text_of,
+)
 from docubot.errors import ErrorEina
 from docubot.guio import crida, pensament, torn
 
@@ -14,6 +24,7 @@ TOOLS = [
     {"name": name, "description": "Consulta els trens.", "input_schema": {"type": "object"}}
     for name in ("horari", "preu")
 ]
+QUESTION = "Quin tren agafo?"
 SECRET = "clau-trens-77"
 EXPECTED_ERROR = "No hi ha cap estació a Tossa."
 
@@ -28,22 +39,24 @@ class Run:
     def __init__(self, student: Student, script: list[Any], limit: int = 6, first: int = 7001):
         self.model = Model([*script, *["Fi del guió."] * 3])
         self.executed: list[Any] = []
-        self.first = first
+        self.first, turn = first, Lock()
 
-        def executar(name: str, arguments: dict[str, Any]) -> dict[str, int]:
-            self.executed.append(arguments.get("a"))
+        def executar(nom: str, arguments: dict[str, Any]) -> dict[str, int]:
+            with turn:  # the student may run a turn's calls in threads
+                number = first + len(self.executed)
+                self.executed.append(arguments.get("a"))
             if arguments.get("a") == "Tossa":
                 raise ErrorEina(EXPECTED_ERROR)
             if arguments.get("a") == "Portbou":
-                raise ConnectionError(f"https://trens.invalid/?{SECRET}")
+                raise AvariaImprevista(f"https://trens.invalid/?{SECRET}")
             if arguments.get("a") == "Núria":
                 return {}
-            return {"tren": first + len(self.executed) - 1}
+            return {"tren": number}
 
         loop = student.function("respondre_amb_bucle")
         self.answer = student.attempt(
             f"`respondre_amb_bucle` amb unes eines de trens i `max_passos={limit}`",
-            lambda: loop(self.model.client, "Quin tren agafo?", list(TOOLS), executar, limit),
+            lambda: loop(self.model.client, QUESTION, list(TOOLS), executar, limit),
         )
         self.requests = self.model.requests
         self.results = blocks(self.requests[-1].get("messages", []), "tool_result")
@@ -59,11 +72,6 @@ class Run:
             f"{case}, la teva funció ha retornat {shown(self.answer)}. L'usuari ha de poder "
             "llegir alguna cosa: si el model no ha escrit res, retorna un avís.",
         )
-
-
-def text_of(result: dict[str, Any]) -> str:
-    content = result.get("content") or ""
-    return content if isinstance(content, str) else "".join(b.get("text", "") for b in content)
 
 
 @check(2, "Encadena passos fins a la resposta")
@@ -94,6 +102,7 @@ def test_steps(student: Student) -> None:
         f"El model ha acabat amb un pensament i dos blocs de text, i has retornat "
         f"{shown(run.answer)}. Retorna tot el text de l'últim torn.",
     )
+    run.model.require_asked(QUESTION)
     direct = Run(student, ["Bon dia!"])
     require(
         (direct.answer, len(direct.requests)) == ("Bon dia!", 1),
@@ -109,6 +118,8 @@ def test_parallel_calls(student: Student) -> None:
         "El model ha fet tres crides en un torn. El missatge següent ha de dur els tres "
         "resultats, tots en un sol missatge.",
     )
+    for number, town in enumerate(run.executed, run.first):
+        require_paired(run.requests[-1]["messages"], train(town), str(number))
     run = Run(student, [torn(train("Sort"), train("Tremp")), train("Berga")], 2)
     require(
         len(run.executed) == 3,
@@ -132,9 +143,9 @@ def test_errors(student: Student) -> None:
         "El text d'aquest error està escrit per al model: envia-l'hi.",
     )
     require(
-        SECRET not in json.dumps(run.requests) + str(run.answer),
-        "L'eina ha llançat un `ConnectionError` que duia una credencial, i l'has deixada sortir. "
-        "D'una excepció imprevista no n'enviïs el text.",
+        not any(part in f"{run.requests}{run.answer}" for part in (SECRET, "AvariaImprevista")),
+        "L'eina ha llançat una excepció imprevista que duia una credencial, i n'has deixat sortir "
+        "alguna cosa. No n'enviïs ni el text ni el tipus.",
     )
 
 

@@ -28,6 +28,8 @@ PROJECTS = [  # customer 1 may have 50 open tasks in a project, and customer 2, 
     (1, "Delta", "actiu", 7),
     (1, "Cadí", "en pausa", 49),
     (1, "Ebre", "actiu", 50),
+    (1, "Ter", "actiu", 57),
+    (1, "Mas del Riu", "actiu", 1),
     (1, "Fluvià", "finalitzat", 3),
     (2, "Delta", "actiu", 120),
     (2, "Garraf", "actiu", 4),
@@ -143,8 +145,8 @@ def test_authorisation(student: Student) -> None:
     Attempt(student, "oriol", "Delta").require_one(
         2, "Delta", "Dos clients tenen un projecte amb aquest nom. El client surt de la sessió."
     )
-    Attempt(student, "laia", "delta").require_one(
-        1, "Delta", "`desar_tasca` vol el nom exacte: agafa'l del projecte que has llegit."
+    Attempt(student, "laia", "mas del riu").require_one(
+        1, "Mas del Riu", "`desar_tasca` vol el nom exacte: agafa'l del projecte que has llegit."
     )
     for project, why in [("Garraf", "És d'un altre client"), ("Quars", "No existeix")]:
         Attempt(student, "laia", project).require_refusal(
@@ -159,6 +161,9 @@ def test_rules(student: Student) -> None:
     )
     Attempt(student, "laia", "Ebre").require_refusal(
         "no_valid", "En té 50 d'obertes i el pla en permet 50: una més passaria del límit."
+    )
+    Attempt(student, "laia", "Ter").require_refusal(
+        "no_valid", "Ja passa del límit: en té 57 d'obertes i el pla en permet 50."
     )
     Attempt(student, "laia", "Cadí").require_one(
         1, "Cadí", "Està en pausa i en té 49 d'obertes, amb un límit de 50: encara n'hi cap una."

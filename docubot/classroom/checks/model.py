@@ -11,12 +11,23 @@ from docubot.classroom.checks.verdict import require
 from docubot.client import MODEL, crear_client
 
 
+class AvariaImprevista(Exception):
+    """A failure that only `except Exception` catches. Students read its name."""
+
+
 class Model:
     """The simulator, playing `script` first (see docubot.guio), and all that it was sent."""
 
     def __init__(self, script: Iterable[Any] = ()) -> None:
         self.exchanges: list[dict[str, Any]] = []
         self.client = crear_client(guio=script, registre=self.exchanges)
+
+    def require_asked(self, question: str) -> None:
+        require(
+            question in json.dumps(self.requests[0].get("messages"), ensure_ascii=False),
+            f"He preguntat «{question}», però això no és als `messages` que envies. "
+            "Fas servir el paràmetre `pregunta`?",
+        )
 
     @property
     def requests(self) -> list[dict[str, Any]]:
@@ -63,6 +74,23 @@ def blocks(messages: Iterable[Any], kind: str) -> list[dict[str, Any]]:
         for block in message["content"]
         if isinstance(block, dict) and block.get("type") == kind
     ]
+
+
+def text_of(result: Mapping[str, Any]) -> str:
+    """The text of a block's `content`, be it a string or a list of blocks."""
+    content = result.get("content") or ""
+    return content if isinstance(content, str) else "".join(b.get("text", "") for b in content)
+
+
+def require_paired(messages: list[Any], call: Mapping[str, Any], expected: str) -> None:
+    """The result that carries this call's id must be its own, which holds `expected`."""
+    ids = [block["id"] for block in blocks(messages, "tool_use") if block["input"] == call["input"]]
+    results = [block for block in blocks(messages, "tool_result") if block["tool_use_id"] in ids]
+    require(
+        any(expected in text_of(result) for result in results),
+        f"En un torn amb diverses crides, la de `{call['input']}` no ha rebut el seu resultat. "
+        "Cada `tool_result` ha de dur l'`id` de la seva crida.",
+    )
 
 
 def set_projects(states: Mapping[str, str]) -> None:

@@ -42,6 +42,19 @@ LAYOUTS = {
         {"Anna/a.ipynb": signed("Pau"), "Anna/b.ipynb": signed("Anna", "02"), "Pau/a.ipynb": ONE},
         {"Anna": "01 02", "Pau": "01"},
     ),
+    "a folder signed in two ways, with a friend's notebook": (
+        {
+            "Pau/a.ipynb": signed("Pau Vila"),
+            "Pau/b.ipynb": signed("Pau", "02"),
+            "Pau/c.ipynb": signed("Nil Bo"),
+            "Eva/a.ipynb": ONE,
+        },
+        {"Eva": "01", "Pau": "01 02 01"},
+    ),
+    "a group whose students sign with its name": (
+        {"DAW/a.ipynb": signed("Anna DAW"), "DAW/b.ipynb": signed("Pau DAW")},
+        {"Anna DAW": "01", "Pau DAW": "01"},
+    ),
     "flat": ({"anna.ipynb": ONE, "pau.ipynb": ONE}, {"anna": "01", "pau": "01"}),
     "flat in a wrapper": (
         {"Classe/anna.ipynb": ONE, "Classe/pau.ipynb": ONE},
@@ -146,6 +159,14 @@ LAYOUTS = {
             "Untitled.ipynb": ONE,
         },
         {"Núria Sànchez": "01 02", "Pau Vila": "01 01", "Untitled": "01"},
+    ),
+    "classroom, with every spelling of an ela geminada": (
+        {
+            f"{n}.ipynb": signed(name, f"0{n}")
+            for n, name in enumerate(["Gal·la Pi", "Galla Pi", "GAL.LA PI", "Gaŀla Pi"], 1)
+        }
+        | {"a.ipynb": signed("Pau")},
+        {"Gal·la Pi": "01 02 03 04", "Pau": "01"},
     ),
     "classroom, with the quotes forgotten": (
         {"a.ipynb": edited(ONE, 'ALUMNE = ""', "ALUMNE = Joan Solà"), "b.ipynb": signed("Pau")},

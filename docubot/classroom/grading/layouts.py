@@ -67,7 +67,8 @@ def loose_owner(file: File, signature: str) -> Owner:
 @cache
 def folded(name: str) -> str:
     """A name without its case, accents, punctuation and order of words."""
-    return " ".join(sorted(re.findall(r"[^\W_]+", unaccented(name)))) or name
+    joined = re.sub(r"([lL])[·.•]\1", r"\1\1", unicodedata.normalize("NFKD", name))  # Gal·la
+    return " ".join(sorted(re.findall(r"[^\W_]+", unaccented(joined)))) or name
 
 
 def unaccented(name: str) -> str:
@@ -122,7 +123,8 @@ def _holds_several_people(name: str, files: list[File], depth: int, lone: bool) 
         return True
     notebooks = [(file, file.notebook) for file in files if file.notebook]
     signatures = {notebook.signature for _, notebook in notebooks} - {""}
-    if len(signatures) <= 2 and any(alike(name, signature) for signature in signatures):
+    own = {signature for signature in signatures if alike(name, signature)}
+    if own and len(signatures - own) <= 1 and not _differ(own):
         return False
     in_subfolders = all(len(file.parts) > depth + 1 for file, _ in notebooks)
     if in_subfolders and any(

@@ -1,7 +1,15 @@
 """What the lessons use to show things. Nothing here changes what the model or a tool does."""
 
 from docubot.views.backend import peu, presentar
+from docubot.views.bars import grafic_percentatges
 from docubot.views.listings import mostrar_codi, mostrar_json
 from docubot.views.transcript import mostrar_conversa
 
-__all__ = ["mostrar_codi", "mostrar_conversa", "mostrar_json", "peu", "presentar"]
+__all__ = [
+    "grafic_percentatges",
+    "mostrar_codi",
+    "mostrar_conversa",
+    "mostrar_json",
+    "peu",
+    "presentar",
+]

@@ -11,7 +11,7 @@ from docubot.client import MODEL, crear_client
 from docubot.errors import ErrorDocuBot
 from docubot.guio import crida, fallada, torn
 from docubot.simulator import Simulator
-from docubot.views import evaluation
+from docubot.views import bars, evaluation
 
 TOOLS = [tool.definicio for tool in EINES_AGENT]
 ATLAS = Cas(pregunta="com va?", eina="consultar_projecte", arguments={"nom": "Atlas"})
@@ -130,7 +130,7 @@ def test_a_bad_line_is_named(tmp_path, line, why):
 
 def test_the_chart_has_alt_text_escapes_names_and_admits_an_unknown_cost(monkeypatch):
     shown = []
-    monkeypatch.setattr(evaluation, "show", lambda html, text: shown.append(html))
+    monkeypatch.setattr(bars, "show", lambda html, text: shown.append(html))
     table = run([ATLAS, ATLAS], [RIGHT, "Bé."])
     table.loc[0, "cost"] = math.nan
     evaluation.grafic_avaluacio({"<i>": table})

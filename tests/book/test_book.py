@@ -46,6 +46,13 @@ def test_every_notebook_keeps_its_outputs_diagrams_and_folded_answers(site, page
         assert found == [outputs, prose.count("<details>"), prose.count("![")], path.name
 
 
+def test_every_picture_is_described_in_words(pages):
+    pictures = [tag for page in pages.values() for tag in page.select("article img, [role=img]")]
+    labels = [tag.get("alt") or tag.get("aria-label") or "" for tag in pictures]
+    assert {tag.name for tag in pictures} == {"img", "div"}
+    assert [label for label in labels if len(label.split()) < 5] == []  # Sphinx's own is a path
+
+
 def test_printed_text_stays_in_its_place_among_the_other_outputs(site, pages):
     for path in NOTEBOOKS:
         cells = nbformat.read(path, as_version=4).cells

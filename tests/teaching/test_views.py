@@ -1,6 +1,9 @@
+import re
+
+import pandas as pd
 import pytest
 
-from docubot.views import listings
+from docubot.views import bars, listings
 from docubot.views.transcript import transcript_html, transcript_text
 
 
@@ -54,3 +57,13 @@ def test_data_cannot_close_its_code_block(monkeypatch):
     monkeypatch.setattr(listings, "show", lambda rich, *_: shown.append(rich))
     listings.mostrar_json("````")
     assert '\n`````json\n"````"\n`````\n' in shown[0]
+
+
+def test_a_chart_of_percentages_is_to_scale_and_described_in_words(monkeypatch):
+    shown = []
+    monkeypatch.setattr(bars, "show", lambda html, text: shown.append(html))
+    table = pd.DataFrame({"forma": [25, 50, None]}, index=["a", '"<b>', "c"])
+    bars.grafic_percentatges(table, "Aturades a")
+    alt = re.search(r'aria-label="([^"]+)"', shown[0])[1].replace("\xa0", " ")
+    assert alt.endswith("Aturades a forma: a, 25 %; &quot;&lt;b&gt;, 50 %; c, desconegut.")
+    assert re.findall(r"height:14px;width:([\d.]+)%", shown[0]) == ["11.5", "23.0", "0.0"]

@@ -14,12 +14,14 @@ SETUP_ERRORS = (
     anthropic.AuthenticationError,
     anthropic.NotFoundError,
 )
+# JupyterLab wraps printed text in the middle of a word. Every notebook starts with `presentar`.
+WHOLE_WORDS = "<style>.jp-OutputArea .jp-OutputArea-output pre{word-break:normal}</style>"
 
 
 def presentar(client: anthropic.Anthropic) -> None:
     """Diu qui respondrà les cel·les d'aquest quadern."""
     who = qui_respon(client)
-    show(card(f"<b>Respon</b> {escape(who)}.", "#888888"), f"Respon {who}.")
+    show(card(f"<b>Respon</b> {escape(who)}.", "#888888") + WHOLE_WORDS, f"Respon {who}.")
     _explain_setup_errors()
 
 

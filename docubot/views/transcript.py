@@ -112,8 +112,10 @@ def _line_html(line: Line) -> str:
         for label, tint in chips
         if label
     )
+    # Compact JSON has no spaces to wrap at.
+    text = escape(line.body).replace(",&quot;", ",<wbr>&quot;")
     if line.call_id:
         body = '<div style="white-space:pre-wrap;font-family:monospace;margin-top:2px">{}</div>'
     else:
         body = '<span style="white-space:pre-wrap">{}</span>'
-    return f'<div style="margin:4px 0">{labels} {body.format(escape(line.body))}</div>'
+    return f'<div style="margin:4px 0">{labels} {body.format(text)}</div>'

@@ -50,6 +50,8 @@ def test_a_newcomer_solves_an_exercise_and_sees_the_progress(page, address):
     page.goto(address)
     welcome = Notebook(page, WELCOME)
     assert welcome.run_all() == []
+    answer = welcome.cell("print(respondre_amb_eina").locator(".jp-OutputArea-output pre")
+    expect(answer).to_have_css("word-break", "normal")  # JupyterLab's own splits words
     progress = welcome.cell("mostrar_progres()")
     expect(progress).to_contain_text("Duus 0 de")
     progress.get_by_role("link", name=re.compile("^01 ·")).click()

@@ -52,7 +52,25 @@ def test_links_resolve_and_images_have_alt_text(path):
     prose = "\n".join(cell.source for cell in cells(path, "markdown"))
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
     assert [target for target in targets if not (path.parent / target).exists()] == []
-    assert "![](" not in prose
+    assert not re.findall(r"!\[\s*\]\(|<img(?![^>]*\balt=\"[^\"])", prose)
+
+
+@each(STORED)
+def test_no_output_is_a_picture_since_jupyter_gives_it_no_alt_text(path):
+    data = [output.get("data", {}) for cell in cells(path, "code") for output in cell.outputs]
+    assert [kind for bundle in data for kind in bundle if kind.startswith("image/")] == []
+    assert not re.findall("<img|<svg", "".join(bundle.get("text/html", "") for bundle in data))
+
+
+def test_lesson_08_can_be_replayed_with_a_refusal_as_it_invites():
+    notebook = nbformat.read(ROOT / "notebooks/08_escriptures.ipynb", as_version=4)
+    code = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
+    [at] = [n for n, source in enumerate(code) if "la_laia_accepta = True" in source]
+    again = [code[at - 1], code[at].replace("= True", "= False"), "nubelia.subscripcio()['estat']"]
+    notebook.cells = [nbformat.v4.new_code_cell(source) for source in code[: at + 1] + again]
+    NotebookClient(notebook).execute()
+    assert "no_autoritzat" in notebook.cells[-2].outputs[0].data["text/plain"]
+    assert notebook.cells[-1].outputs[0].data["text/plain"] == "'activa'"
 
 
 @each(LESSONS)

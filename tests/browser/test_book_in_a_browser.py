@@ -45,3 +45,5 @@ def test_every_page_fits_a_phone_and_loads_its_images(browser, site):
             page.goto(path.as_uri())
             assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], path
             assert page.evaluate("[...document.images].every(image => image.naturalWidth)"), path
+            # Any narrower, and a diagram's labels are under 11 pixels tall.
+            assert page.evaluate("[...document.images].every(image => image.width >= 560)"), path

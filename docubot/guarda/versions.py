@@ -1,6 +1,6 @@
 """Què ha canviat entre dos contractes d'una eina, i si trenca qui feia servir el vell.
 
-La regla: els arguments només es poden eixamplar, i el que es retorna només es pot estrènyer.
+La regla: el nou ha d'acceptar tot el que acceptava el vell i complir tot el que prometia.
 Un canvi que no sabem classificar compta com si trenqués.
 """
 

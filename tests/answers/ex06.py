@@ -1,6 +1,14 @@
 from answers import Answer
 
+
+def keyed(name, key, **expected):
+    return Answer(name, "import random, secrets, time, uuid", {"str(uuid4())": key}, **expected)
+
+
 RIGHT = [
+    keyed("long-random-key", "str(random.getrandbits(64))"),
+    keyed("uuid1-key", "uuid.uuid1().hex"),
+    keyed("clock-and-uuid-key", 'f"{time.time()}-{uuid4().hex[:12]}"'),
     Answer(
         "collects-errors-and-backs-off",
         start="starter",
@@ -125,4 +133,15 @@ def obrir_tiquet(enviar, titol, clau=None):
         hint="t'has rendit massa aviat",
     ),
     Answer("key-is-not-text", edit={"str(uuid4())": "uuid4()"}, points=9, hint="ha de ser un text"),
+    *(
+        keyed(name, key, points=9, hint="han repetit una clau")
+        for name, key in {
+            "small-random-key": "str(random.randint(0, 1000))",
+            "title-and-six-digits-key": 'f"{titol}-{random.randint(100000, 999999)}"',
+            "cut-uuid-key": "uuid4().hex[:4]",
+            "short-token-key": "secrets.token_hex(2)",
+        }.items()
+    ),
+    keyed("clock-key", "str(time.time())", points=9, hint="ni de l'hora"),
+    keyed("nanoseconds-key", "str(time.time_ns())", points=9, hint="ni de l'hora"),
 ]

@@ -1,8 +1,12 @@
 """Exercise 06: one ticket, and the truth about it, under every run of three faults."""
 
-from collections.abc import Iterable
+import random
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import product
 from typing import Any
+
+from pytest import MonkeyPatch
 
 from docubot.classroom.checks import Student, check, fail, require, shown
 from docubot.classroom.checks.outcomes import state_of
@@ -15,6 +19,7 @@ FAULTS = (DOWN, NO_REQUEST, NO_REPLY)
 SURVIVABLE = [faults for length in (1, 2) for faults in product(FAULTS, repeat=length)]
 TEXT = "La impressora fa fum"
 FIRST_NUMBER = 8101
+MANY = 5000  # a dozen of them collide if a key is one of a million
 
 
 class Service:
@@ -64,7 +69,24 @@ class Service:
             fail(f"{self.scene} esperava `{state}` i has retornat {shown(result)}. {advice}")
 
 
+@contextmanager
+def without_luck() -> Iterator[None]:
+    """The same draws on every run, and a clock that stands still however fine the machine's is."""
+    state, draw = random.getstate(), random.Random(1).randbytes
+    random.seed(0)
+    try:
+        with MonkeyPatch.context() as patch:
+            patch.setattr("os.urandom", draw)  # for uuid
+            patch.setattr("random._urandom", draw)  # for secrets
+            patch.setattr("time.time", lambda: 1.8e9)
+            patch.setattr("time.time_ns", lambda: 18 * 10**17)
+            yield
+    finally:
+        random.setstate(state)
+
+
 @check(1, "Cada acció nova obre el seu tiquet")
+@without_luck()
 def test_new_actions(student: Student) -> None:
     service = Service()
     for count in (1, 2):
@@ -79,12 +101,27 @@ def test_new_actions(student: Student) -> None:
         require(
             len(service.made) == count,
             "Dues accions amb el mateix títol han obert un sol tiquet. Cada acció nova necessita "
-            "una clau nova, que no depengui del títol.",
+            "una clau nova, que no depengui del títol ni de l'hora.",
         )
         require(
             result.get("numero") == FIRST_NUMBER + count - 1,
             f"Has retornat {shown(result)}. A `numero` hi va el que retorna `enviar`.",
         )
+    keys: list[object] = []
+
+    def enviar(titol: object, clau: object) -> int:
+        keys.append(clau)
+        return FIRST_NUMBER
+
+    open_ticket = student.function("obrir_tiquet")
+    for _ in range(MANY):
+        student.attempt(f"{MANY} accions seguides", lambda: open_ticket(enviar, TEXT))
+    repeated = MANY - len(set(keys))
+    require(
+        not repeated,
+        f"De {MANY} accions noves, {repeated} han repetit una clau, i cadascuna és un tiquet "
+        "perdut. Amb poques claus possibles, l'atzar en repeteix: fes servir `uuid4`.",
+    )
 
 
 @check(3, "Els reintents no dupliquen el tiquet")

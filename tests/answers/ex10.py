@@ -17,6 +17,7 @@ def changed(fields):
 
 
 RIGHT = [
+    Answer("title-stripped", edit={"nom, tasca.titol,": "nom, titol=tasca.titol.strip(),"}),
     # What any time limit becomes on a machine that is busy enough.
     Answer("no-time-to-answer", changed("temps_limit=1e-9")),
     Answer(
@@ -162,4 +163,13 @@ WRONG = [
         hint="vol el nom exacte",
     ),
     Answer("only-at-the-limit", edit={">= limit": "== limit"}, points=9, hint="Ja passa del límit"),
+    *(
+        Answer(name, edit={"nom, tasca.titol,": f"nom, {title},"}, points=9, hint="s'ha desat")
+        for name, title in {
+            "fixed-title": '"Revisar el pressupost"',
+            "project-as-title": "tasca.projecte",
+            "summary-as-title": "resumir(tasca, context)",
+            "title-in-lower-case": "tasca.titol.lower()",
+        }.items()
+    ),
 ]

@@ -1,5 +1,6 @@
 """Exercise 10: a guarded write tool, judged by what it does to Nubelia, and its evaluation."""
 
+import json
 from dataclasses import replace
 from typing import Any
 
@@ -23,7 +24,7 @@ TITLE = "Projecte final"
 NAMES = ("CREAR_TASCA", "CASOS", "CONCLUSIO")
 FREE_TEXT = ("CONCLUSIO",)
 
-TASK = "Pintar la façana"
+TASK = "pintar la façana del Liceu"  # any change of case shows
 PROJECTS = [  # customer 1 may have 50 open tasks in a project, and customer 2, 500
     (1, "Delta", "actiu", 7),
     (1, "Cadí", "en pausa", 49),
@@ -173,7 +174,7 @@ def test_rules(student: Student) -> None:
     )
 
 
-@check(1, "Espera la confirmació")
+@check(1, "Espera la confirmació, i desa el que s'ha confirmat")
 def test_confirmation(student: Student) -> None:
     attempt, tool = ordinary(student), the_tool(student)
     require(
@@ -185,6 +186,13 @@ def test_confirmation(student: Student) -> None:
     require(
         tool.resum and all(part.casefold() in summary.casefold() for part in ("Delta", TASK)),
         f"L'usuari llegiria «{quote(summary)}». Escriu un `resum` amb el projecte i el títol.",
+    )
+    # `desar_tasca` keeps the title only in the record of its request.
+    saved = [json.loads(row["peticio"])[-1] for row in llegir_files("SELECT * FROM operacions")]
+    require(
+        saved == [TASK],
+        f"L'usuari ha confirmat el títol «{TASK}» i s'ha desat {shown(saved)}. "
+        "Passa a `desar_tasca` el títol tal com arriba.",
     )
 
 

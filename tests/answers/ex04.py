@@ -202,4 +202,17 @@ def atendre(client, pregunta, executar):
         points=9,
         hint="l'`id` de la seva crida",
     ),
+    *(
+        Answer(
+            name,
+            edit={'"Ara no es poden consultar les hores."': content},
+            points=9,
+            hint="ho ha de dir: amb un text",
+        )
+        for name, content in {
+            "blank-error": '" \\n"',
+            "blank-error-in-json": 'json.dumps("")',
+            "blank-error-in-a-block": '[{"type": "text", "text": ""}]',
+        }.items()
+    ),
 ]

@@ -211,4 +211,5 @@ def respondre_amb_bucle(client, pregunta, eines, executar, max_passos):
         points=9,
         hint="l'`id` de la seva crida",
     ),
+    Answer("blank-error", edit={"L'eina ha fallat.": " "}, points=8, hint="una frase teva"),
 ]

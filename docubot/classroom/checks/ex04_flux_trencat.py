@@ -73,7 +73,8 @@ class Run:
         results = blocks(self.resent, "tool_result")
         require(results, "La segona petició no duu cap bloc `tool_result`.")
         texts = [block["text"] for block in blocks(results[:1], "text")]
-        return "".join(texts) or results[0].get("content", ""), bool(results[0].get("is_error"))
+        content = "".join(texts) if texts else results[0].get("content") or ""
+        return content, bool(results[0].get("is_error"))
 
 
 def run(
@@ -201,7 +202,7 @@ def test_unexpected_error(student: Student) -> None:
         "escriu un missatge genèric.",
     )
     require(
-        is_error and content,
+        is_error and any(map(str.isalpha, str(content))),
         "L'eina ha tingut una avaria, i el `tool_result` ho ha de dir: amb un text i amb "
         "`is_error: True`.",
     )

@@ -147,6 +147,10 @@ def test_errors(student: Student) -> None:
         "L'eina ha llançat una excepció imprevista que duia una credencial, i n'has deixat sortir "
         "alguna cosa. No n'enviïs ni el text ni el tipus.",
     )
+    require(
+        any(map(str.isalpha, text_of(run.results[1]))),
+        "L'eina ha tingut una avaria i el resultat no diu res al model. Posa-hi una frase teva.",
+    )
 
 
 @check(2, "El límit de passos acaba amb `none`")

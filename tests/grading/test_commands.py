@@ -254,6 +254,12 @@ def test_one_person_under_two_names_is_flagged(grade):
     assert re.findall("mateixa persona que «(.*)»", said) == ["Núria Solà Vila", "Núria Solà"]
 
 
+def test_a_misspelt_signature_is_flagged_even_on_a_second_try(grade):
+    names = [("01", "Núria Solà"), ("02", "Núria Solà"), ("02", "Núira Solà")]
+    _, said = grade({f"{n}.ipynb": solved(*sent) for n, sent in enumerate(names)})
+    assert re.findall("mateixa persona que «(.*)»", said) == ["Núria Solà", "Núira Solà"]
+
+
 def test_a_class_with_nothing_readable_still_has_its_rows(docubot, tmp_path):
     folder = write(tmp_path / "in", {"Anna/a.pdf": b"%PDF", "Pau": None})
     docubot("grade", folder, "--out", tmp_path / "out")

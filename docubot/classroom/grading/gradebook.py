@@ -1,5 +1,6 @@
 """Turns files and outcomes into each student's marks, and lists what needs a person."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Decimal
@@ -7,11 +8,12 @@ from typing import Literal
 
 from docubot.classroom.catalog import Exercise
 from docubot.classroom.grading.files import COURSE_MATERIAL, File
-from docubot.classroom.grading.layouts import alike, alike_pairs
+from docubot.classroom.grading.layouts import alike, alike_pairs, folded, slips
 from docubot.classroom.grading.outcome import Outcome
 from docubot.classroom.grading.roster import Outcomes, Person, roster, signature
 
 State = Literal["corregit", "interromput", "no_lliurat", "illegible"]
+Suspects = dict[tuple[int, int], str]  # why two students, by position, may be one person
 # What an answer comes in, unlike a picture or a data file sent along with one.
 ANSWER_FORMATS = (".ipynb", ".pdf", ".zip", ".rar", ".7z", ".tar", ".gz", ".tgz")
 
@@ -55,18 +57,39 @@ def gradebook(
         student.marks = [_mark(exercise, student, outcomes, counted) for exercise in counted]
         student.fates = {file: _fate(file, student.marks, outcomes) for file in student.handed}
         student.doubts += _doubts(student, outcomes)
-    for student, other in _similar(students):
-        if student.may_be(other) and any(mark.state == "no_lliurat" for mark in student.marks):
-            student.doubts.append(
-                f"Li falten exercicis, i potser és la mateixa persona que «{other.name}»."
-            )
+    for (one, other), why in sorted((_similar(students) | _misspelt(students)).items()):
+        students[one].doubts.append(
+            f"{why}, i potser és la mateixa persona que «{students[other].name}»."
+        )
     return students
 
 
-def _similar(students: Sequence[Student]) -> list[tuple[Student, Student]]:
+def _similar(students: Sequence[Student]) -> Suspects:
     names = [(n, name) for n, s in enumerate(students) for name in {o.name for o in s.files}]
     pairs = {(names[a][0], names[b][0]) for a, b in alike_pairs([name for _, name in names])}
-    return [(students[a], students[b]) for a, b in sorted(pairs) if a != b]
+    return {
+        (a, b): "Li falten exercicis"
+        for a, b in pairs
+        if students[a].may_be(students[b])
+        and any(mark.state == "no_lliurat" for mark in students[a].marks)
+    }
+
+
+def _misspelt(students: Sequence[Student]) -> Suspects:
+    """Whatever they answer, since the slip may be in a second try at the same exercise."""
+    names = {(n, o) for n, student in enumerate(students) for o in student.files if not o.unnamed}
+    holders: dict[str, set[int]] = defaultdict(set)
+    for n, owner in names:
+        for slip in slips(owner.name):
+            holders[slip].add(n)
+    return {
+        pair: "El nom només canvia per una lletra o dues"
+        for a, owner in names
+        if not owner.id and not any(map(str.isdigit, owner.name))  # an ALUMNE, but not "Alumne 2"
+        for b in set().union(*(holders[slip] for slip in slips(owner.name)))
+        if folded(owner.name) not in {folded(other.name) for other in students[b].files}
+        for pair in [(a, b), (b, a)]
+    }
 
 
 def _mark(

@@ -97,6 +97,11 @@ def alike_pairs(names: Sequence[str]) -> set[tuple[int, int]]:
     return pairs
 
 
+def slips(name: str) -> set[str]:
+    """It, whole and less each character. Names that share one differ by a slip of the finger."""
+    return {folded(name[:cut] + name[cut + 1 :]) for cut in range(len(name) + 1)}
+
+
 def _pieces(name: str) -> list[str]:
     """Its words or, if they may be run together, every stretch of it."""
     if " " in name:

@@ -59,10 +59,7 @@ class Watch:
         """The limit that the process has passed, if any. `step` is what it is running."""
         try:
             return self._exceeded(step)
-        except (
-            psutil.NoSuchProcess,
-            psutil.AccessDenied,
-        ):  # it is ending, or one of its threads is
+        except (psutil.NoSuchProcess, psutil.AccessDenied):  # it, or a thread of it, is ending
             return None
 
     def _exceeded(self, step: object) -> str | None:

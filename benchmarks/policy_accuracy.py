@@ -5,12 +5,13 @@
 A line of a set reads `question => label`, and `//` separates the turns of a conversation. A label
 is `none`, or calls joined by `+`; `|` separates labels that are equally right. In a call, `...`
 is any value and `~"text"` any text that contains this one. Case and accents are ignored.
+A tuned set starts with `right`, the number of right decisions that the tests hold it to.
 """
 
 import argparse
 import ast
 import tomllib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache
 from itertools import permutations
@@ -106,6 +107,9 @@ def _same_call(wanted: Any, call: dict[str, Any]) -> bool:
 def _same_value(node: ast.expr, value: Any) -> bool:
     if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Invert):
         return fold(ast.literal_eval(node.operand)) in fold(str(value))
+    if isinstance(node, ast.List):
+        same_size = isinstance(value, list) and len(value) == len(node.elts)
+        return same_size and all(map(_same_value, node.elts, value))
     wanted = ast.literal_eval(node)
     return wanted in (..., value) or fold(repr(wanted)) == fold(repr(value))
 
@@ -116,21 +120,25 @@ def main() -> None:
     parser.add_argument("--misses", action="store_true", help="show each wrong decision")
     options = parser.parse_args()
     paths = [QUESTIONS / f"{name}.toml" for name in options.sets]
-    print(f"{'set':12}{'DocuBot tools':>20}{'invented tools':>20}")
-    for path in paths or sorted(QUESTIONS.glob("*.toml")):
-        right, total = Counter[str](), Counter[str]()
+    rows: dict[str, Counter[tuple[str, bool]]] = defaultdict(Counter)
+    for path in paths or sorted(
+        QUESTIONS.glob("*.toml"), key=lambda p: (p.stem[0], len(p.stem), p)
+    ):
         for case in cases(path):
             calls = calls_for(case)
-            total[case.kind] += 1
-            if is_right(case, calls):
-                right[case.kind] += 1
-            elif options.misses:
+            right = is_right(case, calls)
+            for row in (path.stem, f"all {path.stem.split('_')[0]}"):
+                rows[row][case.kind, right] += 1
+            if options.misses and not right:
                 print(f"  {case.question} => {[(call['name'], call['input']) for call in calls]}")
-        shares = [
-            f"{right[kind]}/{total[kind]} {right[kind] / total[kind]:6.1%}" if total[kind] else "-"
-            for kind in ("docubot", "invented")
-        ]
-        print(f"{path.stem:12}{shares[0]:>20}{shares[1]:>20}")
+    print(f"{'set':12}{'DocuBot tools':>20}{'invented tools':>20}")
+    for row in sorted(rows, key=lambda row: row.startswith("all")):
+        print(f"{row:12}{_share(rows[row], 'docubot'):>20}{_share(rows[row], 'invented'):>20}")
+
+
+def _share(counts: Counter[tuple[str, bool]], kind: str) -> str:
+    right, total = counts[kind, True], counts[kind, True] + counts[kind, False]
+    return f"{right}/{total} {right / total:6.1%}" if total else "-"
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import importlib.util
 import json
 import re
+import tomllib
 from pathlib import Path
 
 import jsonschema_rs
@@ -14,6 +15,7 @@ from docubot.eines import EINA_CONSULTAR_PROJECTE
 from docubot.prompts import CATEGORIES, SYSTEM_DOCUBOT, prompt_classificacio
 from docubot.simulator import policy
 from docubot.simulator.policy import decide
+from docubot.simulator.policy.words import language_of
 
 ROOT = Path(__file__).parents[2]
 THIN = {**EINA_CONSULTAR_PROJECTE, "description": "Consulta un projecte"}
@@ -63,14 +65,16 @@ TRIAGE = tool(
 DELETE = tool("esborrar_fitxer", "Esborra un fitxer.", ruta={"type": "string"})
 
 
-@pytest.mark.parametrize("path", sorted((ROOT / "benchmarks/questions").glob("tuned*")), ids=str)
+@pytest.mark.parametrize(
+    "path", sorted((ROOT / "benchmarks/questions").glob("tuned*")), ids=lambda path: path.stem
+)
 def test_the_tuned_questions_stay_right(path):
     spec = importlib.util.spec_from_file_location("a", ROOT / "benchmarks/policy_accuracy.py")
     accuracy = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(accuracy)
     cases = list(accuracy.cases(path))
     wrong = [c.question for c in cases if not accuracy.is_right(c, accuracy.calls_for(c))]
-    assert len(wrong) <= 0.06 * len(cases), wrong
+    assert len(cases) - len(wrong) >= tomllib.loads(path.read_text("utf-8"))["right"], wrong
 
 
 def test_it_holds_nothing_of_the_course():
@@ -140,6 +144,58 @@ def test_a_forced_call_chooses_by_meaning(message, expected):
 def test_nothing_is_destroyed_without_an_order(question):
     assert inputs("pots esborrar el fitxer a.txt?", DELETE) == [{"ruta": "a.txt"}]
     assert inputs(question, DELETE) == []
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "quin rol té la Núria?",
+        "la Núria és editora?",
+        "no facis editora la Núria",
+        "com es canvia el rol de la Núria a editora?",
+    ],
+)
+def test_nothing_is_changed_for_a_question_or_a_refusal(question):
+    roles = {"enum": ["lector", "editor"]}
+    change = tool("canviar_rol", "Canvia el rol d'un usuari.", usuari={"type": "string"}, rol=roles)
+    order = "canvia el rol de la Núria a editora"
+    assert inputs(order, change) == [{"usuari": "Núria", "rol": "editor"}]
+    assert inputs(question, change) == []
+
+
+@pytest.mark.parametrize(
+    ("question", "amounts"),
+    [
+        ("fes una factura de 1.250 euros", [1250]),
+        ("fes una factura de 7,145 euros", [7.145]),
+        ("make an invoice for 1,250 euros", [1250]),
+        ("make an invoice for 7.145 euros", [7.145]),
+        ("fes una factura", []),
+    ],
+)
+def test_an_amount_is_read_as_its_language_writes_it(question, amounts):
+    invoice = tool("crear_factura", "Emet una factura.", euros={"type": "number"})
+    assert inputs(question, invoice) == [{"euros": amount} for amount in amounts]
+
+
+def test_a_number_outside_an_enum_is_not_passed_on():
+    die = tool("tirar_dau", "Tira un dau.", cares={"type": "integer", "enum": [6, 20]})
+    assert inputs("tira un dau de 20 cares", die) == [{"cares": 20}]
+    assert inputs("tira un dau de 7 cares", die) == []
+
+
+def test_an_order_that_answers_our_question_is_read_as_an_order():
+    ticket = tool("crear_tiquet", "Obre un tiquet de suport.", titol={"type": "string"})
+    turns = ["obre un tiquet", "Quin títol hi poso?", "obre un tiquet: no puc entrar"]
+    roles = ["user", "assistant", "user"]
+    messages = [{"role": role, "content": text} for role, text in zip(roles, turns, strict=True)]
+    [call] = decide({"tools": [ticket], "messages": messages})
+    assert call["input"] == {"titol": "no puc entrar"}
+
+
+def test_an_apostrophe_does_not_make_catalan_english():
+    assert language_of("dates d'entrega d'Atlas, Boreal i Cierzo", default="en") == "ca"
+    assert language_of("I'd like Anna's tasks", default="ca") == "en"
 
 
 def test_a_prompt_that_names_a_tool_steers_to_it():

@@ -8,7 +8,7 @@ from .conversation import Result
 from .lexicon import fold
 from .results import Outcome
 from .schema import Schema, accepts, placeholder
-from .tools import FREE_TEXT, Slot
+from .slots import FREE_TEXT, Slot
 
 MAX_CALLS = 20
 

@@ -8,22 +8,24 @@ from typing import Any
 from .lexicon import Senses, data, fold, group, suggested
 from .literals import Found, numbers, same_day
 from .question import Question
-from .tools import Slot
+from .slots import Slot
+from .spelling import sound
 from .words import Word, name_words, negated, read, senses_of
 
 MAX_OPTIONS = 300
 _DENIALS = ("no", "not", "t", "sense", "sin", "without", "es", "pas")
+_ON, _OFF = ("enable", "approve"), ("disable", "reject", "close")
 OPPOSITES = {"high": "low", "positive": "negative", "enable": "disable"}
 
 
-def options(question: Question, slot: Slot, others: Senses) -> Iterator[Found]:
+def options(question: Question, slot: Slot, subject: Senses, others: Senses) -> Iterator[Found]:
     """Each value that the question points to, where it does so most clearly."""
-    if not any(isinstance(value, str) for value in slot.schema["enum"]):
-        yield from (found for found in numbers(question) if found.value in slot.schema["enum"])
-        return
     words = question.words
     for value, own, explained in _meanings(slot):
         hits = []
+        if re.search(r"\w[-+#]+$", value):  # A+, C#
+            written = re.finditer(rf"(?i)(?<!\w){re.escape(value)}(?![\w+])", question.text)
+            yield from (Found(value, *match.span(), 6) for match in written)
         for position, word in enumerate(words):
             senses = word.senses
             # "not urgent" is low, but "I can't log in" is still about logging in.
@@ -45,16 +47,44 @@ def options(question: Question, slot: Slot, others: Senses) -> Iterator[Found]:
                 continue
             else:
                 score = 4 if senses & own else 3.5 if senses & explained else 0
+                alike = not (denied or word.quoted) and _alike(word, value)
+                if alike or any(sense[0] == "~" for sense in senses & own):
+                    score = 4.6 if score else 3.9  # the very word, and no mere synonym
                 score = score or (2.8 if suggested(senses) & (own | explained) else 0)
             # "the project X" says where it happens, not what it is about.
             following = words[position + 1 : position + 2]
-            if word.quoted or (following and _is_name(following[0]) and word.senses & others):
+            where = following and _is_name(following[0]) and word.senses & others
+            trivial = score < 4.5 and word.senses & subject  # every invoice is about billing
+            if word.quoted or where or trivial:
                 score /= 2
             if score:
                 hits.append(Found(value, *word.span, score - position / 1000))
         if hits:
-            best = max(hits, key=lambda hit: hit.score)
+            best = _with_its_number(question, max(hits, key=lambda hit: hit.score))
             yield best._replace(score=best.score + min(len(hits) - 1, 3) * 0.4)
+
+
+def _with_its_number(question: Question, found: Found) -> Found:
+    """The "four" of "four cheeses" is part of the value, not a quantity."""
+    spelt = Question(re.sub(r"_|(?<=[a-z])(?=\d)", " ", found.value), question.language)
+    own = {number.value for number in numbers(spelt) if number.score > 0}
+    for number in numbers(question) if own else ():
+        if number.value in own and number.end + 1 == found.start:
+            return found._replace(start=number.start)
+        if number.value in own and found.end + 1 == number.start:
+            return found._replace(end=number.end)
+    return found
+
+
+def _alike(word: Word, value: str) -> bool:
+    """Spelt nearly as the value, as a slip or in another language."""
+    if min(len(word.plain), len(value)) < 4 or (word.kind == "known" and len(value) < 6):
+        return False
+    from rapidfuzz.distance import Levenshtein  # slow to import
+
+    said, meant = sound(word.plain), sound(fold(value))
+    same_root = said.startswith(meant[: max(4, len(meant) - 1)])
+    return same_root or Levenshtein.normalized_similarity(said, meant) >= 0.7
 
 
 def _is_name(word: Word) -> bool:
@@ -74,14 +104,23 @@ def truth(question: Question, slot: Slot, shared: Senses) -> Iterator[Found]:
     """True when the question mentions what the flag is about, false when it denies it."""
     own = (slot.label - group("grammar")) or slot.senses
     own |= slot.senses - shared - group("reads") - {"user", "message", "text", "query", "customer"}
-    is_switch = slot.path[-1] == "on" or slot.senses & {"enable", "active", "status", "disable"}
+    own = own - shared - {"price"} or own  # "cara" is a side as well as expensive
+    is_switch = slot.path[-1] == "on" or slot.senses & {"active", "status", "open", *_ON}
     for position, word in enumerate(question.words):
-        wanted = not negated(question.words, position)
-        if is_switch and word.means("enable", "disable"):
-            yield Found(wanted == word.means("enable"), word.start, word.start, 5)
+        free = [other.plain for other in question.words[position + 1 :][:1]] == ["free"]
+        wanted = not (free or negated(question.words, position))
+        opens = word.means("create") and "open" in slot.label
+        if is_switch and (opens or word.means(*_ON, *_OFF)):
+            yield Found(wanted == (opens or word.means(*_ON)), word.start, word.start, 5)
         elif word.content and word.senses & own:
             wanted = wanted != ("not" in slot.label)  # `without_sugar`
             yield Found(wanted, word.start, word.start, 4 + bool(word.senses & slot.label))
+
+
+def unsaid(question: Question, slot: Slot) -> bool:
+    """A flag that nothing mentions: off, unless it is the very thing being told ("attends")."""
+    told = any("verb" in word.parts for word in name_words(slot.path[-1], slot.language))
+    return told and not question.means("not")
 
 
 def codes(question: Question, slot: Slot) -> Iterator[Found]:

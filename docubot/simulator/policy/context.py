@@ -5,9 +5,11 @@ from .conversation import Conversation, Result
 from .fields import key_senses
 from .lexicon import group, suggested
 from .literals import Found
+from .neighbours import COUNTS
 from .question import Question
 from .results import Outcome, field
-from .tools import FREE_TEXT, IN_DESCRIPTION, Slot, Tool
+from .slots import FREE_TEXT, Slot
+from .tools import IN_DESCRIPTION, Tool
 from .words import read, senses_of, topics
 
 MAX_LISTED = 10
@@ -36,7 +38,11 @@ def recall(filling: Filling, conversation: Conversation, turn: int) -> None:
             related = topics(about) & (filling.tool.subject | slot.senses) - {"status"}
             wanted = int | float if slot.role == "number" else str
             identifies = slot.role in ("name", "id", "pattern") or "id" in slot.senses
-            if outcome.state == "done" and related and identifies and isinstance(value, wanted):
+            # Tools that share a telling argument, such as `tank`, are about the same thing.
+            telling = slot.role == "pattern" or not slot.label & {"named", "id", *COUNTS}
+            shared = telling and slot.path[-1] in result.input and slot.role not in FREE_TEXT
+            same = shared or (related and identifies)
+            if outcome.state == "done" and same and isinstance(value, wanted):
                 filling.values[slot] = [Found(value, 0, 0, 2)]
                 break
 
@@ -71,4 +77,5 @@ def _same_thing(slot: Slot, tool: Tool, other: Slot, other_tool: Tool) -> bool:
     same_kind = slot.role == other.role not in FREE_TEXT and (
         slot.role != "number" or slot.label == other.label
     )
-    return same_kind and bool(topics(related) - {"id", "status"})
+    alike = slot.role == "pattern" and slot.schema["pattern"] == other.schema.get("pattern")
+    return alike or (same_kind and bool(topics(related) - {"id", "status"}))

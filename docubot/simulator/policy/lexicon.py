@@ -1,7 +1,6 @@
 """What a single word means, from the word lists in data/."""
 
 import re
-import threading
 import tomllib
 import unicodedata
 from collections import defaultdict
@@ -10,31 +9,12 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-import Stemmer
+from .spelling import LANGUAGES, roots, stem_of
 
-LANGUAGES = ("ca", "es", "en")
 Senses = frozenset[str]
 Kind = Literal["grammar", "known", "guessed", "unknown", "number", "mark"]
 
-_STEMMERS = {language: Stemmer.Stemmer(language) for language in LANGUAGES}
-_STEMMER_LOCK = threading.Lock()  # PyStemmer is not thread-safe
 _CLITICS = re.compile(r"(-(me|te|se|nos|vos|li|lo|la|los|les|ho|hi|ne|m))+$")
-
-# Spellings that differ between cognates: symbol and símbol, corriente and corrent.
-_SPELLINGS = [
-    (re.compile(letters), same)
-    for letters, same in {
-        "ph": "f",
-        "y": "i",
-        "ie": "e",
-        "c(?=[ei])|z|t(?=ion)": "s",
-        "qu|k|ch": "c",
-        "h|^e(?=s[cpt])": "",
-        "v": "b",
-        "ue": "o",
-        r"(.)\1": r"\1",
-    }.items()
-]
 
 
 class Entry(NamedTuple):
@@ -42,6 +22,7 @@ class Entry(NamedTuple):
 
     kind: Kind
     senses: Senses
+    parts: frozenset[str] = frozenset()  # of speech, if the dictionary has the word
 
 
 @cache
@@ -86,7 +67,10 @@ def vocabulary() -> dict[str, dict[str, Senses]]:
             table = tables[language]
             for word in words:
                 table[word] = table[word] | only if word in table else only
-    calendar = [(row, frozenset(["day"])) for row in data("grammar")["calendar"].values()]
+    calendar = [
+        (data("grammar")["calendar"][name], frozenset(["day"]))
+        for name in ("months", "weekdays", "days")
+    ]
     for row, senses in [*calendar, (lexicon["common"]["words"], frozenset())]:
         for language, words in by_language(fold(row)).items():
             for word in words:
@@ -97,10 +81,44 @@ def vocabulary() -> dict[str, dict[str, Senses]]:
     return tables
 
 
+@cache
+def dictionary() -> dict[str, dict[str, list[str]]]:
+    """For each language, the rows of data/dictionary.toml that hold each word, as `~noun 12`."""
+    tables: dict[str, dict[str, list[str]]] = {language: {} for language in LANGUAGES}
+    for part, rows in data("dictionary").items():
+        for number, row in enumerate(fold(rows).splitlines()):
+            for language, words in by_language(row).items():
+                for word in words:
+                    tables[language].setdefault(word, []).append(f"~{part} {number}")
+    return tables
+
+
 @lru_cache(maxsize=20_000)
 def look_up(word: str, language: str) -> Entry:
     """The meaning of a folded word, trying `language` before the other two."""
     order = sorted(LANGUAGES, key=lambda other: other != language)
+    entry = _listed(word, order)
+    if entry and entry.kind != "known":
+        return entry
+    rows = _rows(word, order[: 1 if len(word) < (6 if entry else 4) else 3])
+    if not (entry or rows) and (guess := _guess(word, order)):
+        return Entry("guessed", guess | roots(word))
+    kind, senses, _ = entry or Entry("unknown", roots(word))
+    parts = frozenset(row[1:].split()[0] for row in rows)
+    return Entry(kind, senses.union(rows), parts | {"noun"} if "person" in parts else parts)
+
+
+def _rows(word: str, languages: list[str]) -> list[str]:
+    rows: list[str] = []
+    for language in languages:
+        if not rows or len(word) > 5:  # a short word often means something else in another
+            table = dictionary()[language]
+            rows += [row for form in _base_forms(word, language) for row in table.get(form, ())]
+    return rows
+
+
+def _listed(word: str, order: list[str]) -> Entry | None:
+    language = order[0]
     for other in order:
         table = vocabulary()[other]
         forms = [form for form in _base_forms(word, other) if form in table]
@@ -110,7 +128,7 @@ def look_up(word: str, language: str) -> Entry:
                 return Entry("grammar", senses)
             if senses & group("names"):
                 return Entry("unknown", senses | {f"~{word}"})
-        elif other != language and len(word) < 5:
+        elif other != language and (len(word) < 5 or _rows(word, order[:1])):
             continue
         uninflected = group("grammar") | group("names")
         if forms := [form for form in forms if not table[form] or table[form] - uninflected]:
@@ -120,10 +138,8 @@ def look_up(word: str, language: str) -> Entry:
                     *(f for f in forms if f == f"{word}r" and table[f] & group("writes")),
                 ]
             senses = frozenset(sense for form in forms for sense in table[form]) - group("grammar")
-            return Entry("known", senses | table[forms[0]] | _roots(forms[0], bool(senses)))
-    if guess := _guess(word, order):
-        return Entry("guessed", guess | _roots(word))
-    return Entry("unknown", _roots(word))
+            return Entry("known", senses | table[forms[0]] | roots(forms[0], bool(senses)))
+    return None
 
 
 def as_name(word: str, entry: Entry) -> Entry:
@@ -133,7 +149,7 @@ def as_name(word: str, entry: Entry) -> Entry:
         for table in vocabulary().values()
         for form in (word, word[:-1] if word[-1] == "s" else word)
     )
-    return entry if listed else Entry("unknown", _roots(word))
+    return entry if listed else Entry("unknown", roots(word))
 
 
 @lru_cache(maxsize=20_000)
@@ -170,24 +186,6 @@ def _endings(language: str) -> list[list[str]]:
     return [rule.split(">") for rule in data("grammar")["endings"][language].split()]
 
 
-def _stem(word: str, language: str) -> str:
-    with _STEMMER_LOCK:
-        return str(_STEMMERS[language].stemWord(word)) if word.isascii() else word
-
-
-def _roots(word: str, listed: bool = False) -> Senses:
-    """Unlisted words match by stem or by their first letters, which also pairs most cognates."""
-    if listed or not word.isalpha():
-        return frozenset([f"~{word}"])
-    stems = {stem for language in LANGUAGES if len(stem := _stem(word, language)) >= 4}
-    sound = word
-    for letters, same in _SPELLINGS:
-        sound = letters.sub(same, sound)
-    start = sound[: 7 if sound.startswith(("inter", "trans", "con", "com", "pre")) else 5]
-    start = start if len(sound) > 5 else sound.rstrip("aeos") if len(sound) == 5 else word
-    return frozenset(f"~{root}" for root in {word, word.removesuffix("s"), start, *stems})
-
-
 @cache
 def _by_initial(language: str) -> dict[str, list[str]]:
     words = defaultdict(list)
@@ -205,11 +203,11 @@ def _guess(word: str, languages: list[str]) -> Senses:
     from rapidfuzz.distance import OSA
 
     for language in languages[: 3 if len(word) > 6 else 1]:
-        table, stem = vocabulary()[language], _stem(word, language)
+        table, stem = vocabulary()[language], stem_of(word, language)
         listed = _by_initial(language).get(word[0], [])
         if len(stem) >= 5:
             for other in listed:
-                if other.startswith(stem) and _stem(other, language) == stem:
+                if other.startswith(stem) and stem_of(other, language) == stem:
                     return table[other]
         for form in (word, word.removesuffix("s"))[: 1 + (len(word) > 5)]:
             for other, _, _ in process.extract(form, listed, scorer=OSA.distance, score_cutoff=1):

@@ -6,26 +6,26 @@ from datetime import date, timedelta
 from functools import cache
 from typing import Any, NamedTuple
 
-from .lexicon import LANGUAGES, Senses, by_language, data, fold
+from .lexicon import by_language, data, fold
 from .question import Question
 from .schema import Schema, accepts, sample
+from .spelling import LANGUAGES
 
 ASSUMED_YEAR = 2027  # for "15 March" when the request does not say what day it is
-
-_SECONDS = {"second": 1, "minute": 60, "time": 3600}
-_HALF = ("mig", "mitja", "medio", "media", "half")
 
 SHAPES = {
     "email": r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+",
     "url": r"https?://[^\s«»\"<>]*[\w/]|(?<![@\w.])(?:[\w-]+\.)+(?:com|org|net|cat|es|io|dev)\b\S*",
     "phone": r"\+?\d(?: ?\d){8,12}",
     "id": r"(?<![\w-])(?=[A-Za-z_-]{0,20}\d)\w+(?:-\w+)*",
-    "expression": r"(?:sqrt)?[(\d][\d.,() ]*(?:(?:[-+*/^x×÷%]|\*\*)[ (]*\d[\d.,() ]*)+(?<![ .,])",
+    "expression": r"\d[\d.,]{0,20} ?% (?:de|of) \d+(?:[.,]\d+)*"
+    r"|(?:sqrt)?[(\d][\d.,() ]*(?:(?:[-+*/^x×÷%]|\*\*)[ (]*\d[\d.,() ]*)+(?<![ .,])",
 }
+_DIGITS = re.compile(r"#?(\d{1,15}(?:[.,]\d{1,9}){0,4})(?:[a-zº]{0,3}|-[a-z]+)")
 _ADDRESS = re.compile(
     r"(?i)\b(?:(?:carrer|calle|c/|avinguda|avenida|av\.|pla[çz]a|passeig|paseo|rambla) "
-    r"[^\d?!]{2,60}(?:\d+(?:, [^.?!]{0,40})?)?"
-    r"|\d+ [\w ]{2,40} (?:street|road|avenue|st|rd)\b(?:, [^.?!]{0,40})?)"
+    r"(?:[^\d?!]{2,40}\d+|[^\d?!,]{2,60})|\d+ [\w ]{2,40} (?:street|road|avenue|st|rd)\b)"
+    r"(?-i:(?:,| de) [A-ZÀ-Ú\d]\w+(?: [A-ZÀ-Ú]\w+){0,3}){0,2}"
 )
 _TIME = re.compile(
     r"(?P<lead>\b(?:a les|a las|a la|les|las|at) )?\b(?P<hour>\d{1,2}|[a-z]+)"
@@ -58,6 +58,7 @@ def patterned(question: Question, schema: Schema) -> Iterator[Found]:
     """What matches the pattern, as typed or once written as the pattern wants: 42 as `AB-42`."""
     model = sample(schema["pattern"])
     prefix = model.rstrip("0123456789")
+    prefix = prefix if prefix.strip("-_") in schema["pattern"] else ""
     words = question.words
     for position, word in enumerate(words):
         for last in words[position : position + 2]:
@@ -65,7 +66,9 @@ def patterned(question: Question, schema: Schema) -> Iterator[Found]:
             has_digit = any(letter.isdigit() for letter in text)
             if word.kind == "mark" or not (has_digit or (word is last and word.content)):
                 continue
-            forms = [text, text.upper(), text.upper().replace(" ", ""), text.lower()]
+            if word is not last and last.text.islower() and last.kind == "grammar":
+                continue
+            forms = [text, text.upper(), re.sub("[ -]", "", text.upper()), text.lower()]
             parts = re.fullmatch(r"([A-Za-z]*)[ -]?(\d+)", text)
             if parts and parts[1].lower() in ("", prefix.strip("-_").lower()):
                 forms.append(prefix + parts[2])
@@ -82,12 +85,15 @@ def numbers(question: Question) -> Iterator[Found]:
     while position < len(words):
         word = words[position]
         position += 1
-        digits = re.fullmatch(r"#?(\d{1,15}(?:[.,]\d{1,9}){0,4})[a-zº]{0,3}", word.plain)
-        if digits:
-            text = re.sub(r"(?<=\d)(?<!^0)[.,](?=\d{3}\b)", "", digits[1]).replace(",", ".")
+        digits = _DIGITS.fullmatch(word.plain)
+        if digits and not re.search(r"\d[A-Z]{3}", word.text):  # 1234ABC is a code
+            thousands = re.escape("," if question.language == "en" else ".")
+            text = re.sub(rf"(?<!^0){thousands}(?=\d{{3}}\b)", "", digits[1]).replace(",", ".")
             sign = -1 if re.search(r"(^|\s)-$", question.text[: word.start][-2:]) else 1
             if text.count(".") < 2:
                 yield Found(sign * (float(text) if "." in text else int(text)), *word.span, 3)
+        elif word.capital and not word.opens:
+            continue  # "Camp Nou"
         elif (value := _spelled(word.plain, question.language)) is not None:
             end = word.end
             while value > 1 and position < len(words):
@@ -99,35 +105,16 @@ def numbers(question: Question) -> Iterator[Found]:
                 value, end = _combine(value, more), following.end
                 position += 1 + skip
             # "una" and "nou" are more often an article and an adjective.
-            doubtful = not word.content or word.means("create")
+            rest = [other.plain for other in words[position : position + 2]]
+            doubtful = not word.content or (word.means("create") and len(rest) > 1)
+            doubtful = doubtful and rest[:1] not in (["sola"], ["single"])
             yield Found(value, word.start, end, -1 if doubtful else 2.5)
-
-
-def amounts(question: Question, unit: Senses) -> Iterator[Found]:
-    """The numbers, with lengths of time converted when the argument is in minutes or seconds."""
-    wanted = next((_SECONDS[name] for name in ("minute", "second") if name in unit), None)
-    words = question.words
-    months = _calendar("months") if "month" in unit else {}
-    yield from (Found(months[w.plain] + 1, *w.span, 6) for w in words if w.plain in months)
-    halves = [Found(0.5, *word.span, 3) for word in words if word.plain in _HALF and wanted]
-    for found in [*halves, *numbers(question)]:
-        after = next((w for w in words if w.start >= found.end and w.plain != "an"), None)
-        said = next((_SECONDS[name] for name in _SECONDS if after and after.means(name)), None)
-        if wanted and said and after and said != wanted:
-            value = found.value * said / wanted
-            yield Found(int(value) if value.is_integer() else value, found.start, after.end, 6)
-        elif re.match(
-            r"( \w+)? (i mig|i mitja|y medi[oa]|and a half)\b", question.text[found.end :]
-        ):
-            yield found._replace(value=found.value + 0.5)
-        elif found not in halves:
-            yield found
 
 
 def dates(question: Question, today: date | None) -> Iterator[Found]:
     """Each date; its value is None when it is relative and `today` is not known."""
     text = _aligned(question.text)
-    names = _calendar("months")
+    names = calendar("months")
     month, year = f"(?P<month>{'|'.join(names)})", r"(?:,? (?:del? )?(?P<year>\d{4}))?"
     for pattern in (
         r"(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)",
@@ -144,7 +131,7 @@ def dates(question: Question, today: date | None) -> Iterator[Found]:
             except ValueError:
                 continue
             yield Found(day, *match.span(), 6)
-    days, weekdays = _calendar("days"), _calendar("weekdays")
+    days, weekdays = calendar("days"), calendar("weekdays")
     relative = "|".join(sorted([*days, *weekdays], key=len, reverse=True))
     for match in re.finditer(rf"(?<!de la )(?<!por la )\b({relative})\b", text):
         value = None
@@ -172,7 +159,7 @@ def times(question: Question) -> Iterator[Found]:
 
 def same_day(word: str, other: str) -> bool:
     """Whether two words name the same weekday or month, in any of the languages."""
-    tables = map(_calendar, ("weekdays", "months"))
+    tables = map(calendar, ("weekdays", "months"))
     return any(word in table and table[word] == table.get(other) for table in tables)
 
 
@@ -186,7 +173,7 @@ def _aligned(text: str) -> str:
 
 
 @cache
-def _calendar(name: str) -> dict[str, int]:
+def calendar(name: str) -> dict[str, int]:
     rows = by_language(fold(data("grammar")["calendar"][name]))
     return {word.replace("_", " "): at for row in rows.values() for at, word in enumerate(row)}
 
@@ -202,7 +189,10 @@ def _spelled(word: str, language: str) -> int | None:
     total = 0
     parts = word.replace("-i-", "-").split("-")
     for part in parts:
-        known = [_number_words()[name] for name in (LANGUAGES if len(part) > 4 else [language])]
+        known = [
+            _number_words()[name]
+            for name in (LANGUAGES if len(part) > 3 and part != "once" else [language])
+        ]
         value = next((table[part] for table in known if part in table), None)
         if value is None or len(parts) > 4:
             return None

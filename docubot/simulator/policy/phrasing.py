@@ -7,7 +7,8 @@ from datetime import date
 from functools import cache
 from typing import Any, NamedTuple
 
-from .lexicon import LANGUAGES, by_language, data, fold
+from .lexicon import by_language, data, fold
+from .spelling import LANGUAGES
 from .words import language_of, spaced
 
 MAX_QUOTE = 600  # characters of one value

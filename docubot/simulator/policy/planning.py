@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, field
 
-from . import routing
+from . import followups, routing
 from .arguments import Filling
 from .context import STATES, borrow, each_listed, recall
 from .conversation import Conversation
-from .literals import Found
+from .question import Question
+from .slots import FREE_TEXT
 from .steering import named_tool, with_search
-from .tools import FREE_TEXT, Tool
-from .words import QUOTED
+from .tools import Tool
 
 
 @dataclass
@@ -33,16 +33,26 @@ def plan(conversation: Conversation, tools: list[Tool], turn: int | None = None)
     used = {result.name for result in before}
     topic = frozenset(s for tool in tools if tool.name in used for s in tool.subject) - {"status"}
     whole = routing.best(question, tools, today, topic)
-    if turn and (continued := _continued(conversation, tools, turn, whole[0] if whole else None)):
-        return Plan(continued)
+    alone = whole[0] if whole else None
+    if turn:
+        if continued := followups.continued(
+            conversation, turn, alone, lambda: plan(conversation, tools, turn - 1).fillings
+        ):
+            return Plan(continued)
+        if not alone or alone.missing:
+            whole = followups.finished(conversation, turn, tools) or whole
     clauses = question.clauses()
     parts = (routing.best(clause, tools, today) for clause in clauses if len(clauses) > 1)
     fillings = [filling for part in parts for filling in part]
     ready = any(not filling.missing for filling in fillings)
     if whole and (len(fillings) < 2 or not ready) and not (ready and whole[0].missing):
         fillings = whole
+    if len(fillings) == 1:
+        fillings = _in_pairs(fillings[0])
     for filling in fillings:
         borrow(filling, fillings)
+        if before and question.says("it"):  # a guessed name yields to the one just talked about
+            filling.forget_guesses()
         if filling.missing and filling.question.refers_back and not _selects(filling):
             recall(filling, conversation, turn)
     lacks = len(fillings) == 1 and fillings[0].missing
@@ -74,6 +84,30 @@ def forced(conversation: Conversation, tools: list[Tool]) -> list[Filling]:
     return [safe[0].filling if safe else harmless[0].complete() if harmless else matches[0].filling]
 
 
+def _in_pairs(whole: Filling) -> list[Filling]:
+    """Two calls for "3 h on X and 4 h on Y", where more than one argument changes."""
+    question = whole.question
+    joins = [word for word in question.head if word.means("and") and not word.quoted]
+    for word in joins[:3] if len(whole.tool.slots) > 1 and not whole.missing else ():
+        first, second = (
+            Filling(whole.tool, Question(text, question.language), whole.today).complete()
+            for text in (question.text[: word.start], question.text[word.end :])
+        )
+        changed = [
+            slot
+            for slot, values in second.values.items()
+            if slot.role not in FREE_TEXT
+            and not slot.many
+            and slot in first.values
+            and values[0].value != first.values[slot][0].value
+            and min(values[0].score, first.values[slot][0].score) >= 2
+        ]
+        if len(changed) > 1:
+            first.values, second.values = second.values | first.values, first.values | second.values
+            return [first, second]
+    return [whole]
+
+
 def _selects(filling: Filling) -> bool:
     """Whether the question describes the thing instead of naming it: "the X that is paused"."""
     head = filling.question.head
@@ -83,42 +117,3 @@ def _selects(filling: Filling) -> bool:
         for at, word in enumerate(head)
         if word.senses & filling.tool.subject - {"status"}
     )
-
-
-def _continued(
-    conversation: Conversation, tools: list[Tool], turn: int, alone: Filling | None
-) -> list[Filling] | None:
-    """The previous request with new values: "and X?", or the answer to our own question."""
-    question, before = conversation.questions[turn], conversation.exchanges[turn - 1]
-    we_asked = before.reply.rstrip().endswith("?")
-    if not (question.elliptical or (we_asked and not question.asks)) or question.declines:
-        return None
-    if question.social or (alone and not alone.missing and not (we_asked or question.links)):
-        return None
-    earlier = plan(conversation, tools, turn - 1).fillings
-    earlier.sort(key=lambda filling: (not filling.missing, filling.tool.searches_documents))
-    if not earlier:
-        return None
-    old = earlier[0]
-    if alone and alone.tool is not old.tool and not (alone.tool.searches_documents and old.missing):
-        return None
-    new = Filling(old.tool, question, conversation.today)
-    if old.missing and we_asked:
-        new.values = {s: [f._replace(start=0, end=0) for f in v] for s, v in old.values.items()}
-        if not question.bare and not alone and old.missing[0].role == "name":
-            return None
-        new.complete()
-        if new.missing == old.missing and old.missing[0].role == "name" and question.bare:
-            new.values[old.missing[0]] = [Found(question.text.strip(".!? "), 0, 0, 3)]
-        if (
-            old.missing[0].role in FREE_TEXT
-            and len(old.missing) == 1
-            and not QUOTED.search(question.text)
-        ):
-            new.values[old.missing[0]] = [Found(question.text.strip(". "), 0, 0, 3)]
-        return [*earlier[1:], new] if new.missing != old.missing else None
-    if not question.elliptical:
-        return None
-    fresh = {s: v for s, v in new.complete().values.items() if v[0].score >= 2}
-    new.values = old.values | fresh
-    return [new] if fresh and not (old.tool.action and not question.means("and")) else None

@@ -57,7 +57,7 @@ class Question:
 
     @cached_property
     def how_to(self) -> bool:
-        return self.says("how_to")
+        return self.says("how_to") or self.says("possible")
 
     @property
     def compares(self) -> bool:
@@ -82,7 +82,8 @@ class Question:
             return True
         for position, word in enumerate(self.head):
             before = self.head[position - 1] if position else None
-            if position in self.verbs and not word.opens and self.says("wondering"):
+            resumes = word.opens or (before and before.text == "," and "?" not in self.text)
+            if position in self.verbs and not resumes and self.says("wondering"):
                 return True
             if position in self.verbs:
                 break
@@ -142,7 +143,7 @@ class Question:
 
     @property
     def declines(self) -> bool:
-        return self.says("never_mind")
+        return self.says("never_mind") and not self.says("again")
 
     @property
     def refers_back(self) -> bool:
@@ -172,6 +173,7 @@ class Question:
                 self._is_asking(first)
                 or first.senses & group("reads")
                 or after in self.verbs
+                or first.parts == {"action"}
                 or (numbered and not self.verbs)
             ):
                 cuts += [word.end if word.kind == "mark" else word.start, first.start]
@@ -203,6 +205,11 @@ class Question:
             and self.words[position - 2].means("filler")
         ):
             return True  # "vull que obris"
+        if position > 1 and before and before.plain in ("per", "para"):
+            return self.words[position - 2].means("docs")  # "el preu per enviar-ho" is no order
+        coded = any(re.search(r"\d", other.text) for other in self.words[position + 1 :][:1])
+        if before and coded and word.senses & group("things"):
+            return False  # "matrícula 4821KLM"
         if before and before.means("the", "my", "of", "many", "what", "which"):
             # An article makes it a noun ("la reserva"), but "no la cancel·lis" has a pronoun.
             return position > 1 and self.words[position - 2].means("not")

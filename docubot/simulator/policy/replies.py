@@ -12,7 +12,8 @@ from .lexicon import fold, group
 from .phrasing import Voice
 from .question import Question
 from .results import Outcome
-from .tools import FREE_TEXT, Slot, Tool, tool_from
+from .slots import FREE_TEXT, Slot
+from .tools import Tool, tool_from
 from .words import negated, sentences
 
 MAX_RESULTS = 20

@@ -6,14 +6,15 @@ from datetime import date
 
 from .arguments import Filling
 from .lexicon import Senses, group, neutral, suggested
-from .names import PEOPLE, PLACES, PROPER
+from .likeness import PEOPLE, PLACES, PROPER
 from .permission import allowed, verbs_of
 from .question import Question
-from .tools import FREE_TEXT, Tool
+from .slots import FREE_TEXT
+from .tools import Tool
 from .words import Word, senses_of
 
 ENOUGH = 2.0  # the score below which no tool is called
-FAINT = 0.5  # or this one, for a guess
+FAINT = 0.2  # or this one, for a guess
 SHORTLIST = 4  # how many tools have their arguments tried
 SUGGESTED = 0.7  # the worth of a wider sense, against that of the word itself
 TELLING = (
@@ -44,7 +45,7 @@ def ranked(
     rivals = frozenset(sense for _, tool in overlaps[:SHORTLIST] for sense in tool.subject)
     vague = bool(overlaps) and overlaps[0][0] < ENOUGH  # then only the values can tell
     for position, (overlap, tool) in enumerate(overlaps[: SHORTLIST * (1 + vague)]):
-        hopeless = (overlap <= 0 and not vague) or overlap < overlaps[0][0] - 7
+        hopeless = overlap < overlaps[0][0] - (7 if overlap > 0 else 4)
         if position and hopeless and not (_has_pattern(tool) or tool.subject & topic):
             continue
         filling = Filling(tool, question, today).complete()
@@ -54,7 +55,7 @@ def ranked(
             and not question.how_to
         )
         matches.append(Match(filling, overlap + _fit(filling, rivals) + on_topic, allowed(filling)))
-    return sorted(matches, key=lambda match: (-match.score, len(match.filling.missing)))
+    return sorted(matches, key=lambda match: 0.8 * bool(match.filling.missing) - match.score)
 
 
 def best(
@@ -75,6 +76,7 @@ def best(
     guesses = [m for m in matches if not m.filling.tool.action or m.filling.tool.action & said][:1]
     faint = FAINT - 0.7 * (len(tools) == 1)  # a lone tool is what the conversation is about
     good = good or [m.filling for m in guesses if m.score >= faint and _is_guessable(m)]
+    good = good or [m.filling for m in matches[:1] if m.score >= FAINT and _is_evident(m)]
     joined = next((at for at, word in enumerate(question.head) if word.means("and")), None)
     if len(good) < 2 or joined is None:
         return good[:1]
@@ -103,9 +105,17 @@ def _is_guessable(match: Match) -> bool:
         for word in question.head
         if found[0].start <= word.start < found[0].end
     )
-    return (question.asks or question.compares) and not (
-        excluded or foreign or match.filling.missing or question.says("who_is")
-    )
+    general = question.says("who_is") or question.means("why")
+    unfit = excluded or foreign or general or match.filling.missing
+    return (question.asks or question.compares) and not unfit
+
+
+def _is_evident(match: Match) -> bool:
+    """The question spells out every argument, which is unlikely by chance."""
+    filling, tool = match.filling, match.filling.tool
+    told = [v[0] for s, v in filling.values.items() if s.role not in ("name", *FREE_TEXT)]
+    doubtful = filling.missing or tool.thin or tool.against or tool.destroys
+    return match.allowed and not doubtful and any(found.score >= 3 for found in told)
 
 
 def weight(word: Word, tool: Tool) -> float:
@@ -126,7 +136,7 @@ def weight(word: Word, tool: Tool) -> float:
 
 
 def _has_pattern(tool: Tool) -> bool:
-    return any(slot.role in TELLING for slot in tool.slots)
+    return any(slot.role in (*TELLING, "time") for slot in tool.slots)
 
 
 def _overlap(question: Question, tool: Tool) -> float:
@@ -134,7 +144,7 @@ def _overlap(question: Question, tool: Tool) -> float:
     for word in question.head:
         if (meaning := word.senses & group("things") or word.senses) not in seen:
             seen.add(meaning)
-            score += weight(word, tool)
+            score += weight(word, tool) + 0.5 * (word.plain in tool.nouns)
             # "Can I still change order 7?" is about the order, whatever its verb.
             aside = word.senses & group("writes") and question.asks and not question.how_to
             if word.senses & tool.against and not (
@@ -142,10 +152,14 @@ def _overlap(question: Question, tool: Tool) -> float:
             ):
                 score -= 2.5 * word.content
     if tool.action:
-        stands_in = 1.3 if question.orders & verbs_of(tool) else -2 if question.orders else -1
-        score += 2 if question.orders & tool.action else stands_in
+        stands_in = 1.3 if question.orders & verbs_of(tool) else -1.2 if question.orders else -1
+        named = question.orders & tool.action or any(
+            word.senses & tool.action and "action" in word.parts for word in question.head[:3]
+        )
+        score += 2 if named else stands_in
     if question.how_to and (tool.searches_documents or tool.explains):
         score += 5 if tool.searches_documents else 2
+    score += 1.2 * any(word.senses & tool.opening - tool.action for word in question.head[:3])
     if question.means("search") and "search" in tool.weights:
         score += any(slot.role == "query" for slot in tool.slots)
     said = [word.senses for word in question.head if word.content]
@@ -191,6 +205,9 @@ def _fit(filling: Filling, rivals: Senses) -> float:
             score += min(found[0].score, 6) / (
                 2.5 if slot.role in TELLING else 3.3 if slot.role == "enum" else 4
             )
+        if slot.role == "name" and slot.required and found[0].score < 2:
+            score -= 0.8  # any word would have done
+    score += 0.5 * max(len(filling.values) - 1, 0)
     head = filling.question.head
     score -= min(len(filling.missing), 2) * 0.75
     spare = [w for w in head if filling.is_free(w) and not w.quoted and not weight(w, tool)]
@@ -204,7 +221,7 @@ def _fit(filling: Filling, rivals: Senses) -> float:
     unknown = [word for word in spare if word.kind == "unknown" and word not in loose]
     score -= tool.lists * any(word.kind == "number" for word in loose)
     score -= 1.2 * any(word.senses & rivals for word in topics)  # another tool is about that
-    score -= 1.5 * min(len(loose), 2) + min(0.7 * len(topics) + 0.3 * len(unknown), 1.2)
+    score -= 1.5 * min(len(loose), 2) + min(0.45 * len(topics) + 0.3 * len(unknown), 1.2)
     if filling.missing:
         unnamed = tool.nouns and not any(word.senses & tool.subject - {"status"} for word in head)
         score -= 1.5 * bool(loose or ((unknown or topics) and unnamed))

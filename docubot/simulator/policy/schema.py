@@ -113,7 +113,7 @@ def sample(pattern: str) -> str:
 
 
 _BOUNDS = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum")
-_LIMITS = (*_BOUNDS, "multipleOf", "pattern", "format", "minLength", "maxLength")
+_LIMITS = ("enum", *_BOUNDS, "multipleOf", "pattern", "format", "minLength", "maxLength")
 
 
 def _resolve(root: Schema, reference: str) -> Any:

@@ -6,7 +6,8 @@ from .lexicon import group, translation
 from .literals import Found
 from .names import IsFree, quotations, stretch
 from .question import ASKING, SOCIAL, Question
-from .tools import Slot, Tool
+from .slots import Slot
+from .tools import Tool
 from .words import Word
 
 
@@ -22,7 +23,8 @@ def free_text(question: Question, tool: Tool, slot: Slot, is_free: IsFree) -> Fo
         labels = word.senses & slot.label - group("grammar") and not word.senses & tool.subject
         if not word.quoted and is_free(word) and (word.means(*cues) or labels):
             rest = _run(words, position + 1, is_free, tool)
-            if rest and (words[position + 1].kind == "mark" or slot.role == "title"):
+            introduced = position and words[position - 1].means("with")
+            if rest and (words[position + 1].kind == "mark" or slot.role == "title" or introduced):
                 return next(
                     (q for q in quoted if 0 <= rest[0].start - q.start <= 1), None
                 ) or stretch(question, rest, 4)
@@ -36,14 +38,29 @@ def free_text(question: Question, tool: Tool, slot: Slot, is_free: IsFree) -> Fo
         if any(other.content or other.kind == "number" for other in rest):
             return stretch(question, rest, 3)
     if not (slot.required or slot.role == "query"):
-        return None
+        return _reason(question, tool, is_free) if slot.label & {"reason", "text"} else None
     runs = [
         _leftover(question, at, is_free, tool)
         for at in range(len(words))
         if at == 0 or not is_free(words[at - 1]) or words[at - 1].text in ",.;"
     ]
     longest = max(reversed(runs), key=lambda run: sum(word.content for word in run), default=())
+    while longest[1:] and longest[0].means("of", "in", "to", "with"):
+        longest = longest[1:]
     return stretch(question, longest, 1) if longest else None
+
+
+def _reason(question: Question, tool: Tool, is_free: IsFree) -> Found | None:
+    """What is left after a last "for": "... per vent", "... for dinner"."""
+    words = question.words
+    for position in range(len(words) - 1, 0, -1):
+        if not is_free(words[position]):
+            break
+        link = words[position - 1]
+        if link.kind == "grammar" and link.plain in ("per", "pel", "por", "for"):
+            rest = _run(words, position, is_free, tool)
+            return stretch(question, rest, 2) if any(word.content for word in rest) else None
+    return None
 
 
 def _run(words: Sequence[Word], first: int, is_free: IsFree, tool: Tool) -> Sequence[Word]:

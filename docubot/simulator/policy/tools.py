@@ -8,51 +8,13 @@ from typing import Any
 
 from .lexicon import Senses, cue, fold, group, suggested
 from .schema import Schema, simplified
+from .slots import FREE_TEXT, Slot, slots_of
 from .words import MAX_TEXT, QUOTED, Word, language_of, name_words, read, senses_of, sentences
 
 IN_NAME, IN_DESCRIPTION, IN_ARGUMENTS = 1.5, 2.0, 1.0  # how much a shared word weighs
 
-# What a string holds, by the first of these senses in its name or, failing that, its description.
-ROLES = {
-    "email": "email",
-    "url": "url",
-    "phone": "phone",
-    "date": "date",
-    "deadline": "date",
-    "time": "time",
-    "id": "id",
-    "expression": "expression",
-    "currency": "code",
-    "language": "code",
-    "query": "query",
-    "title": "title",
-    "address": "address",
-    "text": "text",
-    "message": "text",
-    "reason": "text",
-    "comment": "text",
-    "note": "text",
-    "summarise": "text",
-}
-FORMAT_ROLES = {"email": "email", "uri": "url", "date": "date", "date-time": "date", "time": "time"}
-FREE_TEXT = ("query", "title", "text")
+JUDGES = {"rate", "approve", "refund"}  # verbs that change nothing when they only give a verdict
 WORKS = {"music", "film", "book"}  # things whose names are phrases
-
-
-@dataclass(frozen=True, eq=False)
-class Slot:
-    """One argument. For an array, `schema` and `role` describe an item."""
-
-    path: tuple[str, ...]
-    schema: Schema
-    role: str
-    required: bool
-    many: bool
-    description: str
-    language: str
-    label: Senses  # of its name
-    senses: Senses  # of its name and description
-    examples: Senses  # of the sample values in its description
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +29,7 @@ class Tool:
     subject: Senses  # of those nouns
     action: Senses  # the verb of its name, when it changes something
     deeds: Senses  # every change that its definition speaks of
+    opening: Senses  # the verb that its description starts with, when it changes something
     samples: tuple[Senses, ...]  # the questions that its description quotes
     against: Senses  # what only its when-not clauses mention
     examples: Senses  # the proper names in its sample questions
@@ -99,7 +62,7 @@ def _tool(definition: str) -> Tool:
     description = (description or "")[:MAX_TEXT]
     language = language_of(description, language_of(name.replace("_", " ")))
     schema = simplified(raw_schema or {"type": "object"})
-    slots = tuple(_slots(schema, (), True, language))
+    slots = tuple(slots_of(schema, (), True, language))
     when, when_not = _split(description)
     named = [word for word in name_words(name, language) if word.content]
     told = [word for word in read(when, language) if word.content]
@@ -113,12 +76,19 @@ def _tool(definition: str) -> Tool:
     for sense in senses_of(named):
         alone = 0 if len(told) <= 2 else 0.7  # the description may say it in other words
         weights[sense] = IN_NAME + (IN_DESCRIPTION if sense in senses_of(told) else alone)
-    verb = _verb(named, told, language)
+    weights.pop("day", None)  # "today" in a description says nothing of February
+    verb = _verb(named, list(read(when, language)[:1]), language)
     if not verb:  # a look-up takes a title as a name, and a search takes a text as its query
         roles = {"title": "name"} | ({"text": "query"} if "search" in weights else {})
         slots = tuple(replace(slot, role=roles.get(slot.role, slot.role)) for slot in slots)
-    elif senses_of(named) & WORKS:  # and so does whatever plays or lends a work
-        slots = tuple(replace(s, role="name") if s.role == "title" else s for s in slots)
+    else:  # and so does a change, unless it is the one that gives the title
+        a_work = senses_of(named) & WORKS or verb.means("buy", "play", "renew", "rate")
+        titled = [s for s in slots if "title" in s.label and not verb.means("modify")]
+        titled = list(slots) if verb.means("create", "add") else titled
+        slots = tuple(
+            replace(s, role="name") if s.role == "title" and (a_work or s not in titled) else s
+            for s in slots
+        )
     nouns = [word for word in named if word is not verb and not word.senses & group("reads")]
     for sense in senses_of(w for w in nouns if w.senses & group("things")) & group("writes"):
         if not (verb and sense in verb.senses):  # the "file" of `read_file` is no verb
@@ -141,8 +111,12 @@ def _tool(definition: str) -> Tool:
         subject=senses_of(nouns),
         action=verb.senses - group("things") if verb else frozenset(),
         deeds=senses_of(word for word in named + told if not word.participle) & group("writes"),
+        opening=senses_of(told[:1]) if verb and told and _changes(told[0]) else frozenset(),
         samples=tuple(senses_of(read(quote[0][1:-1], language)) for quote in QUOTED.finditer(when)),
-        explains=bool(cue("how_to").search(fold(when)) or cue("explains").match(fold(when))),
+        explains=bool(
+            any(cue(name).search(fold(when)) for name in ("how_to", "possible"))
+            or cue("explains").match(fold(when))
+        ),
         always=bool(cue("always").search(fold(when))),
         against=senses_of(read(when_not, language)).difference(weights, ["get", "search"]),
         examples=senses_of(
@@ -170,74 +144,41 @@ def _split(description: str) -> tuple[str, str]:
     return " ".join(when), " ".join(when_not)
 
 
-def _verb(named: list[Word], told: list[Word], language: str) -> Word | None:
-    """The word that says what the tool changes, if it changes anything."""
-    first = named[:1] + [word for word in named if word.means("get", "search")] + told[:1]
-    if named and told and named[0].senses & group("things") and told[0].means("get"):
-        return None  # `agenda`, which "shows" something, is a noun
-    for word in first + [w for w in named[1:] if not w.senses & group("things")]:
-        if word.senses & group("reads") or word.means("convert", "calculate", "translate"):
-            return None
-        infinitive = language != "en" and word.kind == "unknown" and word.plain[-2:] in ("ar", "ir")
-        if word.senses & group("writes") or (infinitive and word is named[0]):
-            return word
-    return None
+def _verb(named: list[Word], opening: list[Word], language: str) -> Word | None:
+    """The word that says what the tool changes, if any; `opening` is the description's first."""
+    if not named or ((first := named[0]).senses & group("reads")):
+        return None
+    answers = any(map(_only_answers, [first, *opening]))
+    nominal = first.senses & group("things") - {"convert"}  # `agenda`, which "shows" something
+    computes = any(word.means("calculate") for word in opening)
+    if answers and (nominal or computes or not first.senses & group("writes") - JUDGES):
+        return None
+    if named[-1].means("status", "history") and len(named) > 1 and not first.means("modify"):
+        return None
+    if _changes(first) and not re.search("[^s]s$", first.plain):
+        return first
+    if any(word.means("get", "search") for word in named):
+        return None
+    infinitive = language != "en" and first.kind == "unknown" and first.plain[-2:] in ("ar", "ir")
+    if infinitive and "verb" not in first.parts:
+        return first
+    later = [word for word in named[1:] if language == "en" or word.plain[-1] == "r"]
+    later = [word for word in later if not word.senses & group("things")]
+    return next((w for w in opening + later if _changes(w) and not w.means("rate")), None)
+
+
+def _only_answers(verb: Word) -> bool:
+    converts = verb.means("convert") and not verb.means("modify")
+    computes = converts or verb.means("calculate", "translate")
+    return bool(computes or verb.senses & group("reads") or cue("gives").match(verb.plain))
+
+
+def _changes(word: Word) -> bool:
+    """Whether it is a verb that changes something, and not the noun or adjective made from one."""
+    acts = word.kind == "unknown" and word.parts & {"action", "noun"} == {"action"}
+    return bool(acts or word.senses & group("writes")) and not word.participle
 
 
 def _vocabulary(slot: Slot) -> Senses:
     values = [str(value) for value in slot.schema.get("enum", [])[:100]]
     return slot.senses.union(*(senses_of(name_words(value, slot.language)) for value in values))
-
-
-def _slots(schema: Schema, path: tuple[str, ...], required: bool, language: str) -> list[Slot]:
-    slots = []
-    for key, child in schema.get("properties", {}).items():
-        needed = required and key in schema.get("required", []) and not child["nullable"]
-        many = child["type"] == "array"
-        item = child["items"] if many else child
-        if item["type"] == "object":
-            slots += _slots(item, (*path, key), needed, language)
-            continue
-        description = str(child.get("description", ""))[:MAX_TEXT]
-        own_language = language_of(description, language)
-        plain = QUOTED.sub("", description)
-        if example := cue("example").search(fold(plain)):
-            plain = plain[: example.start()]
-        told = [word for word in read(plain, own_language) if word.content]
-        named = name_words(key, own_language)
-        label = frozenset(sense for word in named for sense in word.senses)
-        role = _role(item, named, told, description)
-        senses = senses_of([*named, *told])
-        examples = senses_of(read(description, own_language)) - senses
-        place = (*path, key)
-        slots.append(
-            Slot(
-                place, item, role, needed, many, description, own_language, label, senses, examples
-            )
-        )
-    return slots
-
-
-def _role(schema: Schema, named: tuple[Word, ...], told: list[Word], description: str) -> str:
-    if "enum" in schema:
-        return "enum"
-    if schema["type"] != "string":
-        return {"integer": "number"}.get(schema["type"], str(schema["type"]))
-    if schema.get("format") in FORMAT_ROLES:
-        return FORMAT_ROLES[schema["format"]]
-    if re.search(r"(?i)\b(AAAA|YYYY)-MM", description):
-        return "date"
-    if len(named) == 1 and named[0].means("when"):
-        return "date"
-    if re.search(r"(?i)\bHH:MM", description):
-        return "time"
-    if re.search(r"\\d|\[[^^]", schema.get("pattern", "")):  # `\S` only forbids a blank text
-        return "pattern"
-    is_name = any(word.means("named") for word in named) or fold(description).startswith("nom")
-    for words in (named, told[:2] if "email" in senses_of(told[:2]) else told[:1]):
-        role = next((ROLES[key] for key in ROLES if key in senses_of(words)), None)
-        if role and not (is_name and (words is not named or role == "code")):
-            return role
-    return (
-        "text" if any(word.plain in ("resum", "resumen", "summary") for word in named) else "name"
-    )

@@ -5,19 +5,32 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from .lexicon import LANGUAGES, Entry, Kind, Senses, as_name, data, fold, group, look_up, vocabulary
+from .lexicon import (
+    Entry,
+    Kind,
+    Senses,
+    as_name,
+    data,
+    dictionary,
+    fold,
+    group,
+    look_up,
+    vocabulary,
+)
+from .spelling import LANGUAGES
 
 MAX_TEXT = 2000  # characters of one text that are read word by word
 LONGEST_IDIOM = 4
 
 TOKEN = re.compile(
-    r"https?://[^\s«»\"<>]*[\w/]|[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|\d+(?:[.,:/]\d+)+\b"
-    r"|(?:(?<!\w)[/#])?\w+(?:[-·./]\w+)*|[^\w\s'’]"
+    r"https?://[^\s«»\"<>]*[\w/]|[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|\d+(?:[.,:/]\d+)+\b(?!/[^\W\d])"
+    r"|(?:(?<!\w)[/#])?\w+(?:[-·./#]\w+)*|[^\w\s'’]"
 )
 QUOTED = re.compile(r"«([^«»]+)»|“([^“”]+)”|\"([^\"]+)\"|`([^`]+)`|(?<!\w)['‘](.+?)['’](?!\w)")
 _SENTENCE_END = re.compile(
     r"(?<=[.!?])(?<!\bex\.)(?<!\bej\.)(?<!\b[^\W\d]\.)\s+(?=[^\sa-z])|\s*\n\s*"
 )
+_BEFORE_A_NOUN = re.compile("el|la|els|les|los|las|una?|del?|al|the|of")
 _PARTICIPLE = re.compile(r"..(at|ada|ats|ades|[ai]d[oa]s?|ides|its?|[^e]ed|ing|ci[oó]n?|tion)$")
 
 
@@ -29,6 +42,7 @@ class Word:
     end: int
     kind: Kind
     senses: Senses
+    parts: frozenset[str]
     quoted: bool
     opens: bool  # it starts a sentence, so a capital letter says nothing
 
@@ -44,7 +58,8 @@ class Word:
     def capital(self) -> bool:
         """Written as a proper name."""
         if self.opens:
-            return self.text[0].isupper() and self.kind == "unknown"
+            nominal = self.kind == "unknown" and self.parts <= {"noun", "person"}
+            return self.text[0].isupper() and nominal
         return self.text[0].isupper() and self.text != "I"
 
     @property
@@ -62,14 +77,19 @@ def language_of(text: str, default: str = "ca") -> str:
     votes[default] = 0.01
     plain = fold(QUOTED.sub(" ", text[:MAX_TEXT]))
     tables = vocabulary()
+    plain, elisions = re.subn(r"(?<![\w'])[dlmnst]'(?=\w)", "", plain)  # l'hora, d'Anna
+    votes["ca"] += elisions
     tokens = re.findall(r"\w+", plain)
     for word in tokens + [f"{a}_{b}" for a, b in zip(tokens, tokens[1:], strict=False)]:
         forms = (word, word[:-1]) if word.endswith("s") and len(word) > 4 else (word, f"{word}r")
         speakers = [name for name in LANGUAGES if any(form in tables[name] for form in forms)]
+        speakers = speakers or [
+            name for name in LANGUAGES if any(form in dictionary()[name] for form in forms)
+        ]
         for name in speakers:
             votes[name] += 1 / len(speakers)
     votes["es"] += bool(re.search("[¿¡ñá]", text[:MAX_TEXT]))
-    votes["ca"] += bool(re.search("[àèòç·]", text[:MAX_TEXT])) / 2
+    votes["ca"] += bool(re.search("[àèòç·ï]", text[:MAX_TEXT])) / 2
     return max(votes, key=votes.__getitem__)
 
 
@@ -86,7 +106,10 @@ def read(text: str, language: str) -> tuple[Word, ...]:
         opens = shouted or not words or words[-1].text in ".?!¿¡:"
         if entry.kind in ("known", "guessed") and token[0][0].isupper() and not opens:
             entry = as_name(plain, entry)
-        words.append(Word(token[0], plain, *token.span(), *entry, quoted, opens))
+        kind, senses, parts = entry
+        if parts - {"quality"} and words and _BEFORE_A_NOUN.fullmatch(words[-1].plain):
+            parts = parts & {"person"} | {"noun"}  # "la crema" is not "it burns"
+        words.append(Word(token[0], plain, *token.span(), kind, senses, parts, quoted, opens))
     return tuple(words)
 
 
@@ -160,4 +183,10 @@ def _entries(plains: list[str], language: str) -> list[Entry]:
         entries += [entries[-1] if is_name else Entry("grammar", frozenset(["idiom"]))] * (
             length - 1
         )
+    for size in (2, 3):  # the dictionary's idioms only add a meaning
+        for first in range(len(plains) - size + 1):
+            if rows := dictionary()[language].get("_".join(plains[first : first + size])):
+                for at in range(first, first + size):
+                    if entries[at].kind != "grammar":
+                        entries[at] = entries[at]._replace(senses=entries[at].senses.union(rows))
     return entries

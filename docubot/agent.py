@@ -7,7 +7,7 @@ from anthropic.types import Message, MessageParam
 
 from docubot.client import crear_client
 from docubot.errors import ErrorDocuBot
-from docubot.flux import crides_de, demanar_torn, text_de, text_final
+from docubot.flux import crides_de, demanar_torn, te_crides, text_de, text_final
 from docubot.guarda import Estat, Guarda, Pendent, Sessio
 from docubot.nubelia import USUARI_PER_DEFECTE
 from docubot.nubelia.eines import EINES_NUBELIA, crear_guarda
@@ -125,6 +125,5 @@ class Agent:
 
 def _es_final(resposta: Message) -> bool:
     """Un torn tallat, buit o amb crides que no respondrem no pot quedar a la conversa."""
-    te_crides = any(bloc.type == "tool_use" for bloc in resposta.content)
     acabat = resposta.stop_reason in ("end_turn", "stop_sequence")
-    return acabat and not te_crides and bool(text_de(resposta).strip())
+    return acabat and not te_crides(resposta) and bool(text_de(resposta).strip())

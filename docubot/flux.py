@@ -50,7 +50,7 @@ def respondre_amb_eina(
         resultats = [resultat_de(crida, executar) for crida in crides]
         messages.append({"role": "user", "content": resultats})
         resposta = demanar_torn(client, messages, eines, tool_choice={"type": "none"})
-    if any(bloc.type == "tool_use" for bloc in resposta.content):
+    if te_crides(resposta):
         messages.pop()  # una crida que no respondrem trencaria la pregunta següent
     return text_final(resposta)
 
@@ -63,9 +63,14 @@ def demanar_torn(
     for _ in range(1 + MAX_PAUSES):
         resposta = cridar_amb_reintents(client, messages=messages, **peticio | opcions)
         messages.append(resposta.to_param())
-        if resposta.stop_reason != "pause_turn":  # una pausa es reprèn reenviant el torn
+        # Una pausa es reprèn reenviant el torn, si això no hi deixa cap crida sense resultat.
+        if resposta.stop_reason != "pause_turn" or te_crides(resposta):
             break
     return resposta
+
+
+def te_crides(resposta: Message) -> bool:
+    return any(bloc.type == "tool_use" for bloc in resposta.content)
 
 
 def crides_de(resposta: Message) -> list[ToolUseBlock]:

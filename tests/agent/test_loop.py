@@ -181,7 +181,7 @@ def test_a_question_that_never_got_a_turn_is_not_acted_on_later():
     assert log[-1]["peticio"]["messages"] == [{"role": "user", "content": "bon dia"}]
 
 
-@pytest.mark.parametrize("reason", sorted(AVISOS.keys() - {"tool_use", "pause_turn"}))
+@pytest.mark.parametrize("reason", sorted(AVISOS.keys() - {"tool_use"}))
 def test_a_broken_turn_runs_nothing_and_leaves_the_conversation(reason):
     agent, _ = scripted([ATLAS, torn(TICKET, stop_reason=reason), "Hola."])
     assert agent.preguntar("?") == AVISOS[reason]
@@ -209,7 +209,7 @@ REASONS = st.sampled_from([None, None, None, "end_turn", "max_tokens", "refusal"
 TURNS = st.builds(lambda calls, why: torn(pensament(), *calls, stop_reason=why), CALLS, REASONS)
 
 
-@settings(derandomize=True, max_examples=30, deadline=None)
+@settings(derandomize=True, max_examples=150, deadline=None)
 @given(
     st.lists(TURNS | st.just("Fet.") | st.just(fallada(401)), max_size=8),
     st.lists(st.sampled_from(["preguntar", "confirmar", "rebutjar", "continuar"]), max_size=6),

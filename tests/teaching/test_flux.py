@@ -50,7 +50,7 @@ def test_it_takes_one_step_only():
     assert (answer, len(ran)) == (AVISOS["tool_use"], 1)
 
 
-@pytest.mark.parametrize("reason", sorted(set(get_args(StopReason)) - {"tool_use", "pause_turn"}))
+@pytest.mark.parametrize("reason", sorted(set(get_args(StopReason)) - {"tool_use"}))
 def test_no_other_stop_reason_runs_a_call(reason):
     ran = []
     answer, _ = play(torn("Text", ATLAS, stop_reason=reason), executar=lambda *c: ran.append(c))

@@ -58,7 +58,8 @@ class Filling:
             if slot.role in FREE_TEXT and written:  # one phrase is both title and text
                 self.values[slot] = [written[0]._replace(score=0)]
             elif slot.role == "boolean":
-                self.values[slot] = [Found(choices.unsaid(self.question, slot), 0, 0, 0)]
+                told = bool(self.tool.action) and choices.is_told(self.question, slot)
+                self.values[slot] = [Found(told, 0, 0, 0)]
             elif slot.role == "enum" and (value := choices.catch_all(slot)) is not None:
                 self.values[slot] = [Found(value, 0, 0, 0)]
         return self

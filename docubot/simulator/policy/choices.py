@@ -117,8 +117,8 @@ def truth(question: Question, slot: Slot, shared: Senses) -> Iterator[Found]:
             yield Found(wanted, word.start, word.start, 4 + bool(word.senses & slot.label))
 
 
-def unsaid(question: Question, slot: Slot) -> bool:
-    """A flag that nothing mentions: off, unless it is the very thing being told ("attends")."""
+def is_told(question: Question, slot: Slot) -> bool:
+    """Whether a flag that nothing mentions is the very thing to record, as `attends` is."""
     told = any("verb" in word.parts for word in name_words(slot.path[-1], slot.language))
     return told and not question.means("not")
 

@@ -1,12 +1,14 @@
 """The `docubot` command. Each subcommand's module loads only when it runs."""
 
 import argparse
+import gc
 import io
 import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 from docubot.errors import ErrorDocuBot
 
@@ -70,13 +72,23 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _load(module: str) -> ModuleType:
+    """The SDK's classes live until exit, so searching them for garbage only makes the user wait."""
+    gc.disable()
+    try:
+        return import_module(f"docubot.{module}")
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a redirected Windows console is not UTF-8
             stream.reconfigure(encoding="utf-8", errors="replace")
     options = vars(build_parser().parse_args(argv))
     try:
-        exit_code: int = import_module(f"docubot.{options.pop('module')}").run(**options)
+        exit_code: int = _load(options.pop("module")).run(**options)
     except ErrorDocuBot as error:
         print(error, file=sys.stderr)
         return 2

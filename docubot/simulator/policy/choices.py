@@ -47,7 +47,9 @@ def options(question: Question, slot: Slot, subject: Senses, others: Senses) -> 
                 continue
             else:
                 score = 4 if senses & own else 3.5 if senses & explained else 0
-                alike = not (denied or word.quoted) and _alike(word, value)
+                alike = not (denied or word.quoted) and _alike(
+                    word.plain, value, word.kind == "known"
+                )
                 if alike or any(sense[0] == "~" for sense in senses & own):
                     score = 4.6 if score else 3.9  # the very word, and no mere synonym
                 score = score or (2.8 if suggested(senses) & (own | explained) else 0)
@@ -76,13 +78,14 @@ def _with_its_number(question: Question, found: Found) -> Found:
     return found
 
 
-def _alike(word: Word, value: str) -> bool:
+@lru_cache(maxsize=20_000)
+def _alike(word: str, value: str, listed: bool) -> bool:
     """Spelt nearly as the value, as a slip or in another language."""
-    if min(len(word.plain), len(value)) < 4 or (word.kind == "known" and len(value) < 6):
+    if min(len(word), len(value)) < 4 or (listed and len(value) < 6):
         return False
     from rapidfuzz.distance import Levenshtein  # slow to import
 
-    said, meant = sound(word.plain), sound(fold(value))
+    said, meant = sound(word), sound(fold(value))
     same_root = said.startswith(meant[: max(4, len(meant) - 1)])
     return same_root or Levenshtein.normalized_similarity(said, meant) >= 0.7
 

@@ -82,15 +82,16 @@ def vocabulary() -> dict[str, dict[str, Senses]]:
 
 
 @cache
-def dictionary() -> dict[str, dict[str, list[str]]]:
-    """For each language, the rows of data/dictionary.toml that hold each word, as `~noun 12`."""
-    tables: dict[str, dict[str, list[str]]] = {language: {} for language in LANGUAGES}
+def dictionary(language: str) -> dict[str, tuple[str, ...]]:
+    """The rows of data/dictionary.toml that hold each word, as `~noun 12`."""
+    table: dict[str, tuple[str, ...]] = {}
     for part, rows in data("dictionary").items():
-        for number, row in enumerate(fold(rows).splitlines()):
-            for language, words in by_language(row).items():
-                for word in words:
-                    tables[language].setdefault(word, []).append(f"~{part} {number}")
-    return tables
+        column = "\n".join(row.split("|")[LANGUAGES.index(language)] for row in rows.splitlines())
+        for number, words in enumerate(fold(column).splitlines()):
+            row = (f"~{part} {number}",)
+            for word in words.split():
+                table[word] = table.get(word, ()) + row
+    return table
 
 
 @lru_cache(maxsize=20_000)
@@ -112,7 +113,7 @@ def _rows(word: str, languages: list[str]) -> list[str]:
     rows: list[str] = []
     for language in languages:
         if not rows or len(word) > 5:  # a short word often means something else in another
-            table = dictionary()[language]
+            table = dictionary(language)
             rows += [row for form in _base_forms(word, language) for row in table.get(form, ())]
     return rows
 

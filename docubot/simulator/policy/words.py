@@ -84,7 +84,7 @@ def language_of(text: str, default: str = "ca") -> str:
         forms = (word, word[:-1]) if word.endswith("s") and len(word) > 4 else (word, f"{word}r")
         speakers = [name for name in LANGUAGES if any(form in tables[name] for form in forms)]
         speakers = speakers or [
-            name for name in LANGUAGES if any(form in dictionary()[name] for form in forms)
+            name for name in LANGUAGES if any(form in dictionary(name) for form in forms)
         ]
         for name in speakers:
             votes[name] += 1 / len(speakers)
@@ -185,7 +185,7 @@ def _entries(plains: list[str], language: str) -> list[Entry]:
         )
     for size in (2, 3):  # the dictionary's idioms only add a meaning
         for first in range(len(plains) - size + 1):
-            if rows := dictionary()[language].get("_".join(plains[first : first + size])):
+            if rows := dictionary(language).get("_".join(plains[first : first + size])):
                 for at in range(first, first + size):
                     if entries[at].kind != "grammar":
                         entries[at] = entries[at]._replace(senses=entries[at].senses.union(rows))

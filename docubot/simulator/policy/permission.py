@@ -34,7 +34,7 @@ def allowed(filling: Filling) -> bool:
     tool, question = filling.tool, filling.question
     if tool.searches_documents:
         return not question.orders or question.means("docs", "web", "get", "search")
-    if _refused(question, tool) or question.says("opinion"):
+    if _refused(question, tool) or (question.says("opinion") and not question.means("status")):
         return False
     if question.says("arithmetic") and not tool.weights.keys() & SUMS:
         return False

@@ -69,7 +69,7 @@ class Filling:
 
     def _untaken(self, start: int, end: int) -> bool:
         taken = (found for values in self.values.values() for found in values)
-        return not any(found.start < end and start < found.end for found in taken)
+        return not any(found.overlaps(start, end) for found in taken)
 
     def _assign(self, slots: list[Slot]) -> None:
         """Shares out stretches of the question so that, together, they fit the arguments best."""
@@ -82,7 +82,7 @@ class Filling:
                 (total + _worth(slot, found, share), share | {slot: found})
                 for total, share in shares
                 for found in good[:TRIED]
-                if not any(_overlap(found, other) for other in share.values())
+                if not any(other.overlaps(found.start, found.end) for other in share.values())
             ]
             shares = sorted(shares, key=lambda pair: -pair[0])[:TRIED]
         self.values |= {slot: [found] for slot, found in shares[0][1].items()}
@@ -225,7 +225,3 @@ def _worth(slot: Slot, found: Found, earlier: dict[Slot, Found]) -> float:
     """Required arguments come first, and values tend to be said in the schema's order."""
     in_order = all(other.start < found.start for other in earlier.values())
     return found.score + (4 if slot.required else -1.5) + 0.3 * in_order
-
-
-def _overlap(first: Found, second: Found) -> bool:
-    return first.start < second.end and second.start < first.end

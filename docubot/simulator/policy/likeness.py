@@ -54,7 +54,7 @@ def strength(question: Question, position: int, tool: Tool, slot: Slot) -> float
     if word.capital and word.plain in tool.nouns and word.text[:2].isupper():
         return 0  # "PR" for `list_prs`
     if word.kind == "number":
-        labelled = position and words[position - 1].senses & (slot.label | tool.subject) - PROPER
+        labelled = position and before.senses & (slot.label | tool.subject) - PROPER
         if word.text.count(".") > 1:
             return 4
         return 2 if labelled and not slot.senses & PROPER else PART_OF_A_NAME
@@ -66,7 +66,7 @@ def strength(question: Question, position: int, tool: Tool, slot: Slot) -> float
         return 0
     if word.capital and (not word.means("idiom") or before.capital):
         # "la Gioconda" is a famous thing; an opening word before an article is a verb.
-        famous = position > 0 and words[position - 1].plain in ("la", "les", "las", "los")
+        famous = position > 0 and before.plain in ("la", "les", "las", "los")
         if famous and not slot.senses & (PEOPLE | PLACES) and slot.senses & PROPER:
             return 1.5
         opens = word.opens and not word.senses & tool.examples
@@ -90,7 +90,7 @@ def strength(question: Question, position: int, tool: Tool, slot: Slot) -> float
     explained = any(tool.weights.get(sense, 0) for sense in word.senses)
     if explained or position in question.verbs or word.senses & group("reads"):
         return 0
-    ends = not any(other.content for other in words[position + 1 :][:1])
+    ends = _ends_phrase(question, position)
     if before.means("a_person") and word.kind != "known" and (ends or not word.parts):
         return 2.3  # a surname
     proper = bool(slot.senses & PROPER)
@@ -135,9 +135,13 @@ def _unlisted(question: Question, position: int, slot: Slot, has_object: bool) -
     common = common or generic  # "a project" is none in particular
     if proper and (verb or (common and not slot.senses & (PEOPLE | PLACES))):
         return -1.1
-    # A name tends to end its phrase.
-    ends = position + 1 == len(words) or not words[position + 1].content
+    ends = _ends_phrase(question, position)
     return (2 if word.kind == "guessed" else 2.3) + 0.2 * ends + position / 200
+
+
+def _ends_phrase(question: Question, position: int) -> bool:
+    """As a name tends to."""
+    return not any(word.content for word in question.words[position + 1 : position + 2])
 
 
 def _familiar(word: Word, slot: Slot) -> float:

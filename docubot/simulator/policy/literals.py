@@ -43,6 +43,9 @@ class Found(NamedTuple):
     end: int
     score: float
 
+    def overlaps(self, start: int, end: int) -> bool:
+        return self.start < end and start < self.end
+
 
 def shaped(question: Question, role: str) -> Iterator[Found]:
     for match in re.finditer(SHAPES[role], question.text):

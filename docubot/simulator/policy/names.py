@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby
 
 from .lexicon import cue, fold, group, neutral
 from .likeness import PART_OF_A_NAME, PEOPLE, PLACES, PROPER, is_code, strength
@@ -39,14 +38,21 @@ def names(question: Question, tool: Tool, slot: Slot, is_free: IsFree) -> Iterat
             last = following
         yield stretch(question, words[first : last + 1], max(strengths[first : last + 1]))
         # The run may be two names: "weather london", "Laia Ferrer de Vic".
-        parts = groupby(
-            range(first, last + 1), lambda at: strengths[at] and (words[at].capital or -at - 1)
-        )
-        for part in (list(part) for named, part in parts if named):
-            if len(part) <= last - first and words[part[0]].kind != "number":
-                piece = words[part[0] : part[-1] + 1]
-                yield stretch(question, piece, strengths[part[0]] - 1.2)
+        for piece in _pieces(words, [at for at in range(first, last + 1) if strengths[at]]):
+            if len(piece) <= last - first and words[piece[0]].kind != "number":
+                yield stretch(question, [words[at] for at in piece], strengths[piece[0]] - 1.2)
         first = last + 1
+
+
+def _pieces(words: Sequence[Word], positions: list[int]) -> list[list[int]]:
+    """Each word by itself, but for capitalised neighbours, which stay together."""
+    pieces: list[list[int]] = []
+    for at in positions:
+        if pieces and pieces[-1][-1] == at - 1 and words[at - 1].capital and words[at].capital:
+            pieces[-1].append(at)
+        else:
+            pieces.append([at])
+    return pieces
 
 
 def _title(question: Question, tool: Tool, slot: Slot, is_free: IsFree) -> Iterator[Found]:
@@ -59,7 +65,7 @@ def _title(question: Question, tool: Tool, slot: Slot, is_free: IsFree) -> Itera
         called |= bool(
             "create" in tool.action and "named" in slot.label and before.senses & tool.subject
         )
-        follows_kind = before.senses & WORKS and before.plain[-1] != "s" and word.kind != "mark"
+        follows_kind = before.senses & WORKS and not before.plural and word.kind != "mark"
         follows_kind = follows_kind and not word.means("of", "to", "in", "filler", "what")
         announced = called and (word.capital or (word.content and before.means("named")))
         if announced or (is_work and (word.capital or follows_kind)):

@@ -27,9 +27,6 @@ class Spot:
     inside: list[Word]
     after: list[Word]
 
-    def follows(self, *senses: str) -> bool:
-        return any(word.means(*senses) for word in self.before[:1])
-
 
 def support(question: Question, tool: Tool, slot: Slot, found: Found) -> float:
     """How much the words around a value tie it to this argument."""
@@ -51,7 +48,7 @@ def support(question: Question, tool: Tool, slot: Slot, found: Found) -> float:
     linked = next((word for word in before if not word.means("the", "of")), None)
     if slot.role in ("name", "number") and not slot.required and linked and linked.means("and"):
         score -= 2  # "Anna and Pere" are two of a kind
-    ruled_out = spot.follows("not") or [word.plain for word in after] == ["no", ","]
+    ruled_out = (before and before[0].means("not")) or [word.plain for word in after] == ["no", ","]
     if slot.role in ("name", "number") and ruled_out:
         score -= 2.5
     if any(word.means("instead") for word in before[:3]) and not (noun and noun.kind == "number"):
@@ -84,7 +81,7 @@ def _noun(question: Question, spot: Spot) -> Word | None:
             if slot.role == "number" and position and counted:
                 return None  # in "4 sets of 8", the sets are four
             one = slot.role == "name" and not (slot.many or question.means("and"))
-            if one and _plural(word) and not any(other.capital for other in spot.inside):
+            if one and word.plural and not any(other.capital for other in spot.inside):
                 return None  # "my projects today" names none
             return word
     return None
@@ -116,7 +113,7 @@ def _number_fit(spot: Spot) -> float:
         after[1:] and re.fullmatch("[ckm]?[mgl]", after[0].plain) and _refers(after[1], slot.label)
     ):
         after = after[1:]  # "10 m long"
-    if "id" in slot.label and after and after[0].senses & spot.tool.subject and _plural(after[0]):
+    if "id" in slot.label and after and after[0].senses & spot.tool.subject and after[0].plural:
         score -= 4  # "two orders" counts them
     elif after and _refers(after[0], spot.own - {"id"}):
         an_article = found.score < 0 and after[0].senses & spot.tool.subject and not slot.required
@@ -128,7 +125,7 @@ def _number_fit(spot: Spot) -> float:
     if not slot.senses & COUNTS and found.score >= 0:
         # "la 5" is a table or a room, and "5 beers" is neither.
         score += 1.5 * any(word.plain in ("el", "la", "l", "al", "del") for word in spot.before[:1])
-        counts = after and after[0].content and _plural(after[0])
+        counts = after and after[0].content and after[0].plural
         score -= 1.5 * bool(counts and slot.required and not _refers(after[0], spot.own))
     return score
 
@@ -150,10 +147,6 @@ def _name_fit(spot: Spot, language: str) -> float:
     if not slot.senses & (PROPER | WORKS):
         score += 0.5 * any("noun" in word.parts and not word.capital for word in inside)
     return score
-
-
-def _plural(word: Word) -> bool:
-    return word.plain.endswith("s")
 
 
 def _names_another(before: list[Word], tool: Tool) -> bool:

@@ -174,9 +174,7 @@ def _overlap(question: Question, tool: Tool) -> float:
     ):
         score += 3
     subject = [word for word in question.head if word.senses & tool.subject and not word.quoted]
-    several = question.means("which", "all", "list", "team") or any(
-        w.plain[-1] == "s" for w in subject[:1]
-    )
+    several = question.means("which", "all", "list", "team") or any(w.plural for w in subject[:1])
     several = several or any(
         word.plain in ("algun", "alguna", "any", "cap") for word in question.head
     )
@@ -188,11 +186,7 @@ def _overlap(question: Question, tool: Tool) -> float:
             if subject or not any(s.required for s in tool.slots)
             else 0
         )
-    elif (
-        subject
-        and (subject[0].plain[-1] == "s" or question.means("all"))
-        and not question.means("and")
-    ):
+    elif subject and (subject[0].plural or question.means("all")) and not question.means("and"):
         score -= 1
     return score
 

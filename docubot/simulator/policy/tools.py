@@ -123,7 +123,7 @@ def _tool(definition: str) -> Tool:
             [word for word in proper if word.quoted] + [w for w in given if not w.quoted][:5]
         ),
         own_names=frozenset(w.plain for w in proper if not (w.quoted or examples)),
-        lists="list" in senses_of(named + told[:1]) or any(w.plain[-1] == "s" for w in named[-1:]),
+        lists="list" in senses_of(named + told[:1]) or any(w.plural for w in named[-1:]),
         thin=not (when_not or says_when) and (len(told) <= 2 or not news or unrelated),
         refuses_how_to=bool(cue("general").search(fold(when_not))),
     )

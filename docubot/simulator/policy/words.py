@@ -67,6 +67,10 @@ class Word:
         """A verb form that tells of an action and does not ask for it."""
         return bool(_PARTICIPLE.search(self.plain)) and self.plain not in ("edit", "submit")
 
+    @property
+    def plural(self) -> bool:
+        return self.plain.endswith("s")
+
     def means(self, *senses: str) -> bool:
         return not self.senses.isdisjoint(senses)
 

@@ -106,6 +106,7 @@ def cridar_amb_reintents(client: anthropic.Anthropic, **peticio: Any) -> Message
         raise ErrorDocuBot(explicar_error(error)) from error
     if not isinstance(resposta, Message) or resposta.type != "message":
         raise ErrorDocuBot("El servidor respon, però no parla l'API de missatges. Revisa'n l'URL.")
+    resposta.content = resposta.content or []  # Ollama hi posa `null` si el model no diu res
     return resposta
 
 

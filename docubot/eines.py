@@ -35,4 +35,4 @@ def executar_eina(nom: str, arguments: dict[str, Any]) -> Any:
     """Executa l'eina que el model ha demanat. Retorna dades o llança una excepció."""
     if nom == "consultar_projecte":
         return obtenir_projecte(arguments.get("nom"))
-    raise ErrorEina(f"No existeix cap eina anomenada {nom!r}. Fes servir una de les que tens.")
+    raise ErrorEina(f"No existeix cap eina anomenada {nom!r}. L'única és consultar_projecte.")

@@ -11,13 +11,13 @@ from anthropic.types import Message, MessageParam, ToolResultBlockParam, ToolUse
 from docubot.client import crear_client, cridar_amb_reintents
 from docubot.eines import EINES, executar_eina
 from docubot.errors import ErrorDocuBot, ErrorEina
-from docubot.prompts import SYSTEM_DOCUBOT_EINES
+from docubot.prompts import PROU_EINES, SYSTEM_DOCUBOT_EINES
 
 Executor = Callable[[str, dict[str, Any]], Any]
 
 MAX_TOKENS = 4096  # el pensament també en gasta
 MAX_PAUSES = 3
-ERROR_INTERN = "L'eina ha fallat per un error intern. Digues a l'usuari que ho provi més tard."
+ERROR_INTERN = "L'eina ha fallat per un error intern. Més tard potser funcionarà."
 AVISOS = {
     "max_tokens": "La resposta s'ha tallat perquè era massa llarga. Fes una pregunta més concreta.",
     "model_context_window_exceeded": "La conversa és massa llarga. Comença'n una de nova.",
@@ -49,7 +49,7 @@ def respondre_amb_eina(
     if crides := crides_de(resposta):
         resultats = [resultat_de(crida, executar) for crida in crides]
         messages.append({"role": "user", "content": resultats})
-        resposta = demanar_torn(client, messages, eines, tool_choice={"type": "none"})
+        resposta = demanar_resposta(client, messages, eines)
     if te_crides(resposta):
         messages.pop()  # una crida que no respondrem trencaria la pregunta següent
     return text_final(resposta)
@@ -69,13 +69,24 @@ def demanar_torn(
     return resposta
 
 
+def demanar_resposta(
+    client: Anthropic, messages: list[MessageParam], eines: Sequence[Any], **opcions: Any
+) -> Message:
+    """El darrer torn: prohibeix les crides i demana la resposta. No n'executis mai cap crida."""
+    demanda: Any = {"type": "text", "text": PROU_EINES}  # amb `none` sol, el model pot no dir res
+    resultats = messages[-1]["content"]
+    if isinstance(resultats, list) and demanda not in resultats:
+        messages[-1] = {"role": "user", "content": [*resultats, demanda]}
+    return demanar_torn(client, messages, eines, tool_choice={"type": "none"}, **opcions)
+
+
 def te_crides(resposta: Message) -> bool:
     return any(bloc.type == "tool_use" for bloc in resposta.content)
 
 
 def crides_de(resposta: Message) -> list[ToolUseBlock]:
-    """Les crides que es poden executar: cap, si el torn s'ha aturat per un altre motiu."""
-    if resposta.stop_reason != "tool_use":
+    """Les crides que es poden executar: només les d'un torn que el model ha acabat sencer."""
+    if resposta.stop_reason not in ("tool_use", "end_turn"):  # vLLM acaba així una crida forçada
         return []
     return [bloc for bloc in resposta.content if bloc.type == "tool_use"]
 
@@ -104,6 +115,8 @@ def text_de(resposta: Message) -> str:
 
 def text_final(resposta: Message) -> str:
     """El que veurà l'usuari: el text, si el torn ha acabat bé, o el motiu pel qual no."""
+    if crides_de(resposta):
+        return AVISOS["tool_use"]
     if resposta.stop_reason in ("end_turn", "stop_sequence"):
         return text_de(resposta).strip() or "El model no ha respost res. Torna-ho a provar."
     return AVISOS.get(resposta.stop_reason or "", "La resposta ha quedat incompleta.")

@@ -4,7 +4,7 @@ from docubot.simulator.errors import Json
 from docubot.simulator.models import Model
 from docubot.simulator.parameters import THINKING_OFF, choice_of, is_forced, thinking_of
 
-VARIANTS = ("thinking", "preamble", "parallel", "wording", "no_call")
+VARIANTS = ("thinking", "preamble", "parallel", "wording", "no_call", "silent")
 PREAMBLE = "Un moment, ho miro."
 SUMMARY = "El simulador no pensa: un model de debò resumiria aquí el seu raonament."
 
@@ -26,6 +26,8 @@ def improvise(body: Json, request: Json, model: Model, variants: frozenset[str])
     body, begun = _without_unfinished_turn(body, request)
     if "tools" in request:
         body["tools"] = request["tools"]
+    if "silent" in variants and _forbidden_but_not_asked(request):
+        return []
     wording = int("wording" in variants)
     content = decide(body, wording=wording)
     if "no_call" in variants and choice_of(request) == "auto" and _calls(content):
@@ -46,6 +48,12 @@ def improvise(body: Json, request: Json, model: Model, variants: frozenset[str])
     if (mode or thinks_unasked) and mode not in THINKING_OFF:
         content.insert(0, _thought(request.get("thinking", {})))
     return content
+
+
+def _forbidden_but_not_asked(request: Json) -> bool:
+    """`none` after tool results, with no text that asks for the answer."""
+    last = request["messages"][-1]["content"][-1:]
+    return choice_of(request) == "none" and any(block["type"] == "tool_result" for block in last)
 
 
 def _calls(content: list[Json]) -> list[Json]:

@@ -5,9 +5,11 @@ import pytest
 from anthropic.types import StopReason
 
 from docubot import crear_client, respondre_amb_eina
+from docubot.eines import EINES
 from docubot.errors import ErrorDocuBot
-from docubot.flux import AVISOS, ERROR_INTERN, MAX_PAUSES
-from docubot.guio import crida, pensament, torn
+from docubot.flux import AVISOS, ERROR_INTERN, MAX_PAUSES, demanar_resposta, demanar_torn
+from docubot.guio import crida, fallada, pensament, torn
+from docubot.prompts import PROU_EINES
 
 ATLAS = crida("consultar_projecte", nom="Atlas")
 
@@ -19,7 +21,7 @@ def play(*script, **options):
 
 
 def results(exchanges):
-    return exchanges[-1]["peticio"]["messages"][-1]["content"]
+    return exchanges[-1]["peticio"]["messages"][-1]["content"][:-1]
 
 
 def test_a_direct_answer_takes_one_request():
@@ -30,7 +32,7 @@ def test_a_direct_answer_takes_one_request():
 def test_every_call_is_answered_after_the_whole_turn():
     safir = crida("consultar_projecte", nom="Safir")
     answer, (first, second) = play(torn(pensament(), "Ho miro.", ATLAS, safir), "Fet")
-    _, replayed, (found, missing) = (m["content"] for m in second["peticio"]["messages"])
+    _, replayed, (found, missing, ask) = (m["content"] for m in second["peticio"]["messages"])
     assert answer == "Fet"
     assert [block["type"] for block in replayed] == ["thinking", "text", "tool_use", "tool_use"]
     assert [found["tool_use_id"], missing["tool_use_id"]] == [b["id"] for b in replayed[2:]]
@@ -40,6 +42,7 @@ def test_every_call_is_answered_after_the_whole_turn():
     assert missing["content"] == (
         "No existeix cap projecte anomenat 'Safir'. Projectes disponibles: Atlas, Boreal, Cierzo."
     )
+    assert ask == {"type": "text", "text": PROU_EINES}
     assert second["peticio"]["tool_choice"] == {"type": "none"}
     assert second["peticio"]["tools"] == first["peticio"]["tools"]
 
@@ -50,12 +53,35 @@ def test_it_takes_one_step_only():
     assert (answer, len(ran)) == (AVISOS["tool_use"], 1)
 
 
-@pytest.mark.parametrize("reason", sorted(set(get_args(StopReason)) - {"tool_use"}))
+@pytest.mark.parametrize("reason", sorted(set(get_args(StopReason)) - {"tool_use", "end_turn"}))
 def test_no_other_stop_reason_runs_a_call(reason):
     ran = []
     answer, _ = play(torn("Text", ATLAS, stop_reason=reason), executar=lambda *c: ran.append(c))
     assert ran == []
-    assert answer == ("Text" if reason in ("end_turn", "stop_sequence") else AVISOS[reason])
+    assert answer == ("Text" if reason == "stop_sequence" else AVISOS[reason])
+
+
+def test_a_whole_call_that_ends_its_turn_runs_once_as_on_vllm():
+    ran, call = [], torn(ATLAS, stop_reason="end_turn")
+    answer, _ = play(call, call, executar=lambda *c: ran.append(c))
+    assert (answer, len(ran)) == (AVISOS["tool_use"], 1)
+
+
+def test_a_model_that_is_silent_under_a_bare_none_is_asked_for_the_answer(monkeypatch):
+    monkeypatch.setenv("DOCUBOT_VARIANT", "silent")
+    client, messages = crear_client(guio=[ATLAS]), []
+    assert "57" in respondre_amb_eina("com va Atlas?", client=client, messages=messages)
+    bare = [*messages[:2], {"role": "user", "content": messages[2]["content"][:-1]}]
+    reply = demanar_torn(client, bare, EINES, tool_choice={"type": "none"})
+    assert (reply.content, reply.stop_reason) == ([], "end_turn")
+
+
+def test_the_answer_is_asked_for_once_however_often_it_is_retried():
+    client, messages = crear_client(guio=[ATLAS, fallada(400), "Fet"]), []
+    with pytest.raises(ErrorDocuBot):
+        respondre_amb_eina("com va Atlas?", client=client, messages=messages)
+    demanar_resposta(client, messages, EINES)
+    assert [block["type"] for block in messages[2]["content"]] == ["tool_result", "text"]
 
 
 def test_a_pause_is_resumed_but_not_for_ever():

@@ -3,8 +3,6 @@
 Només es mira el primer torn de cada pregunta, i no s'executa cap eina.
 """
 
-import math
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -12,32 +10,23 @@ from typing import Any
 import jsonschema_rs
 import pandas as pd
 from anthropic import Anthropic
-from anthropic.types import Message, ToolUseBlock
+from anthropic.types import Message, MessageParam, ToolUseBlock
 from pydantic import BaseModel, Field, ValidationError
 from tqdm.auto import tqdm
 
 from docubot.client import crear_client, es_simulador, qui_respon
 from docubot.errors import ErrorDocuBot
 from docubot.flux import AVISOS, a_json, crides_de, demanar_torn
+from docubot.preus import DATA_PREUS as DATA_PREUS
+from docubot.preus import PREUS as PREUS
+from docubot.preus import cost as cost
+from docubot.preus import cost_de, entrada_de
 
 PREGUNTES = Path(__file__).with_name("preguntes.jsonl")  # escrites i etiquetades per un model
 FORMAT = (
     "Cada línia és un objecte amb «pregunta» (un text), «eina» (un nom o null) i, si cal, "
     "«arguments» (un objecte) i «reserva» (true o false)."
 )
-
-DATA_PREUS = "2027-01-02"
-PREUS = {  # dòlars per milió de tokens: entrada i sortida
-    "claude-haiku-5-5": (0.10, 0.50),
-    "claude-haiku-4-5": (1, 5),
-    "claude-sonnet-5": (2, 10),
-    "claude-sonnet-5-5": (2, 10),
-    "claude-sonnet-5-6": (2, 10),
-    "claude-opus-5": (5, 25),
-    "claude-opus-5-5": (4, 20),
-    "claude-opus-5-6": (4, 20),
-}
-MAX_ENTRADA = 100_000  # per sobre, hi ha models que canvien de tarifa
 
 CORRECTE, ARGUMENTS, SENSE_RESPOSTA = "correcte", "arguments erronis", "sense resposta"
 PERDUDA, INNECESSARIA, EQUIVOCADA = "crida perduda", "crida innecessària", "eina equivocada"
@@ -83,11 +72,14 @@ def jutjar(cas: Cas, crides: Sequence[ToolUseBlock], esquemes: Mapping[str, Any]
 
 
 def avaluar(
-    casos: Iterable[Cas], eines: Iterable[Any], *, client: Anthropic | None = None
+    casos: Iterable[Cas], eines: Iterable[Any], *, client: Anthropic | None = None, **opcions: Any
 ) -> pd.DataFrame:
-    """Una petició i una fila per cas. Les `eines` són les definicions que rep el model."""
+    """Una petició i una fila per cas. Les `eines` són les definicions que rep el model.
+
+    Les `opcions` van a cada petició. Sense `system`, s'envia el de DocuBot.
+    """
     casos, eines, client = list(casos), list(eines), client or crear_client()
-    esquemes = {eina["name"]: eina["input_schema"] for eina in eines}
+    esquemes = {eina["name"]: eina.get("input_schema", {}) for eina in eines}
     _revisar(casos, esquemes)
     if not es_simulador(client):
         print(f"Es faran {len(casos)} peticions. Respon {qui_respon(client)}.", flush=True)
@@ -95,8 +87,9 @@ def avaluar(
     titol = f"Avaluació de {len(casos)} preguntes"
     with tqdm(total=len(casos), desc=titol, bar_format="{desc} {bar}", disable=None) as barra:
         for n, (cas, fila) in enumerate(zip(casos, files, strict=True), 1):
+            pregunta: MessageParam = {"role": "user", "content": cas.pregunta}
             try:
-                resposta = demanar_torn(client, [{"role": "user", "content": cas.pregunta}], eines)
+                resposta = demanar_torn(client, [pregunta], eines, **opcions)
             except ErrorDocuBot as error:
                 if n == 1:
                     raise
@@ -124,14 +117,6 @@ def resumir(taula: pd.DataFrame) -> dict[str, float]:
         "tokens de sortida": taula["tokens_sortida"].sum(),
         "cost (dòlars)": taula["cost"].sum(skipna=False),
     }
-
-
-def cost(model: str, entrada: int, sortida: int) -> float:
-    """Els dòlars d'una petició, amb els preus de `DATA_PREUS`. NaN si no en sabem el preu."""
-    preus = PREUS.get(re.sub(r"-\d{8}$", "", model))
-    if preus is None or entrada > MAX_ENTRADA:
-        return math.nan
-    return (entrada * preus[0] + sortida * preus[1]) / 1e6
 
 
 def _revisar(casos: list[Cas], esquemes: Mapping[str, Any]) -> None:
@@ -170,14 +155,14 @@ def _fila(cas: Cas) -> dict[str, Any]:
 
 
 def _mesures(cas: Cas, resposta: Message, esquemes: Mapping[str, Any]) -> dict[str, Any]:
-    crides, tokens = crides_de(resposta), resposta.usage
+    crides = crides_de(resposta)
     tallada = not crides and resposta.stop_reason in AVISOS  # callar així no és encertar
     return {
         "obtinguda": ", ".join(_en_text(crida.name, crida.input) for crida in crides),
         "veredicte": SENSE_RESPOSTA if tallada else jutjar(cas, crides, esquemes),
-        "tokens_entrada": tokens.input_tokens,
-        "tokens_sortida": tokens.output_tokens,
-        "cost": cost(resposta.model, tokens.input_tokens, tokens.output_tokens),
+        "tokens_entrada": entrada_de(resposta),
+        "tokens_sortida": resposta.usage.output_tokens,
+        "cost": cost_de(resposta),
     }
 
 

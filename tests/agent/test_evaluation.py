@@ -2,6 +2,7 @@ import math
 import re
 
 import pytest
+from anthropic.types import Message
 from loopback import serve
 
 from docubot import nubelia
@@ -139,3 +140,26 @@ def test_the_chart_has_alt_text_escapes_names_and_admits_an_unknown_cost(monkeyp
     assert "cost (dòlars): &lt;i&gt;, desconegut." in alt
     assert "<i>" not in shown[0]
     assert evaluation.taula_resum({"a": table}).loc["encert d'eina (%)", "a"] == "50"
+
+
+def test_the_prompt_model_and_options_reach_every_request():
+    log = []
+    client = crear_client(guio=["Hola."], registre=log)
+    avaluar([HELLO], TOOLS, client=client, system="Ets un altre.", model="claude-sonnet-5")
+    sent = log[0]["peticio"]
+    assert (sent["system"], sent["model"]) == ("Ets un altre.", "claude-sonnet-5")
+
+
+def test_cached_input_is_counted_and_priced(monkeypatch):
+    usage = {
+        "input_tokens": 13,
+        "output_tokens": 10,
+        "cache_read_input_tokens": 1000,
+        "cache_creation_input_tokens": 300,
+        "cache_creation": {"ephemeral_5m_input_tokens": 200, "ephemeral_1h_input_tokens": 100},
+    }
+    reply = Message.construct(model="claude-opus-5-6", content=[], usage=usage)
+    monkeypatch.setattr("docubot.avaluacio.demanar_torn", lambda *_: reply)
+    row = run([HELLO], []).iloc[0]
+    assert row["tokens_entrada"] == 1313
+    assert row["cost"] == pytest.approx((13 * 4 + 10 * 20 + 1000 * 0.2 + 200 * 5 + 100 * 8) / 1e6)

@@ -7,6 +7,10 @@ from docubot.errors import ErrorDocuBot
 
 PACKAGE = Path(__file__).resolve().parents[1]
 FOR_STUDENTS = ("notebooks", "exercises")
+HOW_TO_RESTORE = (
+    "Per recuperar l'original sense perdre el teu, executa en una cel·la de qualsevol quadern: "
+    "from docubot import restaurar; restaurar()"
+)
 
 
 def course_root() -> Path:

@@ -31,7 +31,7 @@ class CalConfirmar(Rebuig):
     estat = Estat.PENDENT_CONFIRMACIO
 
     def __init__(self, pendent: Pendent) -> None:
-        super().__init__(f"Encara no s'ha fet: cal que l'usuari ho confirmi. {pendent.resum}")
+        super().__init__(f"Encara no s'ha fet: falta la confirmació de l'usuari. {pendent.resum}")
         self.pendent = pendent
 
 
@@ -68,7 +68,7 @@ class Confirmacions:
             del self._pendents[id_pendent]
         if pendent.caduca <= self._rellotge():
             raise NoAutoritzat(
-                "No s'ha fet: la confirmació ha caducat. Cal tornar-ho a demanar.",
+                "No s'ha fet: la confirmació ha caducat.",
                 "confirmacio_caducada",
             )
         return pendent

@@ -55,6 +55,4 @@ class Desconegut(Rebuig):
     estat = Estat.DESCONEGUT
 
     def __init__(self, codi: str) -> None:
-        super().__init__(
-            "No se sap si l'acció s'ha fet o no. Cal comprovar-ho abans de repetir-la.", codi
-        )
+        super().__init__("No se sap si l'acció s'ha fet o no. Repetir-la la podria duplicar.", codi)

@@ -48,7 +48,7 @@ class Etapes:
         """Qui és, si té el permís i si el recurs és seu. Es torna a mirar a cada crida."""
         usuari = self.usuaris(crida.sessio.usuari) if crida.sessio.usuari else None
         if usuari is None:
-            raise NoAutoritzat("Cal que l'usuari iniciï la sessió.", "no_autenticat")
+            raise NoAutoritzat("L'usuari no ha iniciat la sessió.", "no_autenticat")
         if crida.eina.permis not in usuari.permisos:
             raise NoAutoritzat("L'usuari no té permís per fer això.", "sense_permis")
         if crida.eina.propietari:

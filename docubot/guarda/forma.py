@@ -16,7 +16,7 @@ MAX_NIVELLS = 10
 MAX_PROBLEMES = 5
 
 PROBLEMES = {
-    "missing": "hi falta; si no en saps el valor, pregunta'l a l'usuari",
+    "missing": "hi falta, i és obligatori",
     "extra_forbidden": "no és cap argument d'aquesta eina",
     "int_type": "ha de ser un nombre enter",
     "float_type": "ha de ser un nombre",

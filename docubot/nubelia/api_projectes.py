@@ -8,6 +8,15 @@ from docubot.nubelia.base_dades import connexio_lectura
 
 CLIENT_PER_DEFECTE = 1
 MAX_NOM = 80
+DESCRIPCIO_PROJECTE = (  # el que llegeix el model de l'eina `consultar_projecte`
+    "Consulta les dades actuals d'un projecte concret de l'usuari a Nubelia. "
+    "Fes-la servir quan pregunti per l'estat, el progrés, les tasques, el responsable o la "
+    "data de lliurament d'un projecte que anomena: «com va Atlas?», «qui porta Boreal?». "
+    "No la facis servir per a preguntes sobre com funciona Nubelia o com es fa una cosa "
+    "(crear, arxivar o exportar un projecte). "
+    "Retorna l'estat, les tasques obertes i completades, el responsable, la data de "
+    "lliurament i el pla contractat."
+)
 
 
 class ProjecteNoTrobat(ErrorEina):
@@ -30,10 +39,7 @@ def projectes(*, client: int = CLIENT_PER_DEFECTE) -> list[dict[str, Any]]:
 def obtenir_projecte(nom: object, *, client: int = CLIENT_PER_DEFECTE) -> dict[str, Any]:
     """Les dades d'un projecte. El nom l'escriu un model: es valida i es normalitza."""
     if not isinstance(nom, str) or not 0 < len(nom.strip()) <= MAX_NOM:
-        raise ErrorEina(
-            f"Cal el nom d'un projecte: un text d'entre 1 i {MAX_NOM} caràcters. "
-            "Pregunta a l'usuari de quin projecte parla."
-        )
+        raise ErrorEina(f"Cal el nom d'un projecte: un text d'entre 1 i {MAX_NOM} caràcters.")
     seus = projectes(client=client)
     for projecte in seus:
         if _normalitzar(projecte["nom"]) == _normalitzar(nom):

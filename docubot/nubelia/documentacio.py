@@ -7,18 +7,20 @@ from contextlib import closing
 from functools import lru_cache
 from pathlib import Path
 
+import snowballstemmer
+
 from docubot.errors import ErrorDocuBot
 
 WIKI = Path(__file__).with_name("wiki")
 MAX_FRAGMENTS = 3
 
 # Surten a qualsevol pregunta: si comptessin, sempre trobaríem alguna cosa.
-PARAULES_BUIDES = re.compile(
-    r"\w|als?|amb|aquest\w*|cal|com|dels?|de|els?|en|ens|em|es|esta|fa|faig|fer|fins|ha|he|hi|ho|"
-    r"la|les|md|me|mes|meus?|meva|meves|ne|no|nubelia|on|pels?|per|pot|podem|puc|quan\w*|que|qui|"
-    r"quin\w*|se|si|son|te|tinc|tots?|un|una|va|vull"
+PARAULES_BUIDES = (
+    "al als amb aquest aquesta aquestes aquests cal com de del dels el els em en ens es esta fa "
+    "faig fer fins ha he hi ho la les md me mes meu meus meva meves ne no nubelia on pel pels per "
+    "podem pot puc quan quant quanta quantes quants que qui quin quina quines quins se si son te "
+    "tinc tot tots un una va vull"
 )
-TERMINACIO = re.compile(r"(?<=\w\w)(acions|acio|aments?|sos|[aeo]?n?s|[aei]r|[aeo]n?|at)$")
 
 
 def llegir_wiki(pagina: str) -> str:
@@ -28,20 +30,18 @@ def llegir_wiki(pagina: str) -> str:
 
 def cercar_documentacio(consulta: str, *, wiki: Path = WIKI) -> list[dict[str, str]]:
     """Els fragments que més s'assemblen a la consulta, amb la seva font. Pot no haver-n'hi cap."""
+    fragments, buscades = _fragments(wiki), list(dict.fromkeys(_arrels(consulta)))
+    files = [(_com(buscades, f["font"]), _com(buscades, f["text"])) for f in fragments]
     # Només hi entren paraules, entre cometes: res de la consulta no és sintaxi d'FTS5.
-    termes = " OR ".join(f'"{arrel}"' for arrel in dict.fromkeys(_arrels(consulta).split()))
-    fragments = _fragments(wiki)
+    termes = " OR ".join(f'"{arrel}"' for arrel in buscades)
     if not termes:
         return []
     # La wiki és petita: si l'índex es fa a cada cerca, mai no queda desfasat.
     with closing(sqlite3.connect(":memory:")) as index:
         index.execute("CREATE VIRTUAL TABLE wiki USING fts5(font, text)")
-        index.executemany(
-            "INSERT INTO wiki (rowid, font, text) VALUES (?, ?, ?)",
-            [(n, _arrels(f["font"]), _arrels(f["text"])) for n, f in enumerate(fragments)],
-        )
+        index.executemany("INSERT INTO wiki VALUES (?, ?)", files)
         trobats = index.execute(
-            """SELECT rowid, -bm25(wiki, 4, 1) AS punts FROM wiki  -- el títol pesa més
+            """SELECT rowid - 1, -bm25(wiki, 4, 1) AS punts FROM wiki  -- el títol pesa més
                WHERE wiki MATCH ? ORDER BY punts DESC LIMIT ?""",
             (termes, MAX_FRAGMENTS),
         ).fetchall()
@@ -67,13 +67,23 @@ def _llegir(pagina: Path) -> str:
     try:
         return unicodedata.normalize("NFC", pagina.read_text("utf-8-sig")).strip()
     except UnicodeDecodeError:
-        raise ErrorDocuBot(f"Cal desar la pàgina {pagina.name} amb codificació UTF-8.") from None
+        raise ErrorDocuBot(f"No s'ha desat {pagina.name} amb codificació UTF-8.") from None
 
 
 @lru_cache(maxsize=4096)
-def _arrels(text: str) -> str:
-    """«Límits de les tasques» i «limit d'una tasca» donen el mateix: «limit tasc»."""
-    lletres = unicodedata.normalize("NFKD", text.casefold())
-    paraules = re.findall(r"[^\W_]+", re.sub("[\u0300-\u036f·]", "", lletres))
-    arrels = [TERMINACIO.sub("", p) for p in paraules if not PARAULES_BUIDES.fullmatch(p)]
-    return " ".join(re.sub("qu$", "c", re.sub("(gu|j)$", "g", arrel)) for arrel in arrels)
+def _arrels(text: str) -> tuple[str, ...]:
+    """Les paraules que compten, sense accents ni terminacions: «les factures» dona «factur»."""
+    lletres = re.sub("[\u0300-\u036f·]", "", unicodedata.normalize("NFKD", text.casefold()))
+    buides = PARAULES_BUIDES.split()
+    paraules = [p for p in re.findall(r"[^\W_]{2,}", lletres) if p not in buides]
+    return tuple(snowballstemmer.stemmer("catalan").stemWords(paraules))
+
+
+def _com(buscades: list[str], text: str) -> str:
+    """Les arrels del text, escrites com a la consulta: Snowball no sempre talla pel mateix lloc."""
+    return " ".join(next((b for b in buscades if _parentes(a, b)), a) for a in _arrels(text))
+
+
+def _parentes(una: str, altra: str) -> bool:
+    """«pla» i «plan», «conv» i «convid»: una és l'altra amb un parell de lletres més."""
+    return abs(len(una) - len(altra)) <= 2 and (una.startswith(altra) or altra.startswith(una))

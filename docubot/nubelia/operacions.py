@@ -41,8 +41,5 @@ def una_sola_vegada(
         if connexio.execute(
             "SELECT 1 FROM operacions WHERE recurs = ? AND id > ?", (recurs, anterior["id"])
         ).fetchone():  # repetir la resposta d'aleshores faria creure que encara és certa
-            raise Conflicte(
-                "Aquest canvi ja es va fer, però després n'hi ha hagut un altre. "
-                "Si encara cal, s'ha de tornar a demanar."
-            )
+            raise Conflicte("Aquest canvi ja es va fer, però després n'hi ha hagut un altre.")
         return dict(json.loads(anterior["resposta"]))

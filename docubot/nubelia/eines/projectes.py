@@ -3,9 +3,8 @@
 from pydantic import BaseModel, Field
 
 from docubot import nubelia
-from docubot.eines import EINA_CONSULTAR_PROJECTE
 from docubot.guarda import Eina, SenseArguments
-from docubot.nubelia.api_projectes import MAX_NOM
+from docubot.nubelia.api_projectes import DESCRIPCIO_PROJECTE, MAX_NOM
 from docubot.nubelia.eines.pont import TEMPS_LIMIT, remota
 
 
@@ -33,8 +32,8 @@ class Projectes(BaseModel):
 
 
 CONSULTAR_PROJECTE = Eina(
-    nom=EINA_CONSULTAR_PROJECTE["name"],
-    descripcio=EINA_CONSULTAR_PROJECTE["description"],
+    nom="consultar_projecte",
+    descripcio=DESCRIPCIO_PROJECTE,
     arguments=QuinProjecte,
     resultat=Projecte,
     executar=remota(lambda a, c: nubelia.obtenir_projecte(a.nom, client=int(c.usuari.client))),

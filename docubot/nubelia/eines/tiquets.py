@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from docubot import nubelia
 from docubot.guarda import Context, Eina
@@ -21,7 +21,9 @@ class QuinsTiquets(BaseModel):
 
 
 class TiquetNou(BaseModel):
-    titol: str = Field(max_length=120, pattern=r"\S", description="El problema, en una frase.")
+    model_config = ConfigDict(str_strip_whitespace=True)  # «  » no és cap títol
+
+    titol: str = Field(min_length=1, max_length=120, description="El problema, en una frase.")
     text: str = Field("", max_length=2000, description="Detalls, si l'usuari n'ha donat.")
 
 

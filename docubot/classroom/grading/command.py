@@ -28,6 +28,7 @@ def run(
     counted: Sequence[str] | None = None,
     workers: int | None = None,
     agreed: bool = False,
+    class_list: Path | None = None,
 ) -> int:
     try:
         chosen = _exercises_named(counted) if counted else None

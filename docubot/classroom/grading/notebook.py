@@ -33,6 +33,7 @@ class Notebook:
     cells: tuple[str, ...]  # only the code: stored outputs and metadata never count
     exercises: tuple[str, ...]  # more than one if the student has joined several
     signature: str  # ALUMNE
+    markdown: tuple[str, ...] = ()  # the other cells, in case an answer has become one
 
     @property
     def untouched(self) -> bool:
@@ -62,7 +63,8 @@ def read_notebook(data: bytes) -> Notebook:
         raise Unreadable("és un quadern, però no és cap exercici del curs")
     signatures = [name for _, name in SIGNATURE.findall(text) if name.strip()]
     signatures = signatures or UNQUOTED_SIGNATURE.findall(text)
-    return Notebook(code, answered, clean_name(signatures[-1]) if signatures else "")
+    others = tuple(source for kind, source in cells if kind != "code")
+    return Notebook(code, answered, clean_name(signatures[-1]) if signatures else "", others)
 
 
 def guess_exercise(name: str, data: bytes = b"") -> str | None:

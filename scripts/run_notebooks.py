@@ -7,15 +7,14 @@ from pathlib import Path
 import nbformat
 from nbclient import NotebookClient
 
+from docubot.classroom.saving import keep_static_forms
+
 KERNELSPEC = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
-WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
 
 def tidy(outputs: list[nbformat.NotebookNode]) -> list[nbformat.NotebookNode]:
     kept: list[nbformat.NotebookNode] = []
     for output in outputs:
-        # A stored widget has no kernel behind it, so readers get its static form.
-        output.get("data", {}).pop(WIDGET_VIEW, None)
         # Where the kernel splits printed text depends on timing.
         if kept and output.output_type == "stream" and kept[-1].get("name") == output.name:
             kept[-1].text += output.text
@@ -39,6 +38,7 @@ def run(path: Path) -> None:
         cell.id = f"c{number:03}"
         if cell.cell_type == "code":
             cell.outputs = tidy(cell.outputs)
+    keep_static_forms({"type": "notebook", "content": notebook})
     nbformat.write(notebook, path)
 
 

@@ -3,15 +3,17 @@
 from typing import Any
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+WIDGET_STATE = "application/vnd.jupyter.widget-state+json"
 
 
 def keep_static_forms(model: dict[str, Any], **_: object) -> None:
-    """A widget dies with its kernel, and would reopen as «Error displaying widget»."""
+    """A widget whose state is not saved would reopen as «Error displaying widget»."""
     if model.get("type") == "notebook":
-        for cell in model["content"]["cells"]:
-            for output in cell.get("outputs", []):
-                if "text/html" in output.get("data", {}):
-                    output["data"].pop(WIDGET_VIEW, None)
+        saved = model["content"].get("metadata", {}).get("widgets", {}).get(WIDGET_STATE, {})
+        for cell in model["content"].get("cells", []):
+            for data in (output.get("data", {}) for output in cell.get("outputs", [])):
+                if data.get(WIDGET_VIEW, {}).get("model_id") not in saved.get("state", {}):
+                    data.pop(WIDGET_VIEW, None)
 
 
 def _load_jupyter_server_extension(server: Any) -> None:

@@ -10,12 +10,18 @@ from bs4 import BeautifulSoup
 
 from docubot.classroom import book, material
 from docubot.classroom.book.catalan import THEME_WORDS
+from docubot.classroom.book.sources import write_sources
 from docubot.cli import main
 
 ROOT = Path(__file__).parents[2]
 NOTEBOOKS = sorted(
     p for f in ("notebooks", "exercises", "solutions") for p in ROOT.glob(f"{f}/*.ipynb")
 )
+
+
+def cells_for_readers(path):
+    cells = nbformat.read(path, as_version=4).cells
+    return [cell for cell in cells if "remove-cell" not in cell.metadata.get("tags", [])]
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +40,7 @@ def pages(site):
 
 def test_every_notebook_keeps_its_outputs_diagrams_and_folded_answers(site, pages):
     for path in NOTEBOOKS:
-        cells = nbformat.read(path, as_version=4).cells
+        cells = cells_for_readers(path)
         prose = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
         article = pages[site / path.relative_to(ROOT).with_suffix(".html")].article
         found = [
@@ -55,7 +61,7 @@ def test_every_picture_is_described_in_words(pages):
 
 def test_printed_text_stays_in_its_place_among_the_other_outputs(site, pages):
     for path in NOTEBOOKS:
-        cells = nbformat.read(path, as_version=4).cells
+        cells = cells_for_readers(path)
         outputs = [output for cell in cells for output in cell.get("outputs", [])]
         page = pages[site / path.relative_to(ROOT).with_suffix(".html")]
         shown = [
@@ -79,12 +85,43 @@ def test_navigation_goes_by_parts_with_each_exercise_after_its_lesson(site, page
         caption.get_text(): [link["href"] for link in caption.find_next("ul").select("a")]
         for caption in pages[site / "index.html"].select(".sidebar-tree .caption")
     }
-    assert [name[:6] for name in sections] == ["Part 1", "Part 2", "Part 3", "Soluci"]
+    names = [name[:6] for name in sections]
+    assert (names[:3], names[-1]) == (["Part 1", "Part 2", "Part 3"], "Soluci")
     starts = [
         [re.sub(r"\w+/(\d\d).*", link[0] + r"\1", link) for link in s] for s in sections.values()
     ]
     assert " ".join(starts[0]) == "n01 n02 n03 e01 n04 e02 n05 e03 n06 e04"
     assert [starts[1][0], starts[2][0]] == ["n07", "n11"]
+
+
+def test_new_lessons_and_exercises_find_their_part(tmp_path, monkeypatch):
+    openings = {
+        "notebooks/13_a": "# 13",
+        "notebooks/14_b": "# 14",
+        "notebooks/16_c": "# 16",
+        "exercises/11_d": "# Exercici 11\n\nDesprés de la [14](../notebooks/14_b.ipynb).",
+    }
+    for name, opening in openings.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_markdown_cell(opening)])
+        nbformat.write(notebook, tmp_path / f"{name}.ipynb")
+    monkeypatch.setattr(material, "PACKAGE", tmp_path / "docubot")
+    write_sources(tmp_path / "sources", material.FOR_STUDENTS)
+    part_4 = (tmp_path / "sources/index.md").read_text("utf-8").split("De l'aula a producció")[1]
+    assert part_4.split() == ["notebooks/14_b", "exercises/11_d", "notebooks/16_c", "```"]
+
+
+def test_a_lesson_has_one_link_to_what_comes_next(site, pages):
+    for path in site.glob("notebooks/*.html"):
+        assert pages[path].select_one(".main").get_text().count("Següent") == 1, path.name
+    link = pages[next(site.glob("notebooks/03_*.html"))].select_one("a.next-page")
+    assert link["href"].startswith("../exercises/01_")
+
+
+def test_the_first_page_asks_nothing_that_a_reader_cannot_do(site, pages):
+    text = pages[next(site.glob("notebooks/00_*.html"))].article.get_text()
+    assert "Part 1" in text
+    assert re.findall(r"Maj \+ Retorn|\d+ de \d+ punts|Restart Kernel", text) == []
 
 
 def test_the_interface_is_in_catalan(site):

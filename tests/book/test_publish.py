@@ -1,3 +1,4 @@
+import hashlib
 import json
 
 import pytest
@@ -51,3 +52,12 @@ def test_the_manifest_reaches_nothing_outside_the_folder(tmp_path, out):
 def test_a_damaged_manifest_is_named(tmp_path, out):
     with pytest.raises(ErrorDocuBot, match="malmès"):
         publish(tmp_path / "first", write(out, {MANIFEST: "[]"}))
+
+
+def test_a_book_with_a_version_1_manifest_loses_only_its_own_files(tmp_path):
+    files = {"index.html": "vell", "searchindex.js": "42", "_static/catalan-stemmer.js": "js"}
+    digests = {name: hashlib.sha256(text.encode()).hexdigest() for name, text in files.items()}
+    manifest = json.dumps({"version": 1, "files": digests})
+    out = write(tmp_path / "out", files | {".docubot-llibre.json": manifest, "CNAME": "meu"})
+    publish(write(tmp_path / "new", {"index.html": "nou", "passages.js": "nou"}), out)
+    assert read(out) == {"index.html": "nou", "passages.js": "nou", "CNAME": "meu"}

@@ -79,6 +79,19 @@ def test_a_newcomer_solves_an_exercise_and_sees_the_progress(page, address):
     welcome.close()
 
 
+def test_a_lesson_that_was_run_and_saved_reopens_with_the_sample(page, address):
+    lesson = Notebook.open(page, address, "notebooks/03_el_flux_complet.ipynb")
+    assert lesson.run_all() == []
+    lesson.save()
+    expect(lesson.cell("pas_a_pas(").locator(".docubot-widget")).to_be_visible()  # still live
+    lesson.close()
+    lesson = Notebook.open(page, address, "notebooks/03_el_flux_complet.ipynb")
+    output = lesson.cell("pas_a_pas(")
+    expect(output).to_contain_text(re.compile("mostra fixa|Error displaying widget"))
+    assert "Error displaying widget" not in output.inner_text()
+    lesson.close()
+
+
 def test_stepping_through_a_conversation(widget):
     steps = widget("pas_a_pas")
     expect(steps).to_contain_text('"input_schema"')
@@ -96,6 +109,7 @@ def test_the_description_lab(widget):
     expect(lab.locator("table")).to_contain_text("<b>plourà</b> demà?")
     expect(lab.locator("table")).to_contain_text("✗ perduda")
     press(lab, "Torna a l'original")
+    expect(lab.locator("table")).to_have_count(0)
     press(lab, "Prova la descripció")
     expect(lab).to_contain_text("canvien de ruta: 0.")
 
@@ -105,7 +119,16 @@ def test_being_the_model(widget):
     model.get_by_label("tool_use").fill("{'name': 1}")
     press(model, "Envia la crida")
     expect(model).to_contain_text("no és JSON vàlid")
+    model.get_by_label("tool_use").fill('{"type": "text", "name": "a", "input": {}}')
+    press(model, "Envia la crida")
+    expect(model).to_contain_text("Només un bloc")
     model.get_by_label("Exemple").select_option("Un canvi correcte")
+    press(model, "Envia la crida")
+    expect(model).to_contain_text("? confirmacio")
+    user = model.get_by_label("Sessió de").input_value()
+    model.get_by_label("Sessió de").select_option("ningú (sense identificar)")
+    expect(model.get_by_role("button", name="Aprova")).to_have_count(0)
+    model.get_by_label("Sessió de").select_option(user)
     press(model, "Envia la crida")
     expect(model).to_contain_text("? confirmacio")
     press(model, "Aprova")

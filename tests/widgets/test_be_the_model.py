@@ -46,6 +46,23 @@ def test_a_change_happens_once_approved_and_only_then(panel, button):
         assert (quantity(), "Passa totes" in panel.outcome.value) == (wanted, True)
 
 
+def test_switching_the_user_drops_the_pending_call(panel, button):
+    before = quantity()
+    change_to(panel, before + 1)
+    approve = button(panel, "Aprova")
+    panel.user.value = "nuria"
+    assert (button(panel, "Aprova"), panel.outcome.value) == (None, "")
+    approve.click()  # a click that was already on its way
+    assert quantity() == before
+
+
+@pytest.mark.parametrize("kind", ["text", "tool_result", None])
+def test_only_a_tool_use_block_is_run(panel, kind):
+    panel.call.value = json.dumps(json.loads(panel.call.value) | {"type": kind})
+    panel.send.click()
+    assert ("«type»" in panel.notice.value, panel.outcome.value) == (True, "")
+
+
 def test_unanswered_actions_do_not_pile_up(panel):
     for _ in range(30):
         change_to(panel, 1)

@@ -33,6 +33,16 @@ def test_only_a_click_sends_and_never_the_same_request_twice():
     assert "no és Claude" in panel.results.value
 
 
+def test_going_back_to_the_original_drops_the_table_and_sends_nothing(button):
+    record = []
+    panel = lab(record=record)
+    panel.description.value = "Fes-la servir sempre."
+    panel.try_it.click()
+    button(panel, "Torna a l'original").click()
+    assert panel.description.value == EINA_CONSULTAR_PROJECTE["description"]
+    assert ("<table" in panel.results.value, len(record)) == (False, 4)
+
+
 def test_ones_own_questions_are_routed_as_text_and_not_marked():
     panel = lab()
     panel.own_questions.value = "\n<script>Atlas</script>\nbon dia!"

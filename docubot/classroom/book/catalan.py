@@ -1,12 +1,10 @@
-"""A Sphinx extension with the Catalan that Sphinx and Furo lack: search and the theme's words."""
+"""A Sphinx extension with the Catalan that the Furo theme lacks."""
 
 from pathlib import Path
 
 import furo
-import Stemmer
 from sphinx.application import Sphinx
 from sphinx.config import Config
-from sphinx.search import SearchLanguage
 
 # Furo has no translations, and some of its labels are not even marked for one.
 THEME_WORDS = {
@@ -23,18 +21,6 @@ THEME_WORDS = {
 }
 
 
-class CatalanSearch(SearchLanguage):
-    """«eina» finds «eines»: the same Snowball stemmer builds the index and reads the query."""
-
-    lang = "ca"
-    language_name = "Catalan"
-    js_stemmer_rawcode = "catalan-stemmer.js"
-    stemmer = Stemmer.Stemmer("catalan")
-
-    def stem(self, word: str) -> str:
-        return str(self.stemmer.stemWord(word.lower()))
-
-
 def translate_theme(app: Sphinx, config: Config) -> None:
     template = (furo.THEME_PATH / "page.html").read_text("utf-8")
     for english, catalan in THEME_WORDS.items():
@@ -42,10 +28,8 @@ def translate_theme(app: Sphinx, config: Config) -> None:
     templates = Path(app.srcdir, "_templates")
     templates.mkdir(exist_ok=True)
     (templates / "page.html").write_text(template, "utf-8")
-    config.templates_path = [str(templates)]
+    config.templates_path.append(str(templates))
 
 
-def setup(app: Sphinx) -> dict[str, bool]:
-    app.add_search_language(CatalanSearch)
+def setup(app: Sphinx) -> None:
     app.connect("config-inited", translate_theme)
-    return {"parallel_read_safe": True}

@@ -1,8 +1,12 @@
 """Sphinx's settings: stored outputs only, a Catalan interface and nothing from the network."""
 
+from sphinx import package_dir
+
 project = html_title = "DocuBot"
 language = "ca"
-extensions = ["myst_nb", "sphinx.ext.githubpages", "docubot.classroom.book.catalan"]
+stemmer = "catalan"  # Snowball's, which Sphinx ships as JavaScript: «eina» finds «eines»
+extensions = ["myst_nb", "sphinx.ext.githubpages"]
+extensions += ["docubot.classroom.book.catalan", "docubot.classroom.book.search"]
 smartquotes = False  # it would turn the quotes of questions and JSON into guillemets
 suppress_warnings = ["myst.header", "mystnb.unknown_mime_type"]
 
@@ -17,9 +21,13 @@ nb_mime_priority_overrides = [
 ]
 
 html_theme = "furo"
+templates_path = ["templates"]
+html_additional_pages = {"search": "search.html"}
+html_context = {"stemmer": stemmer}
 html_static_path = ["static"]
+html_static_path += [f"{package_dir}/search/minified-js/{s}-stemmer.js" for s in ("base", stemmer)]
+html_js_files = ["llibre.js"]
 html_css_files = ["llibre.css"]
 html_copy_source = html_use_index = html_show_copyright = html_show_sphinx = False
-html_show_search_summary = False  # excerpts are fetched, which a file:// page may not do
 pygments_style = "a11y-light"
 pygments_dark_style = "a11y-dark"

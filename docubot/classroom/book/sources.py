@@ -11,8 +11,11 @@ PARTS = {
     "00": "",
     "06": "Part 1 · El viatge d'anada i tornada",
     "10": "Part 2 · Una crida és una proposta",
-    "99": "Part 3 · D'un pas a un agent",
+    "13": "Part 3 · D'un pas a un agent",
+    "99": "Part 4 · De l'aula a producció",
 }
+# A lesson's closing link to the next one. The book has its own, which also visits the exercises.
+NEXT_LESSON = re.compile(r"^\*\*[^*]+:\*\* \[.*\]\(\d\d_\w+\.ipynb\)\s*\Z", re.MULTILINE)
 COVER = """\
 # DocuBot: l'ús d'eines amb Claude
 
@@ -45,6 +48,7 @@ def _copy_notebook(source: Path, target: Path) -> str:
         raise ErrorDocuBot(f"No puc llegir el quadern {source}: està malmès o buit.") from error
     # Saved widget state would make the page fetch its scripts from the network.
     notebook.metadata = {"language_info": {"name": "python", "pygments_lexer": "ipython3"}}
+    notebook.cells[-1].source = NEXT_LESSON.sub("", notebook.cells[-1].source)
     if source.parent.name == "solutions":
         opening.source = re.sub(r"^# Exercici", "# Solució", opening.source)
     nbformat.write(notebook, target)  # type: ignore[no-untyped-call]

@@ -67,6 +67,7 @@ class BeTheModel(Panel):
             f"{u['id']} ({u['rol']}, client {u['client']})": u["id"] for u in nubelia.usuaris()
         }
         self.user = ipywidgets.Dropdown(options=users | {ANONYMOUS: ""}, description="Sessió de")
+        self.user.observe(lambda _: self.attempt(self.clear), "value")
         self.example = ipywidgets.Dropdown(options=list(EXAMPLES), description="Exemple")
         self.example.observe(lambda _: self.attempt(self.load_example), "value")
         self.call = text_area("tool_use", "", 9)
@@ -139,6 +140,8 @@ def _parse(text: str) -> dict[str, Any]:
         ) from error
     except (RecursionError, ValueError) as error:
         raise ErrorDocuBot("Aquest JSON té massa nivells o un nombre massa llarg.") from error
+    if isinstance(call, dict) and call.get("type", "tool_use") != "tool_use":
+        raise ErrorDocuBot("Només un bloc amb «type» igual a «tool_use» és una crida.")
     if not isinstance(call, dict) or not {"name", "input"} <= call.keys():
         raise ErrorDocuBot(
             "Un tool_use és un objecte amb «name» (l'eina) i «input» (els arguments)."

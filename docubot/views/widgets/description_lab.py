@@ -65,14 +65,15 @@ class DescriptionLab(Panel):
             f"Respondrà {qui_respon(client)}. La primera prova fa fins a {2 * len(needed)} "
             "peticions, dues per pregunta; les altres, una per pregunta."
         )
-        self.results = ipywidgets.HTML(block(note(self.text)))
+        self.no_results = block(note(self.text))
+        self.results = ipywidgets.HTML(self.no_results)
         self.try_it = self.button("Prova la descripció", self.compare, "primary")
         restore = self.button("Torna a l'original", self.restore)
         buttons = row(self.try_it, restore)
         self.lay_out(self.description, self.own_questions, buttons, self.notice, self.results)
 
     def restore(self) -> None:
-        self.description.value = self.original
+        self.description.value, self.results.value = self.original, self.no_results
 
     def compare(self) -> None:
         description = read(self.description)

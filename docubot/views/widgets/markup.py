@@ -10,10 +10,10 @@ CELL = "text-align:left;padding:4px 10px;border-bottom:1px solid rgba(128,128,12
 
 
 def block(html: str) -> str:
-    """Widgets set a line height meant for one-line labels."""
+    """Widgets set a line height meant for one-line labels, and grow to fit their longest word."""
     return (
         '<div class="tex2jax_ignore mathjax_ignore" '
-        f'style="line-height:1.5;word-wrap:break-word">{html}</div>'
+        f'style="line-height:1.5;word-wrap:break-word;contain:inline-size">{html}</div>'
     )
 
 

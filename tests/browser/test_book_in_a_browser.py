@@ -41,14 +41,14 @@ def search(page, site, query):
         ("injecció", ["injeccio", "INJECCIO", "injeccio\u0301"]),
         ("validació", ["validacio", "validaciò"]),
         ("esquema", ["l'esquema", "l’esquema", "d'esquema"]),
-        ("cancel·lar", ["cancellar"]),
+        ("cel·la", ["cella", "ceŀla"]),
     ],
 )
 def test_accents_and_apostrophes_do_not_matter(page, site, word, spellings):
     excerpts = search(page, site, word)
     assert any(word in excerpt for excerpt in excerpts)
     marked = {mark.lower() for mark in page.locator(".hit mark").all_text_contents()}
-    assert [mark for mark in marked if word[:4] not in mark.replace("à", "a")] == []
+    assert [mark for mark in marked if word[:3] not in mark.replace("à", "a")] == []
     for spelling in spellings:
         assert search(page, site, spelling) == excerpts, spelling
 

@@ -1,23 +1,38 @@
-"""Prepara l'entorn del curs (.venv) i l'obre.
+"""Prepara l'entorn del curs i l'obre.
 
-python start.py              obre el curs a JupyterLab (admet opcions com --no-browser)
+python start.py              obre el teu curs a JupyterLab (admet opcions com --no-browser)
+python start.py ORDRE ...    una ordre de docubot: ask, model, check, grade, book, init
+python start.py handout      fa el fitxer per repartir als alumnes, sense solucions
 python start.py test         executa totes les proves
-python start.py ORDRE ...    qualsevol ordre de docubot: ask, check, grade, book, init
 """
 
 from __future__ import annotations  # an old Python must get far enough to be told so
 
 import hashlib
+import json
 import os
 import signal
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
+HANDED_OUT = ROOT.name == ".docubot"  # where the one-file handout unpacks itself, with a wheel
+WORK = (ROOT.parent if HANDED_OUT else ROOT) / "el_meu_curs"
+PINS = ROOT / "requirements.txt"
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+UV = PYTHON.with_name("uv.exe" if os.name == "nt" else "uv")
 OLDEST_PYTHON = (3, 11)
+
+# pip itself says what its files and variables add up to.
+READ_PIP_SETTINGS = """
+import json, sys
+sys.path += sys.argv[1:]
+from pip._internal.commands import create_command
+print(json.dumps(vars(create_command("install").parse_args([])[0]), default=str))
+"""
 TEST_STEPS = [
     ["ruff", "check"],
     ["ruff", "format", "--check"],
@@ -30,23 +45,110 @@ def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def install(requirements: str) -> None:
-    """Install a requirements file, unless it is already in: a stamp marks each finished install."""
-    stamp = VENV / f"{requirements}.installed"
-    recipe = (ROOT / requirements).read_bytes() + (ROOT / "pyproject.toml").read_bytes()
-    fingerprint = hashlib.sha256(recipe + os.fsencode(ROOT)).digest()  # a moved folder reinstalls
-    if PYTHON.exists() and stamp.exists() and stamp.read_bytes() == fingerprint:
+def quietly(*command: str | Path, **variables: str) -> bytes:
+    """A command's output. If it fails, the error that is raised holds what it said."""
+    environment = os.environ | variables
+    done = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, check=True)
+    return done.stdout
+
+
+def needs(command: str) -> set[str]:
+    """What every student uses, and the extras of this command."""
+    import tomllib
+
+    settings = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
+    package = set(settings["project"]["dependencies"])
+    plots = {line for line in package if line.startswith("matplotlib")}  # only marking needs it
+    book = set(settings["project"]["optional-dependencies"]["book"])
+    extras = {
+        "check": plots,
+        "grade": plots,
+        "book": book,
+        "handout": {"hatchling"},
+        "test": {*plots, *book, *settings["dependency-groups"]["dev"]},
+    }
+    return (package - plots) | {"pip"} | extras.get(command, set())  # pip, for %pip install
+
+
+def find_pip() -> tuple[str | Path, list[str]]:
+    """A Python that has pip, and where it keeps it. Putting pip in .venv takes seconds."""
+    from importlib.metadata import version
+
+    spec = find_spec("pip")
+    if spec and spec.origin and int(version("pip").split(".")[0]) >= 23:  # it has --python
+        return sys.executable, [str(Path(spec.origin).parents[1])]
+    try:
+        quietly(PYTHON, "-m", "ensurepip")
+    except subprocess.CalledProcessError:
+        sys.exit("Aquest Python no té pip. A Debian o Ubuntu, instal·la python3-venv.")
+    return PYTHON, []
+
+
+def uv_settings(pip_location: list[str]) -> dict[str, str]:
+    """uv ignores pip's settings, and a school's own index is set there."""
+    pip = json.loads(quietly(PYTHON, "-c", READ_PIP_SETTINGS, *pip_location))
+    if pip["no_index"]:
+        raise LookupError("Only pip is sure to keep off every index.")
+    variables = {
+        "UV_DEFAULT_INDEX": pip["index_url"],
+        "UV_INDEX": " ".join(pip["extra_index_urls"]),
+        "UV_INDEX_STRATEGY": "unsafe-best-match",  # as pip does: no index outranks another
+        "UV_FIND_LINKS": ",".join(pip["find_links"]),
+        "UV_INSECURE_HOST": " ".join(pip["trusted_hosts"]),
+        "UV_NO_CACHE": "" if pip["cache_dir"] else "1",
+        "UV_NO_CONFIG": "1",
+        "UV_SYSTEM_CERTS": "1",
+        "SSL_CERT_FILE": pip["cert"],
+        "SSL_CLIENT_CERT": pip["client_cert"],
+        "HTTP_PROXY": pip["proxy"],
+        "HTTPS_PROXY": pip["proxy"],
+    }
+    return {name: value for name, value in variables.items() if value}
+
+
+def install_packages(*steps: list[str]) -> None:
+    """With uv, which is several times faster; with pip wherever that does not work."""
+    python, pip_location = find_pip()
+    pinned = ["install", "--constraint", PINS.name]
+    pip = [python, "-m", "pip", "--python", PYTHON, "--disable-pip-version-check", *pinned]
+    try:
+        if not UV.exists():
+            quietly(*pip, "--only-binary=uv", "--no-compile", "uv")
+        settings = uv_settings(pip_location)
+        for step in steps:
+            quietly(UV, "pip", *pinned, "--python", PYTHON, *step, **settings)
+    except (subprocess.CalledProcessError, OSError, LookupError, ValueError):
+        say("Amb uv no he pogut. Ho provo amb pip, que pot trigar uns minuts...")
+        for step in steps:
+            quietly(*pip, *step)
+
+
+def install(command: str) -> None:
+    """Install what a command needs, unless the stamp of a finished install says that it is in."""
+    wheels = [wheel.name for wheel in ROOT.glob("*.whl") if HANDED_OUT]
+    recipe = PINS.read_bytes() + (ROOT / "pyproject.toml").read_bytes()
+    course = hashlib.sha256(recipe + ascii([ROOT, wheels]).encode()).hexdigest()
+    stamp = VENV / "installed.txt"
+    done = set(stamp.read_text().splitlines()) if PYTHON.exists() and stamp.exists() else set()
+    if course not in done:  # new, updated or moved
+        done = set()
+    if not (missing := needs(command) - done):
         return
-    pip = [str(PYTHON), "-m", "pip", "--disable-pip-version-check"]
-    if not PYTHON.exists() or subprocess.call([*pip, "--version"], stdout=subprocess.DEVNULL):
-        say("Creant l'entorn .venv...")
-        if subprocess.call([sys.executable, "-m", "venv", "--clear", str(VENV)]):
-            sys.exit("No he pogut crear .venv. A Debian o Ubuntu, instal·la python3-venv.")
-    say(f"Instal·lant {requirements}. Només cal el primer cop, i pot trigar uns minuts...")
-    command = [*pip, "install", "--requirement", requirements, "--editable", "."]
-    if subprocess.call(command, cwd=ROOT, stdout=sys.stderr):
+    say("Instal·lant el que cal. Només passa el primer cop, i sol trigar menys d'un minut...")
+    try:
+        if not PYTHON.exists() or not (VENV / "pyvenv.cfg").exists():
+            quietly(sys.executable, "-m", "venv", "--clear", "--without-pip", VENV)
+        ourselves = ["--no-deps", *(wheels or ["--editable", "."])]
+        install_packages(sorted(missing), *([] if done else [ourselves]))
+    except subprocess.CalledProcessError as error:
+        say(error.stderr.decode(errors="replace").strip())
         sys.exit("La instal·lació ha fallat; el motiu és més amunt. Pots tornar-ho a provar.")
-    stamp.write_bytes(fingerprint)
+    # Python 3.11 reads this file in the locale's encoding, so it must not spell our folder's name.
+    packages = "Lib/site-packages" if os.name == "nt" else "lib/*/site-packages"
+    for link in VENV.glob(f"{packages}/*docubot*.pth"):
+        link.write_text(os.path.relpath(ROOT, link.parent))
+    stamp.write_text("\n".join({course, *done, *missing}))
+    say("Fet.")
 
 
 def hand_over(module: str, arguments: list[str]) -> int:
@@ -60,23 +162,17 @@ def hand_over(module: str, arguments: list[str]) -> int:
 
 def open_course(options: list[str]) -> int:
     os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"  # our kernel, not another one called python3
-    first_lesson = min((ROOT / "notebooks").glob("*.ipynb"))
     in_a_container = ["--allow-root"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
     say("Obrint el curs al navegador. Per aturar-lo, prem Ctrl+C aquí.")
     return hand_over(
         "jupyterlab",
         [
-            f"--ServerApp.root_dir={ROOT}",
-            f"--LabApp.default_url=/lab/tree/notebooks/{first_lesson.name}",
+            f"--ServerApp.root_dir={WORK}",
+            "--LabApp.default_url=/lab/tree/notebooks/00_comenca_aqui.ipynb",
             *in_a_container,
             *options,
         ],
     )
-
-
-def run_tests() -> int:
-    install("requirements-dev.txt")
-    return max(subprocess.call([str(PYTHON), "-m", *step], cwd=ROOT) for step in TEST_STEPS)
 
 
 def main(arguments: list[str]) -> int:
@@ -87,12 +183,21 @@ def main(arguments: list[str]) -> int:
     if arguments in (["-h"], ["--help"]):
         say(__doc__)
         return 0
-    install("requirements.txt")
+    command = "lab" if not arguments or arguments[0].startswith("-") else arguments[0]
+    if HANDED_OUT and command in ("handout", "test"):
+        sys.exit(f"L'ordre {command} només funciona al repositori del curs.")
+    install(command)
     os.environ["PATH"] = os.pathsep.join([str(PYTHON.parent), os.environ.get("PATH", os.defpath)])
-    if arguments == ["test"]:
-        return run_tests()
-    if not arguments or arguments[0].startswith("-"):
-        return open_course(arguments)
+    if command == "test":
+        return max(subprocess.call([PYTHON, "-m", *step], cwd=ROOT) for step in TEST_STEPS)
+    if command == "handout":
+        return subprocess.call([PYTHON, ROOT / "scripts/handout.py", *arguments[1:]])
+    if command == "lab":
+        prepare = [str(PYTHON), "-P", "-m", "docubot", "init", "--propi", str(WORK)]
+        return subprocess.call(prepare) or open_course(arguments)
+    for name in arguments[1:] if command == "check" and WORK.is_dir() else []:
+        if (path := Path(name).resolve()).parent == ROOT / "exercises":
+            say(f"Compte: {name} és l'original. El teu és {WORK / 'exercises' / path.name}.")
     return hand_over("docubot", arguments)
 
 

@@ -39,9 +39,19 @@ def build_parser() -> argparse.ArgumentParser:
 
     init = command("init", "classroom.init", "copia les lliçons i els exercicis a una carpeta")
     init.add_argument("folder", metavar="CARPETA", type=Path)
+    init.add_argument("--propi", dest="own", action="store_true", help=argparse.SUPPRESS)
 
     ask = command("ask", "views.ask", "respon una pregunta i mostra cada pas")
     ask.add_argument("question", metavar="PREGUNTA")
+
+    model = command("model", "views.model", "tria qui respon: el simulador, Claude o un de local")
+    model.add_argument(
+        "backend",
+        metavar="QUI",
+        nargs="?",
+        help="simulador, claude o l'URL d'un servidor; sense res, diu qui respon ara",
+    )
+    model.add_argument("name", metavar="MODEL", nargs="?", help="el nom del model")
 
     check = command("check", "classroom.check", "comprova els teus exercicis")
     check.add_argument("notebooks", metavar="QUADERN", type=Path, nargs="+")
@@ -54,7 +64,15 @@ def build_parser() -> argparse.ArgumentParser:
         dest="counted",
         metavar="NN",
         nargs="+",
-        help="els que compten, com ara 01 02 o 01-04 (per defecte, els que algú ha lliurat)",
+        help="els que compten, com ara 01 02 o 01-04; es recorda fins que hi posis «auto» "
+        "(per defecte, els que ha començat mitja classe)",
+    )
+    grade.add_argument(
+        "--alumnes",
+        dest="class_list",
+        metavar="FITXER",
+        type=Path,
+        help="la llista de la classe: un CSV de la plataforma, o un nom per línia",
     )
     grade.add_argument(
         "--processos", dest="workers", metavar="N", type=int, help="quants quaderns alhora"

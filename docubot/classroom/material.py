@@ -1,5 +1,8 @@
 """Where the lessons and exercises are: inside the package in a wheel, beside it in a checkout."""
 
+import json
+import shutil
+import subprocess
 from pathlib import Path
 
 from docubot.classroom.starters import make_starter
@@ -48,6 +51,30 @@ def handout(name: Path) -> bytes:
         return make_starter(solution)
     except (ValueError, LookupError, TypeError) as error:
         raise ErrorDocuBot(f"No puc fer l'enunciat a partir de {solution}: {error}") from error
+
+
+def originals() -> dict[Path, bytes]:
+    """Every file as a student first gets it: the one place where a master becomes their copy."""
+    files = {name: handout(name) for name in course_files()}
+    # Someone may have worked on a checkout's lessons in place, and git knows what they were.
+    changed = _git("diff", "-z", "--name-only", "--no-renames", "HEAD", "--", "notebooks")
+    for name in filter(None, changed.decode().split("\0")):
+        if committed := _git("show", f"HEAD:{name}"):
+            files[Path(name)] = committed
+    return files
+
+
+def _git(*arguments: str) -> bytes:
+    if not (course_root() / ".git").exists() or not (git := shutil.which("git")):
+        return b""
+    return subprocess.run([git, *arguments], cwd=course_root(), capture_output=True).stdout
+
+
+def is_damaged(name: Path, content: bytes) -> bool:
+    try:
+        return name.suffix == ".ipynb" and not json.loads(content)["cells"]
+    except (ValueError, LookupError, TypeError):
+        return True
 
 
 def cause(error: OSError) -> str:

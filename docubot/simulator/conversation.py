@@ -7,7 +7,7 @@ from typing import NamedTuple
 from docubot.simulator.errors import Json, Lacking, Rejection
 from docubot.simulator.models import Model
 
-ONLY_IN = {"tool_result": "user", "tool_use": "assistant", "thinking": "assistant"}
+ONLY_TEXT = "all content must be type `text` if `is_error` is true"
 
 
 class Turn(NamedTuple):
@@ -54,10 +54,8 @@ def _check_message(index: int, message: Json) -> None:
         kind = block["type"]
         if kind == "text":
             check_text(block, "messages")
-        elif role != ONLY_IN[kind]:
-            raise Rejection(
-                f"messages.{index}: `{kind}` blocks can only be in `{ONLY_IN[kind]}` messages"
-            )
+        elif role != (only := "user" if kind == "tool_result" else "assistant"):
+            raise Rejection(f"messages.{index}: `{kind}` blocks can only be in `{only}` messages")
         elif kind == "tool_result":
             _check_result_block(f"messages.{index}.content.{position}.tool_result", block)
 
@@ -69,7 +67,13 @@ def _check_result_block(path: str, block: Json) -> None:
     if status == "running":
         raise Lacking("els resultats parcials (`status: running`)")
     failed = block.get("is_error") or status == "failed"
-    if failed and not any(part["text"] for part in block.get("content") or ()):
+    parts = block.get("content") or ()
+    if failed and any(part["type"] != "text" for part in parts):
+        raise Rejection(f"{path}: {ONLY_TEXT}")
+    if len(parts) > 1 and len({part["type"] for part in parts}) > 1:
+        mixed = "if any blocks in a tool result are of type `search_result`"
+        raise Rejection(f"{path}: {mixed}, all blocks must be of that type")
+    if failed and not any(part["text"] for part in parts):
         raise Rejection(f"{path}: content cannot be empty if `is_error` is true")
 
 
@@ -157,9 +161,7 @@ def _refuse_unanswered(index: int, calls: list[str]) -> None:
 def _check_prefill(turn: Turn, model: Model) -> None:
     _refuse_unanswered(turn.start, _call_ids(turn))
     if not model.prefill:
-        raise Rejection(
-            "This model does not support assistant message prefill. "
-            "The conversation must end with a user message."
-        )
+        refusal = "This model does not support assistant message prefill."
+        raise Rejection(f"{refusal} The conversation must end with a user message.")
     if turn.blocks[-1][1].get("text", "")[-1:].isspace():
         raise Rejection("messages: final assistant content cannot end with trailing whitespace")

@@ -10,6 +10,8 @@ from typing import Any
 import httpx2
 from pydantic_core import from_json
 
+from docubot.simulator.cache import Entries, bill, read_prefixes
+from docubot.simulator.citations import citable, cite
 from docubot.simulator.conversation import check_conversation
 from docubot.simulator.errors import SIGNED, Broken, Json, Lacking, Rejection
 from docubot.simulator.models import Model, find_model
@@ -21,6 +23,7 @@ from docubot.simulator.shape import CREATE, PROMPT, read_request
 from docubot.simulator.stream import event_stream
 from docubot.simulator.thinking import BINDING_BETA, check_thinking, digest, essence
 from docubot.simulator.tokens import cut_short, input_tokens
+from docubot.simulator.tool_search import expanded, with_search
 from docubot.simulator.variants import improvise, read_variants
 
 MAX_BYTES = 32_000_000
@@ -47,6 +50,7 @@ class Simulator:
         self._aliases = dict(aliases or {})
         self._lock = threading.Lock()
         self._seeds: Counter[bytes] = Counter()
+        self._cache: Entries = {}
         self._paused_turns: set[bytes] = set()
         self._calls_after_thinking: set[str] = set()
 
@@ -60,25 +64,34 @@ class Simulator:
         except Exception as bug:  # the SDK would call it a connection error, and retry
             log.debug("The simulator failed", exc_info=True)
             broken = Broken(f"Error intern del simulador, no de la teva petició: {bug!r}")
-            return _error_response(broken, {"x-should-retry": "false"})
+            return _error_response(broken, {"x-should-retry": "false", "x-simulator-bug": "true"})
 
     def _answer(self, http: httpx2.Request) -> httpx2.Response:
         path = http.url.path
         if http.method != "POST" or path not in ("/v1/messages", COUNT_TOKENS):
             raise Lacking(f"{http.method} {path}")
-        body = _read_json(http.read())
+        body = _read_json(raw := http.read())
         request = read_request(body, PROMPT if path == COUNT_TOKENS else CREATE)
-        name: str = request["model"]
-        model = find_model(self._aliases.get(name, name))
+        model = find_model(self._aliases.get(request["model"]) or request["model"])
         self._check(request, model, http.headers.get("anthropic-beta", ""))
+        # Looking at the bytes spares most requests a walk through every block.
+        defers = b'"defer_loading"' in raw or b'"tool_search_tool' in raw
+        prompt = expanded(request, []) if defers else request
+        prefixes = read_prefixes(prompt, model) if b'"cache_control"' in raw else []
+        citations = citable(request) if b'"search_result"' in raw else {}
+        tokens = input_tokens(prompt)
         if path == COUNT_TOKENS:
-            return _json_response(200, {"input_tokens": input_tokens(request)}, self._seed(body))
+            return _json_response(200, {"input_tokens": tokens}, self._seed(body))
 
         turn = self._script.next_turn(body)
         if isinstance(turn, Fault):
             return _fail(turn, http)
+        if not turn and defers:
+            content = with_search(request, lambda r: improvise(r, r, model, self._variants))
+            turn, tokens = cut_short(content, request), input_tokens(expanded(request, content))
         draft = turn or cut_short(improvise(body, request, model, self._variants), request)
-        return self._send(draft, request, model)
+        draft = draft._replace(content=[p for b in draft.content for p in cite(b, citations)])
+        return self._send(draft, request, model, bill(self._cache, prefixes, tokens, model))
 
     def _check(self, request: Json, model: Model, betas: str) -> None:
         check_schemas(request, model)
@@ -100,10 +113,10 @@ class Simulator:
             self._seeds[key] += 1
             return f"{key.hex()}.{self._seeds[key]}"
 
-    def _send(self, draft: Draft, request: Json, model: Model) -> httpx2.Response:
+    def _send(self, draft: Draft, request: Json, model: Model, read: Json) -> httpx2.Response:
         messages = request["messages"]
         seed = self._seed([essence(messages[0]["content"]), len(messages), draft.content])
-        message = build_message(draft, request, model, seed)
+        message = build_message(draft, request, model, seed, read)
         content = message["content"]
         if message["stop_reason"] == "pause_turn":
             self._paused_turns.add(digest(essence(content)))
@@ -112,7 +125,8 @@ class Simulator:
         if not request.get("stream"):
             return _json_response(200, message, seed)
         headers = {"content-type": "text/event-stream", "request-id": make_id("req", seed)}
-        return httpx2.Response(200, headers=headers, content=event_stream(message, draft.cut_input))
+        events = event_stream(message, draft.cut_input, request.get("tools", []))
+        return httpx2.Response(200, headers=headers, content=events)
 
 
 def _read_json(content: bytes) -> Any:
@@ -135,11 +149,9 @@ def _error_response(rejection: Rejection, headers: dict[str, str]) -> httpx2.Res
     error = {"type": rejection.kind, "message": str(rejection)}
     seed = json.dumps(error)
     body = {"type": "error", "error": error, "request_id": make_id("req", seed)}
-    response = _json_response(rejection.status, body, seed)
-    response.headers.update(headers)
-    return response
+    return _json_response(rejection.status, body, seed, **headers)
 
 
-def _json_response(status: int, body: Json, seed: str) -> httpx2.Response:
-    headers = {"content-type": "application/json", "request-id": make_id("req", seed)}
+def _json_response(status: int, body: Json, seed: str, **headers: str) -> httpx2.Response:
+    headers |= {"content-type": "application/json", "request-id": make_id("req", seed)}
     return httpx2.Response(status, headers=headers, content=json.dumps(body).encode())

@@ -16,8 +16,7 @@ def is_forced(request: Json) -> bool:
 
 
 def thinking_of(request: Json) -> str | None:
-    mode: str | None = request.get("thinking", {}).get("type")
-    return mode
+    return str(request["thinking"]["type"]) if "thinking" in request else None
 
 
 def check_parameters(request: Json, model: Model) -> None:

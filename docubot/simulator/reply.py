@@ -10,7 +10,7 @@ from docubot.simulator.errors import Json
 from docubot.simulator.models import Model
 from docubot.simulator.script import Draft
 from docubot.simulator.thinking import sign
-from docubot.simulator.tokens import block_tokens, input_tokens
+from docubot.simulator.tokens import output_tokens
 
 ALPHANUMERICS = string.ascii_letters + string.digits
 ID_LENGTH = 24
@@ -22,22 +22,14 @@ def make_id(prefix: str, seed: str) -> str:
     return f"{prefix}_" + "".join(ALPHANUMERICS[byte % len(ALPHANUMERICS)] for byte in noise)
 
 
-def build_message(draft: Draft, request: Json, model: Model, seed: str) -> Json:
+def build_message(draft: Draft, request: Json, model: Model, seed: str, read: Json) -> Json:
+    """`read` is the part of the usage that counts the prompt."""
     message_id = make_id("msg", seed)
-    calls = [block for block in draft.content if block["type"] == "tool_use"]
+    content = draft.content
+    calls = [block for block in content if block["type"] == "tool_use"]
     fresh_ids = _call_ids(seed, [*blocks_of(request["messages"], "tool_use"), *calls])
-    content = [
-        {
-            "type": "tool_use",
-            "id": block["id"] if "id" in block else next(fresh_ids),
-            "name": block["name"],
-            "input": block["input"],
-            "caller": {"type": "direct"},
-        }
-        if block["type"] == "tool_use"
-        else block
-        for block in draft.content
-    ]
+    for call in calls:
+        call.update(id=call["id"] if "id" in call else next(fresh_ids), caller={"type": "direct"})
     sign(content, request, message_id)
     stop_reason = draft.stop_reason or ("tool_use" if calls else "end_turn")
     stop_sequence = draft.stop_sequence or next(iter(request.get("stop_sequences", ())), None)
@@ -51,7 +43,7 @@ def build_message(draft: Draft, request: Json, model: Model, seed: str) -> Json:
         "stop_reason": stop_reason,
         "stop_sequence": stop_sequence if stop_reason == "stop_sequence" else None,
         "stop_details": draft.stop_details,
-        "usage": _usage(request, content, stop_reason),
+        "usage": read | _usage(request, content, stop_reason),
         "diagnostics": None,
     }
 
@@ -67,13 +59,10 @@ def _call_ids(seed: str, known_calls: list[Json]) -> Iterator[str]:
 
 def _usage(request: Json, content: list[Json], stop_reason: str) -> Json:
     limit = request["max_tokens"]
-    written = limit if stop_reason == "max_tokens" else min(sum(map(block_tokens, content)), limit)
-    thought = sum(block_tokens(block) for block in content if block["type"] == "thinking")
+    costs = [output_tokens(block, request) for block in content]
+    written = limit if stop_reason == "max_tokens" else min(sum(costs), limit)
+    thought = sum(cost for cost, block in zip(costs, content, strict=True) if "thinking" in block)
     return {
-        "input_tokens": input_tokens(request),
-        "cache_creation_input_tokens": 0,
-        "cache_read_input_tokens": 0,
-        "cache_creation": {"ephemeral_5m_input_tokens": 0, "ephemeral_1h_input_tokens": 0},
         "output_tokens": written,
         "output_tokens_details": {"thinking_tokens": min(thought, written)},
         "service_tier": "standard",

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pydantic_core import to_json
 
-from docubot.simulator.errors import Json, Lacking, Rejection
+from docubot.simulator.errors import Json, Rejection
 from docubot.simulator.models import Model
 
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 DRAFT = "https://json-schema.org/draft/2020-12"
 PROPERTY_KEY = "^[a-zA-Z0-9_.-]{1,64}$"
 COMBINATORS = ("oneOf", "allOf", "anyOf")
+AT_THE_ROOT = "input_schema does not support oneOf, allOf, or anyOf at the top level"
 NUMERIC_BOUNDS = ("exclusiveMaximum", "exclusiveMinimum", "maximum", "minimum", "multipleOf")
 LOOKAROUND = re.compile(r"(?<!\\)\(\?<?[=!]")
 MAX_OPTIONAL = 24
@@ -40,6 +41,8 @@ def check_schemas(request: Json, model: Model) -> None:
     costs = [_check_tool(f"tools.{at}.custom", to_json(tool)) for at, tool in enumerate(tools)]
     if len({tool["name"] for tool in tools}) < len(tools):
         raise Rejection("tools: Tool names must be unique.")
+    if tools and all(tool.get("defer_loading") for tool in tools):
+        raise Rejection("At least one tool must have defer_loading=false.")
     if output_format := request.get("output_config", {}).get("format"):
         costs.append(_check_format(to_json(output_format["schema"])))
     if (strict := sum(tool.get("strict", False) for tool in tools)) > model.strict_tools:
@@ -57,8 +60,11 @@ def check_schemas(request: Json, model: Model) -> None:
 @lru_cache(maxsize=1024)
 def _check_tool(path: str, definition: bytes) -> Cost:
     tool = json.loads(definition)
-    if tool.get("defer_loading"):
-        raise Lacking("la cerca d'eines (`defer_loading`)")
+    if tool.get("defer_loading") and tool.get("cache_control"):
+        both = "both defer_loading=true and cache_control set"
+        raise Rejection(f"Tool '{tool['name']}' cannot have {both}.")
+    if tool["type"] != "custom":
+        return Cost()
     schema, at = tool["input_schema"], f"{path}.input_schema"
     if "type" not in schema:
         raise Rejection(f"{at}.type: Field required")
@@ -68,9 +74,7 @@ def _check_tool(path: str, definition: bytes) -> Cost:
     if not all(re.fullmatch(PROPERTY_KEY, key) for key in schema.get("properties", ())):
         raise Rejection(f"{at}.properties: Property keys should match pattern '{PROPERTY_KEY}'")
     if any(keyword in schema for keyword in COMBINATORS):
-        raise Rejection(
-            f"{at}: input_schema does not support oneOf, allOf, or anyOf at the top level"
-        )
+        raise Rejection(f"{at}: {AT_THE_ROOT}")
     if examples := tool.get("input_examples"):
         _check_examples(path, schema, examples)
     return _check_strict(path, schema) if tool.get("strict") else Cost()

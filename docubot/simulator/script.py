@@ -4,20 +4,13 @@ import json
 import reprlib
 import threading
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
+
+from anthropic.types import StopReason
 
 from docubot.simulator.errors import Broken, Json
 
-STOP_REASONS = (
-    "end_turn",
-    "tool_use",
-    "max_tokens",
-    "stop_sequence",
-    "pause_turn",
-    "refusal",
-    "model_context_window_exceeded",
-    "schema_enforcement_failed",
-)
+STOP_REASONS = get_args(StopReason)
 # The fields that a block needs, then those that it may have.
 BLOCK_FIELDS: dict[str, tuple[dict[str, type], dict[str, type]]] = {
     "text": ({"text": str}, {}),
@@ -92,12 +85,10 @@ def _read_draft(turn: Json) -> Draft:
     if reason is not None and reason not in STOP_REASONS:
         raise ValueError(f"stop_reason és {reason!r}, i ha de ser un de {', '.join(STOP_REASONS)}")
     blocks = content if isinstance(content, list | tuple) else [content]
-    details = None
-    if reason == "refusal":
-        given = turn.get("stop_details") or {}
-        if not isinstance(given, dict):
-            raise ValueError("stop_details ha de ser un diccionari")
-        details = {"type": "refusal", "category": "general_harms", "explanation": None} | given
+    if not isinstance(given := turn.get("stop_details") or {}, dict):
+        raise ValueError("stop_details ha de ser un diccionari")
+    usual = {"type": "refusal", "category": "general_harms", "explanation": None}
+    details = usual | given if reason == "refusal" else None
     fields = [[_read_block(block) for block in blocks], reason, turn.get("stop_sequence"), details]
     try:  # a copy, too: one block may be played many times
         return Draft(*json.loads(json.dumps(fields)))

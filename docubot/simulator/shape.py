@@ -1,46 +1,22 @@
 """The fields and types of a request. The API words these errors as pydantic does."""
 
+import re
 from typing import Annotated, Any, Literal
 
-from pydantic import (
-    AfterValidator,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    TypeAdapter,
-    ValidationError,
-)
+from anthropic.types.beta.message_create_params import MessageCreateParamsBase
+from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 from typing_extensions import NotRequired, TypedDict  # noqa: UP035 (pydantic, on Python 3.11)
 
+from docubot.simulator.conversation import ONLY_TEXT
 from docubot.simulator.errors import Json, Lacking, Rejection
 
 TOOL_NAME = "^[a-zA-Z0-9_-]{1,128}$"
 CALL_ID = "^[a-zA-Z0-9_-]+$"
-# Real parameters that are not simulated. They pass only as null.
-LACKING_FIELDS = {
-    "thread",
-    "container",
-    "mcp_servers",
-    "context_management",
-    "compaction",
-    "diagnostics",
-    "fallbacks",
-    "fallback_credit_token",
-    "billing_policy",
-    "resumption",
-    "server_timeout_minutes",
-}
-LACKING_BLOCKS = {
-    "image",
-    "document",
-    "search_result",
-    "redacted_thinking",
-    "container_upload",
-    "tool_reference",
-    "browser_state",
-    "compaction",
-}
+LACKING_BLOCK = re.compile(
+    "image|document|search_result|redacted_thinking|container_upload|browser_state|compaction"
+    "|tool_reference|.+_tool_(use|result)"
+)
 NO_THREAD = "Passa thread=False a tool_runner i s'enviarà tota la conversa a cada petició."
 
 
@@ -61,11 +37,17 @@ def _without_null_fields(schema: Json) -> Json:
 
 
 ByType = Field(discriminator="type")
+OnMismatch = Literal["error", "drop_block"] | None
 OrString = BeforeValidator(_as_blocks)
 
 
+class CacheMark(TypedDict):
+    type: Literal["ephemeral"]
+    ttl: NotRequired[Literal["5m", "1h"]]
+
+
 class Cacheable(TypedDict, total=False):
-    cache_control: Json | None
+    cache_control: CacheMark | None
 
 
 class Text(Cacheable):
@@ -81,7 +63,7 @@ class Thinking(TypedDict):
 
 
 class ToolUse(Cacheable):
-    type: Literal["tool_use"]
+    type: Literal["tool_use", "server_tool_use"]
     id: Annotated[str, Field(pattern=CALL_ID)]
     name: Annotated[str, Field(min_length=1)]
     input: Json
@@ -89,61 +71,76 @@ class ToolUse(Cacheable):
     toolset_name: NotRequired[str | None]
 
 
+class SearchResult(Cacheable):
+    type: Literal["search_result"]
+    source: str
+    title: str
+    content: Annotated[list[Text], Field(min_length=1)]
+    citations: NotRequired[dict[Literal["enabled"], bool]]
+
+
+class ToolsFound(Cacheable):
+    type: Literal["tool_search_tool_result"]
+    tool_use_id: str
+    content: dict[str, list[dict[str, str | None]] | str | None]
+
+
 class ToolResult(Cacheable):
     type: Literal["tool_result"]
     tool_use_id: Annotated[str, Field(pattern=CALL_ID)]
-    content: NotRequired[Annotated[list[Annotated[Text, ByType]] | None, OrString]]
+    content: NotRequired[Annotated[list[Annotated[Text | SearchResult, ByType]] | None, OrString]]
     is_error: NotRequired[bool]
     status: NotRequired[Literal["running", "completed", "failed"]]
     toolset_name: NotRequired[str | None]
 
 
+Block = Annotated[Text | Thinking | ToolUse | ToolResult | ToolsFound, ByType]
+
+
 class Message(TypedDict):
     role: Literal["user", "assistant", "system"]
-    content: Annotated[list[Annotated[Text | Thinking | ToolUse | ToolResult, ByType]], OrString]
+    content: Annotated[list[Block], OrString]
     output_config: NotRequired[Json]
 
 
-class Tool(Cacheable):
+class Loadable(Cacheable, total=False):
+    strict: bool
+    allowed_callers: list[str]
+    defer_loading: bool
+
+
+class Searcher(Loadable):
+    type: Literal["tool_search_tool_bm25_20251119", "tool_search_tool_bm25"]
+    name: Literal["tool_search_tool_bm25"]
+
+
+class Tool(Loadable):
     type: Literal["custom"]
     name: Annotated[str, Field(pattern=TOOL_NAME)]
     input_schema: Annotated[Json, AfterValidator(_without_null_fields)]
     description: NotRequired[str]
-    strict: NotRequired[bool]
     input_examples: NotRequired[list[Json]]
     eager_input_streaming: NotRequired[bool | None]
-    allowed_callers: NotRequired[list[str]]
-    defer_loading: NotRequired[bool]
 
 
-class Parallel(TypedDict, total=False):
-    disable_parallel_tool_use: bool
+class ChooseFreely(TypedDict):
+    type: Literal["auto", "any"]
+    disable_parallel_tool_use: NotRequired[bool]
 
 
-class ChooseAuto(Parallel):
-    type: Literal["auto"]
-
-
-class ChooseAny(Parallel):
-    type: Literal["any"]
-
-
-class ChooseTool(Parallel):
+class ChooseTool(TypedDict):
     type: Literal["tool"]
     name: str
+    disable_parallel_tool_use: NotRequired[bool]
 
 
 class ChooseNone(TypedDict):
     type: Literal["none"]
 
 
-class Binding(TypedDict, total=False):
-    prefix_mismatch_behavior: Literal["error", "drop_block"] | None
-
-
 class ThinkingOn(TypedDict, total=False):
     display: Literal["summarized", "omitted"] | None
-    block_binding: Binding | None
+    block_binding: dict[Literal["prefix_mismatch_behavior"], OnMismatch] | None
 
 
 class Adaptive(ThinkingOn):
@@ -172,13 +169,13 @@ class OutputConfig(TypedDict, total=False):
 class Prompt(Cacheable):
     """What `count_tokens` takes."""
 
-    __pydantic_config__ = ConfigDict(extra="forbid", strict=True, defer_build=True)  # type: ignore[misc]
+    __pydantic_config__ = {"extra": "forbid", "strict": True, "defer_build": True}  # type: ignore[misc]
 
     model: str
     messages: list[Message]
     system: NotRequired[Annotated[list[Text], OrString]]
-    tools: NotRequired[list[Annotated[Tool, ByType, BeforeValidator(_typed_as_custom)]]]
-    tool_choice: NotRequired[Annotated[ChooseAuto | ChooseAny | ChooseTool | ChooseNone, ByType]]
+    tools: NotRequired[list[Annotated[Tool | Searcher, ByType, BeforeValidator(_typed_as_custom)]]]
+    tool_choice: NotRequired[Annotated[ChooseFreely | ChooseTool | ChooseNone, ByType]]
     thinking: NotRequired[Annotated[Adaptive | Enabled | ThinkingOff, ByType]]
     output_config: NotRequired[OutputConfig]
     speed: NotRequired[Literal["standard", "fast"] | None]
@@ -195,6 +192,8 @@ class Create(Prompt):
 
 PROMPT = TypeAdapter(Prompt)
 CREATE = TypeAdapter(Create)
+# Parameters that the SDK knows and that are not simulated. They pass only as null.
+LACKING_FIELDS = MessageCreateParamsBase.__annotations__.keys() - Create.__annotations__.keys()
 
 
 def read_request(body: Any, shape: TypeAdapter[Any]) -> Json:
@@ -219,13 +218,14 @@ def _explain(error: ErrorDetails, body: Any) -> Rejection:
             return Rejection(f'messages: Unexpected role "{found}". {allowed}')
         case "union_tag_invalid":
             tag = error["ctx"]["tag"]
-            if path.startswith("tools.") and (tag[-8:].isdecimal() or tag.endswith("_toolset")):
+            if path.startswith("tools.") and (tag[-8:].isdecimal() or "_tool" in tag):
                 return Lacking(f"les eines que defineix Anthropic, com `{tag}`")
-            if ".tool_result." in path and _is_error_result(body, error):
-                result = path.rpartition(".content.")[0]
-                return Rejection(f"{result}: all content must be type `text` if `is_error` is true")
-            if tag in LACKING_BLOCKS or tag.endswith(("_tool_use", "_tool_result")):
-                return Lacking(f"els blocs `{tag}`")
+            if ".tool_result." in path:
+                _, turn, _, block, *_ = error["loc"]
+                if body["messages"][turn]["content"][block].get("is_error") is True:
+                    return Rejection(f"{path.rpartition('.content.')[0]}: {ONLY_TEXT}")
+            if LACKING_BLOCK.fullmatch(tag):
+                return Lacking(f"els blocs `{tag}` a {path}")
         case "union_tag_not_found":
             path, message = f"{path}.type", "Field required"
         case "list_type" if path.endswith("tool_result.content"):
@@ -239,8 +239,3 @@ def _explain(error: ErrorDetails, body: Any) -> Rejection:
         case "dict_type" | "model_attributes_type":
             message = "Input should be an object"
     return Rejection(f"{path or 'body'}: {message}")
-
-
-def _is_error_result(body: Json, error: ErrorDetails) -> bool:
-    _, message, _, block, *_ = error["loc"]
-    return body["messages"][message]["content"][block].get("is_error") is True

@@ -62,6 +62,8 @@ def essence(blocks: list[Json]) -> list[Any]:
         elif block["type"] == "tool_result":
             failed = block.get("is_error") or block.get("status") == "failed"
             said.append([block["tool_use_id"], failed, essence(block.get("content") or [])])
+        elif block["type"] != "thinking":
+            said.append({k: v for k, v in block.items() if k not in ("cache_control", "caller")})
     return said
 
 

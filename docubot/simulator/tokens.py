@@ -1,10 +1,11 @@
 """Token estimates, and where a reply ends when it runs out of them or meets a stop sequence."""
 
 import json
+from itertools import accumulate
 from math import ceil
 from typing import Any
 
-from pydantic_core import from_json, to_json
+from pydantic_core import to_json
 
 from docubot.simulator.errors import Json
 from docubot.simulator.script import Draft
@@ -14,6 +15,8 @@ CHARACTERS_PER_TOKEN = 3
 MESSAGE_TOKENS = 4
 TOOL_PROMPT_TOKENS = 300  # the instructions that the API adds when there are tools
 FRAME_TOKENS = {"text": 0, "thinking": 40, "tool_use": 30, "tool_result": 15}
+FRAME_TOKENS |= {"server_tool_use": 30, "tool_search_tool_result": 15, "search_result": 20}
+THINKING_TOKENS = {"low": 10, "medium": 40, "high": 160, "xhigh": 320, "max": 640}  # by effort
 
 
 def input_text(block: Json) -> str:
@@ -21,12 +24,29 @@ def input_text(block: Json) -> str:
     return json.dumps(block["input"], ensure_ascii=False)
 
 
+def argument_texts(block: Json) -> list[str]:
+    """The same text without its closing brace, cut after each value."""
+    pairs = (input_text({"input": {name: value}})[1:-1] for name, value in block["input"].items())
+    return [f", {pair}" if at else f"{{{pair}" for at, pair in enumerate(pairs)]
+
+
+def unmarked(tool: Json) -> Json:
+    return {name: value for name, value in tool.items() if name != "cache_control"}
+
+
 def block_tokens(block: Json) -> int:
     kind = block["type"]
-    if kind == "tool_result":
-        return FRAME_TOKENS[kind] + sum(map(block_tokens, block.get("content") or ()))
-    text = input_text(block) if kind == "tool_use" else block.get("text", "")
+    if kind not in FRAME_TOKENS:  # a tool's definition
+        return _json_tokens(unmarked(block) if "cache_control" in block else block)
+    if isinstance(parts := block.get("content"), list):
+        return FRAME_TOKENS[kind] + sum(map(block_tokens, parts))
+    text = input_text(block) if "input" in block else block.get("text", "")
     return FRAME_TOKENS[kind] + ceil(len(text) / CHARACTERS_PER_TOKEN)
+
+
+def output_tokens(block: Json, request: Json) -> int:
+    effort = request.get("output_config", {}).get("effort") or "medium"
+    return THINKING_TOKENS[effort] if block["type"] == "thinking" else block_tokens(block)
 
 
 def input_tokens(request: Json) -> int:
@@ -34,7 +54,7 @@ def input_tokens(request: Json) -> int:
     for message in request["messages"]:
         total += MESSAGE_TOKENS + sum(map(block_tokens, message["content"]))
     if tools := request.get("tools"):
-        total += TOOL_PROMPT_TOKENS + _json_tokens(tools)
+        total += TOOL_PROMPT_TOKENS + sum(map(block_tokens, tools))
     if output_format := request.get("output_config", {}).get("format"):
         total += _json_tokens(output_format)
     return total
@@ -49,7 +69,7 @@ def cut_short(content: list[Json], request: Json) -> Draft:
     draft = _until_stop_sequence(content, request.get("stop_sequences", []))
     left = request["max_tokens"]
     for index, block in enumerate(draft.content):
-        if (cost := block_tokens(block)) > left:
+        if (cost := output_tokens(block, request)) > left:
             return _out_of_tokens(draft.content[:index], block, left)
         left -= cost
     return draft if request["max_tokens"] else Draft([], "max_tokens")
@@ -67,15 +87,13 @@ def _until_stop_sequence(content: list[Json], sequences: list[str]) -> Draft:
 
 def _out_of_tokens(written: list[Json], block: Json, left: int) -> Draft:
     room = max(left - FRAME_TOKENS[block["type"]], 0) * CHARACTERS_PER_TOKEN
-    if not left:
-        return Draft(written, "max_tokens")
-    if block["type"] == "text":
-        return Draft(written + _text_blocks(block["text"][:room]), "max_tokens")
-    if block["type"] == "thinking":
+    if not left or block["type"] == "text":
+        return Draft(written + _text_blocks(block.get("text", "")[:room]), "max_tokens")
+    if "input" not in block:
         return Draft([*written, block], "max_tokens")
-    cut = input_text(block)[:room]
-    finished_arguments = from_json(cut or "{", allow_partial=True)
-    return Draft([*written, block | {"input": finished_arguments}], "max_tokens", cut_input=cut)
+    ends = zip(block["input"].items(), accumulate(map(len, argument_texts(block))), strict=True)
+    finished = block | {"input": dict(argument for argument, end in ends if end <= room)}
+    return Draft([*written, finished], "max_tokens", cut_input=input_text(block)[:room])
 
 
 def _text_blocks(text: str) -> list[Json]:

@@ -150,7 +150,7 @@ def test_the_events_of_a_stream():
         *("message_delta", "message_stop"),
     ]
     assert (events[4].index, events[4].content_block.input) == (1, {})
-    assert fragments[0] == "" and len(fragments) > 3
+    assert fragments[:2] == ["", '{"city": "Girona"'] and len(fragments) == 3
     assert json.loads("".join(fragments)) == LONG_CALL["input"]
 
 

@@ -152,9 +152,10 @@ IMAGE = {"type": "image", "source": {"type": "base64", "media_type": "image/png"
         (body(user(IMAGE)), "image"),
         (body(*HISTORY[:2], user(result(content=[IMAGE]))), "image"),
         (body(*HISTORY[:2], user(result(status="running"))), "running"),
-        (body(QUESTION, assistant({"type": "server_tool_use"})), "server_tool_use"),
+        (body(QUESTION, assistant({"type": "mcp_tool_use"})), "mcp_tool_use"),
         (body(tools=[{"type": "web_search_20250305", "name": "web_search"}]), "web_search"),
-        (body(tools=[tool(defer_loading=True)]), "defer_loading"),
+        (body(tools=[{"type": "tool_search_tool_regex"}]), "regex"),
+        (body(*HISTORY[:2], user(result(content=[{"type": "tool_reference"}]))), "tool_reference"),
     ],
 )
 def test_a_lacking_feature_is_not_passed_off_as_an_api_error(payload, feature):

@@ -9,7 +9,6 @@ import pytest
 from bs4 import BeautifulSoup
 
 from docubot.classroom import book, material
-from docubot.classroom.book.catalan import THEME_WORDS
 from docubot.classroom.book.sources import write_sources
 from docubot.cli import main
 
@@ -127,7 +126,8 @@ def test_the_first_page_asks_nothing_that_a_reader_cannot_do(site, pages):
 def test_the_interface_is_in_catalan(site):
     page = next(site.glob("notebooks/03_*.html")).read_text("utf-8")
     assert '<html class="no-js" lang="ca"' in page
-    assert [word for word in THEME_WORDS if word.strip('"') in page.split("<article")[0]] == []
+    theme = re.sub(r"<article.*</article>", "", page, flags=re.DOTALL)
+    assert re.findall(r"Skip to|Back to|On this|Made with|Toggle |>(?:Next|Previous)<", theme) == []
     assert all(word in page for word in ("Següent", "Anterior", "En aquesta pàgina", "Cerca"))
 
 

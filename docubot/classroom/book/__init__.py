@@ -1,6 +1,5 @@
 """`docubot book`: the course as a static site, made by Sphinx from the stored notebooks."""
 
-import shutil
 import sys
 import tempfile
 from importlib.util import find_spec
@@ -45,5 +44,4 @@ def _build(sources: Path) -> Path:
     settings = Path(__file__).parent
     if build_main(["-q", "-c", str(settings), "-d", str(doctrees), str(sources), str(site)]):
         raise ErrorDocuBot("Sphinx no ha pogut construir el llibre; el motiu és més amunt.")
-    shutil.rmtree(site / "_sources", ignore_errors=True)
     return site

@@ -5,8 +5,7 @@ from sphinx import package_dir
 project = html_title = "DocuBot"
 language = "ca"
 stemmer = "catalan"  # Snowball's, which Sphinx ships as JavaScript: «eina» finds «eines»
-extensions = ["myst_nb", "sphinx.ext.githubpages"]
-extensions += ["docubot.classroom.book.catalan", "docubot.classroom.book.search"]
+extensions = ["myst_nb", "sphinx.ext.githubpages", "docubot.classroom.book.search"]
 smartquotes = False  # it would turn the quotes of questions and JSON into guillemets
 suppress_warnings = ["myst.header", "mystnb.unknown_mime_type"]
 

@@ -16,13 +16,7 @@ PARTS = {
 }
 # A lesson's closing link to the next one. The book has its own, which also visits the exercises.
 NEXT_LESSON = re.compile(r"^\*\*[^*]+:\*\* \[.*\]\(\d\d_\w+\.ipynb\)\s*\Z", re.MULTILINE)
-COVER = """\
-# DocuBot: l'ús d'eines amb Claude
-
-Un curs pràctic sobre com un model demana una eina, com l'executa el teu codi i què cal comprovar
-entremig. Aquest llibre és per llegir: cada cel·la hi surt amb el resultat que va donar, i cada
-lliçó diu qui va respondre. Per executar-les i fer els exercicis, obre el curs a JupyterLab.
-"""
+COVER = Path(__file__).with_name("templates") / "cover.md"
 
 
 def write_sources(destination: Path, folders: tuple[str, ...]) -> None:
@@ -34,7 +28,7 @@ def write_sources(destination: Path, folders: tuple[str, ...]) -> None:
         else:
             (destination / name).write_bytes(handout(name))
     contents = [_toctree(caption, pages) for caption, pages in _sections(openings).items() if pages]
-    (destination / "index.md").write_text("\n".join([COVER, *contents]), "utf-8")
+    (destination / "index.md").write_text("\n".join([COVER.read_text("utf-8"), *contents]), "utf-8")
 
 
 def _copy_notebook(source: Path, target: Path) -> str:

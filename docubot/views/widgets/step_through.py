@@ -93,10 +93,8 @@ def _steps(exchange: dict[str, Any]) -> Iterator[Step]:
     if exchange["estat"] != 200:
         title, explanation = "Reps un error", f"El servidor respon amb el codi {exchange['estat']}."
     elif not isinstance(reply, dict):
-        title, explanation = (
-            "Reps la resposta",
-            "Ha arribat en fragments, un esdeveniment per línia.",
-        )
+        title = "Reps la resposta"
+        explanation = "Ha arribat en fragments, un esdeveniment per línia."
     else:
         wants_tools = reply.get("stop_reason") == "tool_use"
         title = "El model demana una eina" if wants_tools else "El model respon"

@@ -146,6 +146,7 @@ def install(command: str) -> None:
     # Python 3.11 reads this file in the locale's encoding, so it must not spell our folder's name.
     packages = "Lib/site-packages" if os.name == "nt" else "lib/*/site-packages"
     for link in VENV.glob(f"{packages}/*docubot*.pth"):
+        link.unlink()  # it may be a hard link into the cache of uv
         link.write_text(os.path.relpath(ROOT, link.parent))
     stamp.write_text("\n".join({course, *done, *missing}))
     say("Fet.")

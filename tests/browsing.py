@@ -38,7 +38,7 @@ QUIET_SERVER = [
 # start.py's own way of opening the course, on another folder and with no install.
 OPEN_COURSE = """
 import pathlib, sys, start
-start.ROOT, start.PYTHON = pathlib.Path(sys.argv[1]), pathlib.Path(sys.executable)
+start.WORK, start.PYTHON = pathlib.Path(sys.argv[1]), pathlib.Path(sys.executable)
 sys.exit(start.open_course(sys.argv[2:]))
 """
 

@@ -3,13 +3,14 @@
 Comença a llegir per `sequencia.py`. Aquest paquet només depèn de pydantic: te'l pots endur.
 """
 
-from docubot.guarda.confirmacions import Pendent
-from docubot.guarda.eina import Eina, SenseArguments
-from docubot.guarda.estats import Estat, NoAutoritzat, NoDisponible, NoTrobat, NoValid, Rebuig
-from docubot.guarda.resultat import Resultat
-from docubot.guarda.sequencia import ETAPES, Guarda
-from docubot.guarda.sessio import Context, Sessio, Usuari
-from docubot.guarda.versions import Canvi, comparar_contractes, exigir_versio_nova
+from .eina import Eina, SenseArguments
+from .estats import Estat, NoAutoritzat, NoDisponible, NoTrobat, NoValid, Rebuig
+from .fils import en_un_fil, esperar, sense_bloquejar
+from .magatzem import Magatzem
+from .resultat import Pendent, Resultat
+from .sequencia import ETAPES, Guarda
+from .sessio import Context, Sessio, Usuari
+from .versions import Canvi, comparar_contractes, exigir_versio_nova
 
 __all__ = [
     "ETAPES",
@@ -18,6 +19,7 @@ __all__ = [
     "Eina",
     "Estat",
     "Guarda",
+    "Magatzem",
     "NoAutoritzat",
     "NoDisponible",
     "NoTrobat",
@@ -29,5 +31,8 @@ __all__ = [
     "Sessio",
     "Usuari",
     "comparar_contractes",
+    "en_un_fil",
+    "esperar",
     "exigir_versio_nova",
+    "sense_bloquejar",
 ]

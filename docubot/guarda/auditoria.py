@@ -8,11 +8,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from docubot.guarda.crida import Crida
-from docubot.guarda.eina import Eina
-from docubot.guarda.escriptures import empremta
-from docubot.guarda.resultat import Resultat
-from docubot.guarda.sessio import CODI
+from .crida import Crida
+from .eina import Eina
+from .escriptures import empremta
+from .resultat import Resultat
+from .sessio import CODI
 
 FORMAT = 1
 MAX_DARRERES = 1000

@@ -1,28 +1,15 @@
 """Les accions que esperen el sí d'una persona. Ningú no s'hi queda bloquejat esperant."""
 
-import threading
-from collections import OrderedDict
-from collections.abc import Callable
+import json
 from dataclasses import dataclass
+from typing import Any
 
-from docubot.guarda.estats import Estat, NoAutoritzat, NoDisponible, Rebuig
+from .estats import Estat, NoAutoritzat, NoDisponible, Rebuig
+from .magatzem import Magatzem
+from .resultat import Pendent, Resultat
 
 VIGENCIA = 300  # segons
 MAX_PER_USUARI = 20
-
-
-@dataclass(frozen=True, kw_only=True)
-class Pendent:
-    """Una acció aturada. L'aplicació en mostra el `resum`; el model no en veu mai l'`id`."""
-
-    id: str
-    id_crida: str
-    usuari: str
-    eina: str
-    arguments: str  # en JSON: ningú no els pot retocar entre el resum i l'execució
-    clau: str | None
-    resum: str
-    caduca: float
 
 
 class CalConfirmar(Rebuig):
@@ -35,40 +22,83 @@ class CalConfirmar(Rebuig):
         self.pendent = pendent
 
 
+@dataclass(frozen=True)
+class Confirmacio:
+    """El que s'ha preguntat sobre una crida, i com ha acabat."""
+
+    crida: str
+    pendent: Pendent
+    aprovada: int | None
+    rebuig: str | None
+
+    def exigir(self, ara: float) -> Pendent:
+        """L'acció, si té un sí que encara val. Si no, atura la crida i diu per què."""
+        if self.aprovada == 0:
+            raise NoAutoritzat("No s'ha fet: l'usuari no ho ha aprovat.", "rebutjada")
+        if self.rebuig:
+            estat, missatge, codi = json.loads(self.rebuig)
+            rebuig = Rebuig(missatge, codi)
+            rebuig.estat = Estat(estat)
+            raise rebuig
+        if self.pendent.caduca <= ara:
+            raise NoAutoritzat("No s'ha fet: la confirmació ha caducat.", "confirmacio_caducada")
+        if self.aprovada is None:
+            raise CalConfirmar(self.pendent)
+        return self.pendent
+
+
+@dataclass
 class Confirmacions:
-    """Cada acció pendent és d'un sol usuari, serveix un sol cop i caduca."""
+    """Cada acció pendent és d'un sol usuari, es decideix un sol cop i caduca."""
 
-    def __init__(self, rellotge: Callable[[], float]) -> None:
-        self._rellotge = rellotge
-        self._pendents: OrderedDict[str, Pendent] = OrderedDict()
-        self._pany = threading.Lock()
+    magatzem: Magatzem
 
-    def desar(self, pendent: Pendent) -> None:
-        with self._pany:
-            ara = self._rellotge()
-            while self._pendents and next(iter(self._pendents.values())).caduca <= ara:
-                self._pendents.popitem(last=False)
-            seves = sum(altra.usuari == pendent.usuari for altra in self._pendents.values())
-            if seves >= MAX_PER_USUARI:
+    def consultar(self, crida: str) -> Confirmacio | None:
+        fila = self.magatzem.fila("SELECT * FROM confirmacions WHERE crida = ?", crida)
+        return _llegir(fila) if fila else None
+
+    def pendents(self, usuari: str | None) -> list[Pendent]:
+        files = self.magatzem.files(
+            """SELECT * FROM confirmacions
+               WHERE usuari = ? AND aprovada IS NULL AND moment > ? ORDER BY moment""",
+            *(usuari, self.magatzem.rellotge() - VIGENCIA),
+        )
+        return [_llegir(fila).pendent for fila in files]
+
+    def desar(self, crida: str, pendent: Pendent) -> None:
+        with self.magatzem.transaccio() as db:
+            if len(self.pendents(pendent.usuari)) >= MAX_PER_USUARI:
                 raise NoDisponible(
                     "No s'ha fet: l'usuari ja té massa accions per confirmar.", "massa_pendents"
                 )
-            self._pendents[pendent.id] = pendent
-
-    def consumir(self, id_pendent: str, usuari: str | None) -> Pendent:
-        """Retorna l'acció tal com es va desar i l'esborra: un segon clic ja no la troba."""
-        with self._pany:
-            pendent = self._pendents.get(id_pendent)
-            if pendent is None or pendent.usuari != usuari:
-                raise NoAutoritzat(
-                    "Aquesta confirmació no és vàlida, o ja s'ha fet servir, o ha caducat. "
-                    "Ara no s'ha executat res.",
-                    "confirmacio_invalida",
-                )
-            del self._pendents[id_pendent]
-        if pendent.caduca <= self._rellotge():
-            raise NoAutoritzat(
-                "No s'ha fet: la confirmació ha caducat.",
-                "confirmacio_caducada",
+            text, moment = json.dumps(vars(pendent)), pendent.caduca - VIGENCIA
+            db.execute(
+                "INSERT INTO confirmacions VALUES (?, ?, ?, ?, NULL, NULL, ?)",
+                (pendent.id, crida, pendent.usuari, text, moment),
             )
-        return pendent
+
+    def decidir(self, id_pendent: str, usuari: str | None, *, aprovada: bool) -> Confirmacio:
+        """Comprova i anota en una sola sentència: de dos clics alhora, només un troba la fila."""
+        with self.magatzem.transaccio() as db:
+            files = db.execute(
+                """UPDATE confirmacions SET aprovada = ?
+                   WHERE id = ? AND usuari = ? AND aprovada IS NULL RETURNING *""",
+                (aprovada, id_pendent, usuari),
+            ).fetchall()
+        if not files:
+            raise NoAutoritzat(
+                "Aquesta confirmació no és vàlida, o ja s'ha fet servir. Ara no s'ha executat res.",
+                "confirmacio_invalida",
+            )
+        return _llegir(files[0])
+
+    def gastar(self, pendent: Pendent, resultat: Resultat) -> None:
+        """Un sí val per a un sol intent: si no s'ha completat, no es completarà més tard."""
+        with self.magatzem.transaccio() as db:
+            rebuig = json.dumps([resultat.estat, resultat.missatge, resultat.codi])
+            db.execute("UPDATE confirmacions SET rebuig = ? WHERE id = ?", (rebuig, pendent.id))
+
+
+def _llegir(fila: Any) -> Confirmacio:
+    pendent = Pendent(**json.loads(fila["pendent"]))
+    return Confirmacio(fila["crida"], pendent, fila["aprovada"], fila["rebuig"])

@@ -3,10 +3,13 @@
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from docubot.guarda.confirmacions import Pendent
-from docubot.guarda.eina import Eina
-from docubot.guarda.escriptures import Escriptura
-from docubot.guarda.sessio import Context, Sessio
+from .confirmacions import Confirmacio
+from .eina import Eina
+from .escriptures import Escriptura
+from .resultat import Pendent
+from .sessio import Context, Sessio
+
+Antecedents = tuple[Confirmacio | None, Escriptura | None]
 
 
 class BlocToolUse(Protocol):
@@ -27,6 +30,7 @@ class Crida:
     entrada: object
     inici: float
     clau: str | None = None  # si l'aplicació en dona una de pròpia
+    empremta: str = ""  # la mateixa cada cop que s'atén aquest bloc en aquesta sessió
     aprovada: Pendent | None = None
 
     etapa: str = "nom"
@@ -34,7 +38,9 @@ class Crida:
     text: str = field(init=False)  # els arguments, en JSON
     arguments: Any = field(init=False)  # els arguments, validats
     context: Context = field(init=False)
+    antecedents: Antecedents | None = None  # el que en deia el magatzem
     escriptura: Escriptura | None = None
+    comencada: bool = False  # l'escriptura ja consta al magatzem
     intents: int = 0
     resposta: Any = None  # tot el que ha retornat l'eina
     dades: dict[str, Any] = field(init=False)  # el que en pot sortir

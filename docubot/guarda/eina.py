@@ -1,20 +1,22 @@
 """Una eina es declara un sol cop. D'aquí surten la definició per al model i la validació."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from copy import deepcopy
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 
 from pydantic import BaseModel
 
-from docubot.guarda.esquema import ESQUEMA_ERROR, esquema_arguments, esquema_resultat
-from docubot.guarda.sessio import Context
+from .esquema import ESQUEMA_ERROR, esquema_arguments, esquema_per_al_model, esquema_resultat
+from .sessio import Context
 
 if TYPE_CHECKING:
     from anthropic.types import ToolParam
 
 A = TypeVar("A", bound=BaseModel)
+T = TypeVar("T")
+AraODespres: TypeAlias = T | Awaitable[T]  # cada funció d'una eina pot ser `async def`
 
 
 class SenseArguments(BaseModel):
@@ -35,16 +37,18 @@ class Eina(Generic[A]):
     permis: str
     # De quin client és el recurs demanat (None si no existeix).
     # Posa-hi `propietari=None` només si l'eina ja es limita a `context.usuari.client`.
-    propietari: Callable[[A], int | str | None] | None
-    regles: Callable[[A, Context], None] | None = None  # llança `NoValid` per aturar la crida
+    propietari: Callable[[A], AraODespres[int | str | None]] | None
+    regles: Callable[[A, Context], AraODespres[None]] | None = None  # si no, llança `NoValid`
 
     escriu: bool
     confirmacio: bool | None = None  # si no ho dius, les escriptures en demanen
-    resum: Callable[[A, Context], str] | None = None  # el que llegirà qui ha de confirmar
+    resum: Callable[[A, Context], AraODespres[str]] | None = None  # el que llegeix qui confirma
     idempotent: bool = False  # el servei rep `context.clau` i no repeteix una clau que ja té
 
     temps_limit: float = 10.0  # segons per intent
     intents: int = 2
+    max_resultat: int = 50_000  # caràcters: un resultat es torna a enviar a cada torn
+    strict: bool = False  # l'API garanteix els tipus; els límits passen a la descripció
 
     definicio: "ToolParam" = field(init=False, repr=False, compare=False)
 
@@ -57,7 +61,8 @@ class Eina(Generic[A]):
         definicio = {
             "name": self.nom,
             "description": self.descripcio,
-            "input_schema": esquema_arguments(self.arguments),
+            "input_schema": esquema_per_al_model(self.arguments, strict=self.strict),
+            **({"strict": True} if self.strict else {}),
         }
         object.__setattr__(self, "definicio", definicio)
 

@@ -1,127 +1,93 @@
-"""La memòria de les escriptures: quina clau té cadascuna i de quines no sabem el final."""
+"""El llibre de les escriptures: cadascuna s'hi apunta abans de fer-se, i després, com ha anat."""
 
-import threading
-from collections import OrderedDict
-from collections.abc import Callable
-from dataclasses import dataclass, field
+import json
+import time
+from dataclasses import dataclass, replace
 from hashlib import sha256
-from typing import Any
 
-from docubot.guarda.eina import Eina
-from docubot.guarda.estats import Desconegut, NoDisponible, NoValid, Rebuig
-from docubot.guarda.execucio import SENSE_RESPOSTA
+from .estats import Estat, NoValid
+from .magatzem import Magatzem
+from .resultat import Resultat
 
-MEMORIA = 3600  # segons
+DUBTE = 3600  # segons durant els quals un final desconegut fa sospitar de les propostes noves
 FA_POC = 60  # segons
 AVIS_DUBTE = "Atenció: no se sap si un intent anterior amb aquesta eina es va arribar a fer."
 AVIS_REPETIDA = "Atenció: s'acaba de fer una acció idèntica."
 
 
-def empremta(*parts: str) -> str:
-    """Un resum curt que identifica uns textos sense contenir-los."""
-    return sha256("\0".join(parts).encode("utf-8", "surrogatepass")).hexdigest()[:24]
+def empremta(*parts: object) -> str:
+    """Un resum curt que identifica uns valors sense contenir-los."""
+    return sha256("\0".join(map(str, parts)).encode("utf-8", "surrogatepass")).hexdigest()[:24]
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True)
 class Escriptura:
-    """Una acció, per molts cops que s'intenti o es proposi."""
+    """Una escriptura proposada, amb el que el llibre en diu."""
 
-    clau: str
+    crida: str
     usuari: str
-    eina: Eina[Any]
-    arguments: str  # només l'empremta
-    caduca: float
-    dubtosa: bool = False
-    feta: bool = False
-    resposta: Any = None
-    pany: threading.Lock = field(default_factory=threading.Lock)
+    eina: str
+    accio: str  # la mateixa per a dues crides que demanen el mateix
+    clau: str
 
-    @property
-    def accio(self) -> tuple[str, str, str]:
-        return self.usuari, self.eina.nom, self.arguments
+    dades: str | None = None  # ja s'ha fet, amb aquest resultat
+    dubtosa: bool = False  # va començar, i no en sabem el final
+    en_curs: bool = False  # algú fa aquesta mateixa acció ara mateix
+    avis: str = ""  # és nova, però en podria duplicar una altra
 
 
+@dataclass
 class Escriptures:
     """Una clau, una acció. I una acció dubtosa que es torna a proposar recupera la seva clau."""
 
-    def __init__(self, rellotge: Callable[[], float]) -> None:
-        self._rellotge = rellotge
-        self._per_clau: OrderedDict[tuple[str, str], Escriptura] = OrderedDict()
-        self._dubtoses: set[Escriptura] = set()
-        self._recents: OrderedDict[tuple[str, str, str], float] = OrderedDict()
-        self._pany = threading.RLock()
+    magatzem: Magatzem
 
-    def reservar(
-        self, clau: str, usuari: str, eina: Eina[Any], arguments: str, *, heretar: bool
-    ) -> Escriptura:
-        """L'escriptura d'aquesta clau. Si és nova, pot `heretar` la d'un intent dubtós igual."""
-        ara, arguments = self._rellotge(), empremta(arguments)
-        with self._pany:
-            while self._per_clau and next(iter(self._per_clau.values())).caduca <= ara:
-                self._dubtoses.discard(self._per_clau.popitem(last=False)[1])
-            escriptura = Escriptura(clau, usuari, eina, arguments, ara + MEMORIA)
-            if heretar and eina.idempotent:
-                iguals = (e for e in self._dubtoses if e.accio == escriptura.accio)
-                escriptura = min(iguals, key=lambda e: e.caduca, default=escriptura)
-            escriptura = self._per_clau.setdefault((usuari, clau), escriptura)
-        if escriptura.accio != (usuari, eina.nom, arguments):
+    def consultar(self, nova: Escriptura, ara: float, *, heretar: bool) -> Escriptura:
+        """Si la crida i la clau són noves, pot `heretar` la clau d'un intent dubtós igual."""
+        seva = self.magatzem.fila(
+            "SELECT * FROM escriptures WHERE crida = ? OR (usuari = ? AND clau = ?)",
+            *(nova.crida, nova.usuari, nova.clau),
+        )
+        if seva and seva["accio"] != nova.accio:
             raise NoValid("No s'ha fet: aquesta clau ja és d'una altra acció.", "clau_reutilitzada")
-        return escriptura
+        if seva and seva["dades"]:
+            return replace(nova, clau=seva["clau"], dades=seva["dades"])
 
-    def risc_de_duplicar(self, nova: Escriptura) -> str | None:
-        """L'avís per a l'usuari, si una escriptura amb clau nova en pot repetir una altra."""
-        with self._pany:
-            while self._recents and next(iter(self._recents.values())) <= self._rellotge():
-                self._recents.popitem(last=False)
-            if nova.feta or nova.dubtosa:  # la seva clau ja la protegeix
-                return None
-            if any(e.usuari == nova.usuari and e.eina is nova.eina for e in self._dubtoses):
-                return AVIS_DUBTE  # potser és la mateixa, dita amb unes altres paraules
-            return AVIS_REPETIDA if nova.accio in self._recents else None
+        obertes = self.magatzem.files(
+            """SELECT *, en_curs_fins > ? AS en_curs FROM escriptures
+               WHERE usuari = ? AND eina = ? AND dades IS NULL AND moment > ? ORDER BY moment""",
+            *(time.time(), nova.usuari, nova.eina, ara - DUBTE),
+        )
+        iguals = [fila for fila in obertes if fila["accio"] == nova.accio]
+        if any(fila["en_curs"] for fila in iguals):
+            return replace(nova, en_curs=True)
+        if seva or (heretar and iguals):
+            return replace(nova, clau=(seva or iguals[0])["clau"], dubtosa=True)
+        if any(not fila["en_curs"] for fila in obertes):  # potser és la mateixa, dita diferent
+            return replace(nova, avis=AVIS_DUBTE)
+        recent = "SELECT 1 FROM escriptures WHERE accio = ? AND moment > ? LIMIT 1"
+        repetida = self.magatzem.fila(recent, nova.accio, ara - FA_POC)
+        return replace(nova, avis=AVIS_REPETIDA) if repetida else nova
 
-    def anotar(self, escriptura: Escriptura, *, dubtosa: bool) -> None:
-        with self._pany:
-            escriptura.dubtosa = dubtosa
-            (self._dubtoses.add if dubtosa else self._dubtoses.discard)(escriptura)
+    def comencar(self, e: Escriptura, segons: float) -> None:
+        """Si el procés mor a partir d'ara, en queda una fila sense `dades`: un final desconegut."""
+        with self.magatzem.transaccio() as db:
+            fins, ara = time.time() + segons, self.magatzem.rellotge()
+            db.execute(
+                "INSERT OR REPLACE INTO escriptures VALUES (?, ?, ?, ?, ?, NULL, ?, ?)",
+                (e.crida, e.usuari, e.eina, e.accio, e.clau, fins, ara),
+            )
 
-    def escriure(self, escriptura: Escriptura, intentar: Callable[[], Any]) -> Any:
-        """Fa l'escriptura, o retorna la resposta que ja en tenia."""
-        with escriptura.pany:  # dos fils amb la mateixa clau passen d'un en un
-            if not escriptura.feta:
-                if escriptura.dubtosa and not escriptura.eina.idempotent:
-                    raise Desconegut("no_es_repeteix")
-                try:
-                    escriptura.resposta = _insistir(escriptura, intentar)
-                except BaseException as error:  # també un Ctrl+C a mitja espera
-                    es_un_no = isinstance(error, Rebuig) and not isinstance(error, Desconegut)
-                    self.anotar(escriptura, dubtosa=not es_un_no)
-                    raise
-                self._donar_per_feta(escriptura)
-            return escriptura.resposta
-
-    def _donar_per_feta(self, escriptura: Escriptura) -> None:
-        with self._pany:
-            escriptura.feta = True
-            self.anotar(escriptura, dubtosa=False)
-            self._recents[escriptura.accio] = self._rellotge() + FA_POC
-            self._recents.move_to_end(escriptura.accio)
-
-
-def _insistir(escriptura: Escriptura, intentar: Callable[[], Any]) -> Any:
-    """Només es reintenta amb clau. Si un intent queda a l'aire, només un èxit treu el dubte."""
-    a_l_aire: Exception | None = None
-    for queden in reversed(range(escriptura.eina.intents if escriptura.eina.idempotent else 1)):
-        try:
-            return intentar()
-        except SENSE_RESPOSTA as error:
-            a_l_aire = error
-        except NoDisponible:
-            if not (queden or a_l_aire or escriptura.dubtosa):
-                raise
-        except Rebuig:
-            if not a_l_aire:
-                raise
-            break
-        except Exception as error:  # no sabem si ha petat abans o després de desar
-            raise Desconegut("error_intern") from error
-    raise Desconegut("sense_resposta") from a_l_aire
+    def acabar(self, e: Escriptura, resultat: Resultat) -> None:
+        """D'una escriptura que sabem que no s'ha fet no en queda res: es pot tornar a provar."""
+        with self.magatzem.transaccio() as db:
+            if resultat.estat in (Estat.COMPLETAT, Estat.DESCONEGUT):
+                dades = None if resultat.dades is None else json.dumps(resultat.dades)
+                db.execute(
+                    """UPDATE escriptures SET dades = coalesce(dades, ?), en_curs_fins = 0,
+                       moment = ? WHERE usuari = ? AND clau = ?""",
+                    (dades, self.magatzem.rellotge(), e.usuari, e.clau),
+                )
+            else:
+                oblidar = "DELETE FROM escriptures WHERE usuari = ? AND clau = ? AND dades IS NULL"
+                db.execute(oblidar, (e.usuari, e.clau))

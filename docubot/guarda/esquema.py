@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from docubot.guarda.estats import Estat
+from .estats import Estat
 
 Esquema = dict[str, Any]
 
@@ -19,9 +19,37 @@ ESQUEMA_ERROR: Esquema = {
     "required": ["estat", "missatge"],
 }
 
+# El que accepta `strict`, a més dels `format` d'aquí sota.
+ESTRICTES = {
+    *("type", "description", "default", "enum", "const", "anyOf", "items", "pattern"),
+    *("properties", "required", "additionalProperties"),
+}
+FORMATS = {"date", "time", "date-time", "duration", "email", "uri", "ipv4", "ipv6", "uuid"}
+# llama.cpp rebutja tota la petició si un patró no va de ^ a $, o si du coses com \S o (?!...).
+PATRO_SENZILL = re.compile(r"\^(?!.*(\\[a-zA-Z]|\(\?)).*\$")
+
+
+def esquema_per_al_model(model: type[BaseModel], *, strict: bool) -> Esquema:
+    """L'`input_schema`. El que un servidor rebutjaria passa a la descripció, i es valida igual."""
+
+    def s_enten(clau: str, valor: Any) -> bool:
+        if clau == "pattern":
+            return bool(PATRO_SENZILL.fullmatch(valor))
+        return not strict or clau in ESTRICTES or (clau == "format" and valor in FORMATS)
+
+    def adaptar(node: Esquema) -> None:
+        if strict and _es_obert(node):
+            raise ValueError(f"Amb strict, {model.__name__} no pot tenir cap dict ni Any.")
+        if strict and "oneOf" in node:
+            node["anyOf"] = node.pop("oneOf")
+        if fora := [f"{k}: {node.pop(k)}" for k in list(node) if not s_enten(k, node[k])]:
+            node["description"] = f"{node.get('description', '')} ({', '.join(fora)})".strip()
+
+    return _netejar(esquema_arguments(model), adaptar)
+
 
 def esquema_arguments(model: type[BaseModel]) -> Esquema:
-    """L'`input_schema`: cada objecte diu que no admet cap camp que no declari."""
+    """Tot el que la guarda exigeix als arguments: cap objecte no admet camps que no declari."""
 
     def tancar(node: Esquema) -> None:
         if "properties" in node:
@@ -38,14 +66,18 @@ def esquema_resultat(model: type[BaseModel]) -> Esquema:
     """L'esquema del resultat, que no pot tenir cap forat per on passi el que no s'ha declarat."""
 
     def exigir_declarat(node: Esquema) -> None:
-        te_tipus = node.keys() & {"type", "enum", "const", "anyOf", "oneOf"}
-        if not te_tipus or node.get("additionalProperties") or node.get("patternProperties"):
+        if _es_obert(node):
             raise ValueError(
                 f"{model.__name__} deixaria sortir camps sense declarar. "
                 "Canvia cada dict, Any o extra='allow' per un model amb els camps que calguin."
             )
 
     return _netejar(model.model_json_schema(mode="serialization"), exigir_declarat)
+
+
+def _es_obert(node: Esquema) -> bool:
+    te_tipus = node.keys() & {"type", "enum", "const", "anyOf", "oneOf"}
+    return bool(not te_tipus or node.get("additionalProperties") or node.get("patternProperties"))
 
 
 def _netejar(arrel: Esquema, revisar: Callable[[Esquema], None]) -> Esquema:

@@ -3,18 +3,20 @@
 import json
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
-from docubot.guarda.auditoria import Auditoria
-from docubot.guarda.confirmacions import VIGENCIA, CalConfirmar, Confirmacions, Pendent
-from docubot.guarda.crida import Crida
-from docubot.guarda.eina import Eina
-from docubot.guarda.escriptures import Escriptures, empremta
-from docubot.guarda.estats import Desconegut, NoAutoritzat, NoDisponible, NoTrobat, NoValid
-from docubot.guarda.execucio import amb_temps_limit, llegir
-from docubot.guarda.forma import congelar, minimitzar, validar
-from docubot.guarda.sessio import Context, Usuari
+from .auditoria import Auditoria
+from .confirmacions import VIGENCIA, CalConfirmar
+from .crida import Crida
+from .eina import AraODespres, Eina
+from .escriptures import empremta
+from .estats import Desconegut, NoAutoritzat, NoDisponible, NoTrobat, NoValid
+from .execucio import amb_temps_limit, escriure, llegir
+from .fils import esperar
+from .forma import congelar, minimitzar, validar
+from .memoria import Memoria
+from .resultat import Pendent
+from .sessio import Context, Usuari
 
 
 @dataclass
@@ -22,12 +24,10 @@ class Etapes:
     """Les etapes i el que necessiten. L'ordre el posa `Guarda`."""
 
     eines: dict[str, Eina[Any]]
-    usuaris: Callable[[str], Usuari | None]
+    usuaris: Callable[[str], AraODespres[Usuari | None]]
     camps_de_sessio: Collection[str]
-    confirmacions: Confirmacions
-    escriptures: Escriptures
+    memoria: Memoria
     auditoria: Auditoria
-    rellotge: Callable[[], float]
     nou_id: Callable[[], str]
 
     def nom(self, crida: Crida) -> None:
@@ -43,77 +43,77 @@ class Etapes:
         """Els camps que són de la sessió s'ignoren; la resta han de complir l'esquema."""
         crida.text = congelar(crida.entrada, ignorats=self.camps_de_sessio)
         crida.arguments = validar(crida.eina.arguments, crida.text)
+        bloc = crida.id, crida.nom, crida.text, crida.clau
+        crida.empremta = crida.empremta or empremta(crida.sessio.usuari, crida.sessio.id, *bloc)
 
     def autoritzacio(self, crida: Crida) -> None:
         """Qui és, si té el permís i si el recurs és seu. Es torna a mirar a cada crida."""
-        usuari = self.usuaris(crida.sessio.usuari) if crida.sessio.usuari else None
+        eina = crida.eina
+        usuari = esperar(self.usuaris(crida.sessio.usuari)) if crida.sessio.usuari else None
         if usuari is None:
             raise NoAutoritzat("L'usuari no ha iniciat la sessió.", "no_autenticat")
-        if crida.eina.permis not in usuari.permisos:
+        if eina.permis not in usuari.permisos:
             raise NoAutoritzat("L'usuari no té permís per fer això.", "sense_permis")
-        if crida.eina.propietari:
-            propietari = crida.eina.propietari(crida.arguments)
+        crida.context = Context(usuari)
+        if eina.escriu or eina.cal_confirmar:
+            self.memoria.recordar(crida)  # abans de mirar el recurs, que ella pot haver canviat
+        if eina.propietari:
+            propietari = esperar(eina.propietari(crida.arguments))
             if propietari is None or propietari != usuari.client:
                 raise NoTrobat(
                     "No s'ha trobat res amb aquest identificador.",
                     "inexistent" if propietari is None else "d_un_altre_client",
                 )
-        crida.context = Context(usuari)
 
     def regles(self, crida: Crida) -> None:
-        """Els límits i l'estat actual del recurs. Una escriptura rep aquí la seva clau."""
-        if crida.eina.escriu:
-            usuari = crida.context.usuari
-            clau = crida.clau or empremta(crida.sessio.id, crida.id, crida.eina.nom, crida.text)
-            crida.escriptura = self.escriptures.reservar(
-                clau, usuari.id, crida.eina, crida.text, heretar=not crida.clau
-            )
-            crida.context = Context(usuari, crida.escriptura.clau)
-        if crida.eina.regles and crida.eina.regles(crida.arguments, crida.context) is not None:
+        """Els límits i l'estat del recurs. El servei els ha de tornar a mirar en escriure."""
+        regles = crida.eina.regles
+        if regles and esperar(regles(crida.arguments, crida.context)) is not None:
             raise TypeError("Les regles no retornen res: per aturar la crida, llança NoValid.")
 
     def confirmacio(self, crida: Crida) -> None:
         """S'atura si l'acció és sensible, o si en podria duplicar una altra."""
-        eina = crida.eina
-        avis = crida.escriptura and self.escriptures.risc_de_duplicar(crida.escriptura)
-        if not (eina.cal_confirmar or avis):
-            return
-        resum = eina.resum(crida.arguments, crida.context) if eina.resum else _resum(crida)
-        resum = f"{resum} {avis}" if avis else resum
-        if crida.aprovada is None:
+        avis, vist = crida.escriptura.avis if crida.escriptura else "", crida.aprovada
+        if vist:
+            if _resum(crida, vist.avis) != vist.resum or avis not in ("", vist.avis):
+                raise NoValid(
+                    "No s'ha fet: les condicions han canviat des que l'usuari va veure el resum.",
+                    "resum_canviat",
+                )
+        elif crida.eina.cal_confirmar or avis:
             pendent = Pendent(
                 id=self.nou_id(),
                 id_crida=crida.id,
-                usuari=crida.context.usuari.id,
-                eina=eina.nom,
+                usuari=str(crida.sessio.usuari),
+                eina=crida.eina.nom,
                 arguments=crida.text,
                 clau=crida.context.clau,
-                resum=resum,
-                caduca=self.rellotge() + VIGENCIA,
+                resum=_resum(crida, avis),
+                avis=avis,
+                caduca=crida.inici + VIGENCIA,
             )
-            self.confirmacions.desar(pendent)
+            self.memoria.preguntar(crida, pendent)
             raise CalConfirmar(pendent)
-        if resum != crida.aprovada.resum:
-            raise NoValid(
-                "No s'ha fet: les condicions han canviat des que l'usuari va veure el resum.",
-                "resum_canviat",
-            )
 
     def execucio(self, crida: Crida) -> None:
         """Sempre amb temps límit. Una lectura es pot repetir; una escriptura, només amb clau."""
-        eina = crida.eina
+        eina, escriptura = crida.eina, crida.escriptura
+
+        def executar() -> Any:
+            return esperar(eina.executar(crida.arguments, crida.context), eina.temps_limit)
 
         def intentar() -> Any:
             crida.intents += 1
-            feina = partial(eina.executar, crida.arguments, crida.context)
-            return amb_temps_limit(feina, eina.temps_limit)
+            return amb_temps_limit(executar, eina.temps_limit)
 
-        if crida.escriptura is None:
+        if escriptura is None:
             crida.resposta = llegir(intentar, eina.intents)
-        elif self.auditoria.al_dia():
-            crida.resposta = self.escriptures.escriure(crida.escriptura, intentar)
-        else:
+            return
+        if not self.auditoria.al_dia():
             raise NoDisponible("No s'ha fet: ara no es poden fer canvis.", "sense_auditoria")
+        intents = eina.intents if eina.idempotent else 1
+        self.memoria.comencar(crida, escriptura, segons=intents * eina.temps_limit + 1)
+        crida.resposta = escriure(intentar, intents, dubtosa=escriptura.dubtosa)
 
     def minimitzacio(self, crida: Crida) -> None:
         """Només surt el que el resultat declara. Si la resposta no hi encaixa, no en surt res."""
@@ -121,13 +121,20 @@ class Etapes:
             crida.dades = minimitzar(crida.eina.resultat, crida.resposta)
         except Exception as error:
             if crida.escriptura:  # s'ha executat: dir que ha fallat convidaria a repetir-la
-                self.escriptures.anotar(crida.escriptura, dubtosa=True)
                 raise Desconegut("resultat_invalid") from error
             raise NoDisponible(
                 "El servei ha donat una resposta que no es pot llegir.", "resultat_invalid"
             ) from error
+        mida, maxim = len(json.dumps(crida.dades, ensure_ascii=False)), crida.eina.max_resultat
+        if mida > maxim:
+            motiu = f"El resultat ocupa {mida} caràcters, i el màxim és {maxim}."
+            if not crida.escriptura:
+                raise NoDisponible(motiu, "resultat_massa_gran")
+            crida.dades = {"avis": f"L'acció s'ha fet. {motiu}"}
 
 
-def _resum(crida: Crida) -> str:
+def _resum(crida: Crida, avis: str) -> str:
+    if crida.eina.resum:
+        return f"{esperar(crida.eina.resum(crida.arguments, crida.context))} {avis}".strip()
     arguments = json.dumps(crida.arguments.model_dump(mode="json"), ensure_ascii=False)
-    return f"Executar {crida.eina.nom} amb {arguments}."
+    return f"Executar {crida.eina.nom} amb {arguments}. {avis}".strip()

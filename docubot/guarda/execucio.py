@@ -1,46 +1,22 @@
-"""Executar una eina sense quedar-s'hi penjat."""
+"""Executar una eina sense quedar-s'hi penjat, i saber quan es pot tornar a provar."""
 
-import os
-import threading
 from collections.abc import Callable
-from concurrent.futures import Future
-from contextvars import copy_context
-from queue import SimpleQueue
 from typing import Any
 
-from docubot.guarda.estats import NoDisponible
+from .estats import Desconegut, NoDisponible, Rebuig
+from .fils import en_un_fil
 
-SENSE_RESPOSTA = (TimeoutError, ConnectionError)
-NO_RESPON = "El servei no respon ara mateix. Es pot tornar a provar més tard."
-
-# No fem servir ThreadPoolExecutor: una eina penjada hi prendria una plaça i no deixaria sortir.
-_fils_lliures: list[SimpleQueue[Any]] = []
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_fils_lliures.clear)  # un procés fill no hereta els fils
+# Pel nom de la classe, per no haver d'importar cap biblioteca.
+SENSE_RESPOSTA = {
+    *("TimeoutError", "ConnectionError"),  # Python
+    *("TimeoutException", "NetworkError", "RemoteProtocolError"),  # httpx i httpx2
+    *("Timeout", "ClientConnectionError"),  # requests i aiohttp
+}
 
 
 def amb_temps_limit(funcio: Callable[[], Any], segons: float) -> Any:
     """Deixa d'esperar al cap de `segons`. La funció no s'atura: encara pot acabar més tard."""
-    try:
-        bustia = _fils_lliures.pop()
-    except IndexError:
-        bustia = SimpleQueue()
-        threading.Thread(target=_treballar, args=[bustia], daemon=True).start()
-    futur: Future[Any] = Future()
-    bustia.put((copy_context(), funcio, futur))
-    return futur.result(segons)
-
-
-def _treballar(bustia: SimpleQueue[Any]) -> None:
-    while True:
-        context, funcio, futur = bustia.get()
-        try:
-            futur.set_result(context.run(funcio))
-        except Exception as error:
-            futur.set_exception(error)
-        except BaseException as error:  # un sys.exit() d'una eina no ha de tancar l'aplicació
-            futur.set_exception(RuntimeError(type(error).__name__))
-        _fils_lliures.append(bustia)
+    return en_un_fil(funcio).result(segons)
 
 
 def llegir(intentar: Callable[[], Any], intents: int) -> Any:
@@ -51,6 +27,32 @@ def llegir(intentar: Callable[[], Any], intents: int) -> Any:
         except NoDisponible:
             if not queden:
                 raise
-        except SENSE_RESPOSTA as error:
+        except Exception as error:
+            if not _sense_resposta(error):
+                raise
             if not queden:
-                raise NoDisponible(NO_RESPON, "sense_resposta") from error
+                raise NoDisponible("El servei no respon ara mateix.", "sense_resposta") from error
+
+
+def escriure(intentar: Callable[[], Any], intents: int, *, dubtosa: bool) -> Any:
+    """Si un intent queda a l'aire, només un èxit treu el dubte."""
+    a_l_aire: Exception | None = None
+    for queden in reversed(range(intents)):
+        try:
+            return intentar()
+        except NoDisponible:
+            if not (queden or a_l_aire or dubtosa):
+                raise
+        except Rebuig:
+            if not a_l_aire:
+                raise
+            break
+        except Exception as error:
+            if not _sense_resposta(error):  # no sabem si ha petat abans o després de desar
+                raise Desconegut("error_intern") from error
+            a_l_aire = error
+    raise Desconegut("sense_resposta") from a_l_aire
+
+
+def _sense_resposta(error: Exception) -> bool:
+    return any(classe.__name__ in SENSE_RESPOSTA for classe in type(error).__mro__)

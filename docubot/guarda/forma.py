@@ -1,19 +1,20 @@
 """Les dues duanes: què pot entrar a una eina i què en pot sortir."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
-from docubot.guarda.estats import NoValid
+from .estats import NoValid
 
 A = TypeVar("A", bound=BaseModel)
 
 MAX_MIDA = 50_000  # caràcters de text i elements, sumats
 MAX_NIVELLS = 10
 MAX_PROBLEMES = 5
+SENYALS_D_ERROR = ("error", "errors", "status_code")
 
 PROBLEMES = {
     "missing": "hi falta, i és obligatori",
@@ -23,6 +24,10 @@ PROBLEMES = {
     "string_type": "ha de ser un text",
     "bool_type": "ha de ser true o false",
     "list_type": "ha de ser una llista",
+    "model_type": "ha de ser un objecte",
+    "dict_type": "ha de ser un objecte",
+    "dataclass_type": "ha de ser un objecte",
+    "value_error": "no és vàlid: {error}",  # el que diu un validador teu
     "literal_error": "ha de ser {expected}",
     "enum": "ha de ser {expected}",
     "greater_than": "ha de ser més gran que {gt}",
@@ -60,11 +65,44 @@ def validar(model: type[A], text: str) -> A:
         ) from None
 
 
+def essencia(valor: Any) -> str:
+    """El mateix text per a tots els arguments validats que demanen el mateix."""
+    if isinstance(valor, BaseModel):  # enviar el valor per defecte és com no enviar res
+        camps, tots = type(valor).model_fields, vars(valor)
+        valor = {
+            nom: tots[nom]
+            for nom in valor.model_fields_set & camps.keys()
+            if tots[nom] != camps[nom].get_default(call_default_factory=True, validated_data=tots)
+        }
+    if isinstance(valor, dict | set | frozenset):
+        parts = valor.items() if isinstance(valor, dict) else valor
+        return f"{{{','.join(sorted(map(essencia, parts)))}}}"
+    if isinstance(valor, list | tuple):
+        return f"[{','.join(map(essencia, valor))}]"
+    return repr(valor.get_secret_value() if hasattr(valor, "get_secret_value") else valor)
+
+
 def minimitzar(model: type[BaseModel], resposta: object) -> dict[str, Any]:
     """Es queda amb els camps declarats, a tots els nivells, i comprova que són com diem."""
-    declarat = model.model_validate(resposta, extra="ignore", from_attributes=True)
-    dades: dict[str, Any] = json.loads(declarat.model_dump_json(by_alias=True, warnings="error"))
-    return dades
+    validat = model.model_validate(resposta, extra="ignore", from_attributes=True)
+    if _es_una_fallada(resposta, validat):
+        raise ValueError(f"La resposta de l'eina sembla un error, i no un {model.__name__}.")
+    # Escriu `model`, i no `validat`, que pot ser d'una subclasse amb més camps.
+    text = TypeAdapter(model).dump_json(
+        validat, by_alias=True, warnings="error", polymorphic_serialization=False
+    )
+    return dict(json.loads(text))
+
+
+def _es_una_fallada(resposta: object, validat: BaseModel) -> bool:
+    """Amb valors per defecte, un error també valida: «cap tiquet» en lloc de «no ho sé»."""
+    if resposta is validat:
+        return False
+    declarats = type(validat).model_fields
+    camp = resposta.get if isinstance(resposta, Mapping) else lambda n: getattr(resposta, n, None)
+    error, errors, http = (n not in declarats and camp(n) for n in SENYALS_D_ERROR)
+    res_en_comu = declarats and not validat.model_fields_set and resposta != {}
+    return bool(error or errors or (isinstance(http, int) and http >= 400) or res_en_comu)
 
 
 def _limitar(arguments: dict[Any, Any]) -> None:
@@ -85,7 +123,7 @@ def _limitar(arguments: dict[Any, Any]) -> None:
 
 
 def _explicar(problema: ErrorDetails) -> str:
-    # Els textos de pydantic són en anglès, i els d'un validador propi poden dur dades internes.
     camp = ".".join(map(str, problema["loc"]))[:60] or "input"
-    plantilla = PROBLEMES.get(problema["type"], "no té el format que demana l'esquema")
-    return f"«{camp}» " + plantilla.format_map(problema.get("ctx", {})).replace("' or '", "' o '")
+    plantilla = PROBLEMES.get(problema["type"], "no té el format que cal: {original}")
+    text = plantilla.format_map({**problema.get("ctx", {}), "original": problema["msg"]})
+    return f"«{camp}» " + text[:300].rstrip(".").replace("' or '", "' o '")

@@ -4,11 +4,25 @@ import json
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from docubot.guarda.confirmacions import Pendent
-from docubot.guarda.estats import Estat
+from .estats import Estat
 
 if TYPE_CHECKING:
     from anthropic.types import ToolResultBlockParam
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pendent:
+    """Una acció aturada. L'aplicació en mostra el `resum`; el model no en veu mai l'`id`."""
+
+    id: str
+    id_crida: str
+    usuari: str
+    eina: str
+    arguments: str  # en JSON: ningú no els pot retocar entre el resum i l'execució
+    clau: str | None
+    resum: str
+    avis: str = ""  # el final del resum, si l'acció en podria duplicar una altra
+    caduca: float
 
 
 @dataclass(frozen=True, kw_only=True)

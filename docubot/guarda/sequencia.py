@@ -7,50 +7,52 @@ from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from docubot.guarda.auditoria import Auditoria, descriure, log
-from docubot.guarda.confirmacions import CalConfirmar, Confirmacions, Pendent
-from docubot.guarda.crida import BlocToolUse, Crida
-from docubot.guarda.eina import Eina
-from docubot.guarda.escriptures import AVIS_DUBTE, Escriptures
-from docubot.guarda.estats import Desconegut, Estat, NoAutoritzat, NoDisponible, Rebuig
-from docubot.guarda.etapes import Etapes
-from docubot.guarda.resultat import Resultat
-from docubot.guarda.sessio import Sessio, Usuari
+from .auditoria import Auditoria, descriure, log
+from .confirmacions import CalConfirmar
+from .crida import BlocToolUse, Crida
+from .eina import AraODespres, Eina
+from .escriptures import AVIS_DUBTE
+from .estats import Desconegut, Estat, JaFeta, NoDisponible, Rebuig
+from .etapes import Etapes
+from .fils import esperar
+from .magatzem import Magatzem
+from .memoria import Memoria
+from .resultat import Pendent, Resultat
+from .sessio import Sessio, Usuari
 
 if TYPE_CHECKING:
     from anthropic.types import ToolParam
 
 ETAPES = ("nom", "forma", "autoritzacio", "regles", "confirmacio", "execucio", "minimitzacio")
 CAMPS_DE_SESSIO = ("usuari", "client", "clau_idempotencia")
+MAX_MISSATGE = 2000  # caràcters
 
 
 class Guarda:
     """Rep propostes i torna un `Resultat` per cadascuna. Es pot compartir entre fils i usuaris.
 
     `usuaris` diu qui és un usuari i què pot fer ara; `auditoria` és el fitxer del registre.
+    Amb un fitxer de `magatzem`, el que recorda val per a tots els processos i després de reiniciar.
     """
 
     def __init__(
         self,
         eines: Iterable[Eina[Any]],
         *,
-        usuaris: Callable[[str], Usuari | None],
+        usuaris: Callable[[str], AraODespres[Usuari | None]],
         auditoria: str | Path | None,
+        magatzem: str | Path | None = None,
         camps_de_sessio: Collection[str] = CAMPS_DE_SESSIO,
         rellotge: Callable[[], float] = time.time,
         nou_id: Callable[[], str] = lambda: secrets.token_hex(12),
     ) -> None:
         self.eines = _catalogar(eines, camps_de_sessio)
+        self.usuaris, self.rellotge, self.nou_id = usuaris, rellotge, nou_id
         self.auditoria = Auditoria(auditoria)
+        self.magatzem = Magatzem(magatzem, rellotge)
+        self.memoria = Memoria(self.magatzem)
         self.etapes = Etapes(
-            eines=self.eines,
-            usuaris=usuaris,
-            camps_de_sessio=camps_de_sessio,
-            confirmacions=Confirmacions(rellotge),
-            escriptures=Escriptures(rellotge),
-            auditoria=self.auditoria,
-            rellotge=rellotge,
-            nou_id=nou_id,
+            self.eines, usuaris, camps_de_sessio, self.memoria, self.auditoria, nou_id
         )
 
     def sequencia(self, crida: Crida) -> Resultat:
@@ -64,31 +66,40 @@ class Guarda:
             self.etapes.execucio(crida.a("execucio"))
             self.etapes.minimitzacio(crida.a("minimitzacio"))
             resultat = Resultat(id_crida=crida.id, estat=Estat.COMPLETAT, dades=crida.dades)
+        except JaFeta as abans:
+            resultat = Resultat(id_crida=crida.id, estat=Estat.COMPLETAT, dades=abans.dades)
         except Exception as error:
+            if self.memoria.algu_s_ha_avancat(crida):
+                return self.sequencia(crida)
             resultat = self._aturar(crida, error)
         except KeyboardInterrupt:
-            self._auditar(crida, self._aturar(crida, Desconegut("interrompuda")))
+            self._anotar(crida, self._aturar(crida, Desconegut("interrompuda")))
             raise
-        return self._auditar(crida, resultat)
+        return self._anotar(crida, resultat)
 
     def obrir_sessio(
-        self, usuari: str | None, *, eines: Iterable[str] | None = None, motiu: str = "xat"
+        self,
+        usuari: str | None,
+        *,
+        eines: Iterable[str] | None = None,
+        motiu: str = "xat",
+        id: str | None = None,  # el d'una sessió anterior, per continuar-la en un altre procés
     ) -> Sessio:
         """Concedeix les `eines` que diguis o, si no, les que els permisos de l'usuari admeten."""
         if eines is None:
-            qui = self.etapes.usuaris(usuari) if usuari else None
+            qui = esperar(self.usuaris(usuari)) if usuari else None
             eines = [nom for nom, eina in self.eines.items() if qui and eina.permis in qui.permisos]
         concedides = frozenset(eines)
         if desconegudes := concedides - self.eines.keys():
             raise ValueError(f"La guarda no té aquestes eines: {', '.join(sorted(desconegudes))}.")
-        return Sessio(self.etapes.nou_id(), usuari, concedides, motiu)
+        return Sessio(id or self.nou_id(), usuari, concedides, motiu)
 
     def definicions(self, sessio: Sessio) -> "list[ToolParam]":
         """El `tools` de la petició. No canvia en tota la sessió: el pensament hi va lligat."""
         return [eina.definicio for nom, eina in self.eines.items() if nom in sessio.eines]
 
     def atendre(self, sessio: Sessio, bloc: BlocToolUse) -> Resultat:
-        """Atén un bloc `tool_use`."""
+        """Atén un bloc `tool_use`. Tornar a atendre el mateix bloc no repeteix cap escriptura."""
         return self.proposar(sessio, bloc.name, bloc.input, id_crida=bloc.id)
 
     def proposar(
@@ -101,27 +112,33 @@ class Guarda:
         clau: str | None = None,
     ) -> Resultat:
         """Atén una proposta, vingui d'on vingui. Si no dones cap `clau`, la fa la guarda."""
-        id_crida = id_crida or self.etapes.nou_id()
-        return self.sequencia(Crida(sessio, id_crida, nom, arguments, self.etapes.rellotge(), clau))
+        id_crida = id_crida or self.nou_id()
+        return self.sequencia(Crida(sessio, id_crida, nom, arguments, self.rellotge(), clau))
 
-    def confirmar(self, sessio: Sessio, pendent: Pendent) -> Resultat:
+    def pendents(self, sessio: Sessio) -> list[Pendent]:
+        """Les accions que l'usuari de la sessió encara pot confirmar o rebutjar."""
+        return self.memoria.confirmacions.pendents(sessio.usuari)
+
+    def confirmar(self, sessio: Sessio, pendent: Pendent | str) -> Resultat:
         """L'usuari ha dit que sí: l'acció desada torna a passar totes les etapes."""
-        return self._reprendre(sessio, pendent, aprovada=True)
+        return self._decidir(sessio, pendent, aprovada=True)
 
-    def rebutjar(self, sessio: Sessio, pendent: Pendent) -> Resultat:
+    def rebutjar(self, sessio: Sessio, pendent: Pendent | str) -> Resultat:
         """L'usuari ha dit que no."""
-        return self._reprendre(sessio, pendent, aprovada=False)
+        return self._decidir(sessio, pendent, aprovada=False)
 
-    def _reprendre(self, sessio: Sessio, pendent: Pendent, *, aprovada: bool) -> Resultat:
-        crida = Crida(sessio, pendent.id_crida, pendent.eina, None, self.etapes.rellotge())
+    def _decidir(self, sessio: Sessio, pendent: Pendent | str, *, aprovada: bool) -> Resultat:
+        """De qui crida només ens refiem de l'`id`: tota la resta surt del magatzem."""
+        crida = Crida(sessio, "", None, None, self.rellotge())
+        if isinstance(pendent, Pendent):
+            crida.id, crida.nom, pendent = pendent.id_crida, pendent.eina, pendent.id
         try:
-            desada = self.etapes.confirmacions.consumir(pendent.id, sessio.usuari)
-            if not aprovada:
-                raise NoAutoritzat("No s'ha fet: l'usuari no ho ha aprovat.", "rebutjada")
-        except Rebuig as rebuig:
-            return self._auditar(crida, self._aturar(crida.a("confirmacio"), rebuig))
-        crida.nom, crida.entrada = desada.eina, json.loads(desada.arguments)
-        crida.clau, crida.aprovada = desada.clau, desada
+            desada = self.memoria.confirmacions.decidir(pendent, sessio.usuari, aprovada=aprovada)
+            crida.id, crida.nom = desada.pendent.id_crida, desada.pendent.eina
+            crida.empremta, crida.entrada = desada.crida, json.loads(desada.pendent.arguments)
+            crida.aprovada = desada.exigir(crida.inici)
+        except Exception as error:
+            return self._anotar(crida, self._aturar(crida.a("confirmacio"), error))
         return self.sequencia(crida)
 
     def _aturar(self, crida: Crida, error: Exception) -> Resultat:
@@ -134,12 +151,13 @@ class Guarda:
             log.error(
                 "%s a l'etapa %s: mira resultat.excepcio", type(excepcio).__name__, crida.etapa
             )
-        missatge = str(rebuig)
-        if crida.escriptura and crida.escriptura.dubtosa and rebuig.estat != Estat.DESCONEGUT:
-            missatge += f" {AVIS_DUBTE}"
+        estat, missatge = rebuig.estat, str(rebuig)[:MAX_MISSATGE]
+        dubtosa = crida.escriptura and crida.escriptura.dubtosa and not crida.comencada
+        if dubtosa and estat not in (Estat.DESCONEGUT, Estat.PENDENT_CONFIRMACIO):
+            estat, missatge = Estat.DESCONEGUT, f"{missatge} {AVIS_DUBTE}"  # ara no; abans, potser
         return Resultat(
             id_crida=crida.id,
-            estat=rebuig.estat,
+            estat=estat,
             missatge=missatge,
             etapa=crida.etapa,
             codi=rebuig.codi,
@@ -148,9 +166,10 @@ class Guarda:
             excepcio=excepcio,
         )
 
-    def _auditar(self, crida: Crida, resultat: Resultat) -> Resultat:
+    def _anotar(self, crida: Crida, resultat: Resultat) -> Resultat:
+        self.memoria.acabar(crida, resultat)
         eina = self.eines.get(crida.nom) if isinstance(crida.nom, str) else None
-        self.auditoria.anotar(descriure(crida, eina, resultat, self.etapes.rellotge()))
+        self.auditoria.anotar(descriure(crida, eina, resultat, self.rellotge()))
         return resultat
 
 

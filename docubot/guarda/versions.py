@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from docubot.guarda.esquema import Esquema
+from .esquema import Esquema
 
 MINIMS = {"minimum", "exclusiveMinimum", "minLength", "minItems"}
 MAXIMS = {"maximum", "exclusiveMaximum", "maxLength", "maxItems"}

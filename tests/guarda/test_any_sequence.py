@@ -178,7 +178,7 @@ def return_everything(self, crida):
         (Etapes, "confirmacio", lambda self, crida: None, "confirmation:"),
         (Etapes, "execucio", retry_without_key, "duplicate:"),
         (Etapes, "minimitzacio", return_everything, "leak:"),
-        (Guarda, "_auditar", lambda self, crida, resultat: resultat, "audit:"),
+        (Guarda, "_anotar", lambda self, crida, resultat: resultat, "audit:"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -147,17 +147,22 @@ def test_nested_arguments_are_as_strict_and_json_dates_are_dates():
     assert "lines.0.free" in bank.propose({"lines": [{"title": "a", "free": 1}]}).missatge
 
 
-def test_a_validators_own_text_stays_inside():
+@pytest.mark.parametrize(
+    ("error", "shown"), [(ValueError("not on Sundays"), True), (KeyError("not on Sundays"), False)]
+)
+def test_a_validators_refusal_is_passed_on_and_its_crash_is_not(error, shown):
     class Checked(BaseModel):
         euros: int = Field()
 
         @field_validator("euros")
         @classmethod
         def known(cls, value):
-            raise ValueError("secret table")
+            raise error
 
     result = Bank(arguments=Checked).propose()
-    assert result.estat == "no_valid" and "secret" not in result.contingut
+    assert result.estat == ("no_valid" if shown else "no_disponible")
+    assert ("«euros» no és vàlid: not on Sundays" in result.contingut) == shown
+    assert ("Sundays" in result.contingut) == shown
 
 
 def test_identity_fields_are_ignored():

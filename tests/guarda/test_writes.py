@@ -11,7 +11,7 @@ from guarda.bank import Bank
 
 from docubot.guarda import NoDisponible, NoValid, etapes
 from docubot.guarda.confirmacions import MAX_PER_USUARI, VIGENCIA
-from docubot.guarda.escriptures import FA_POC, MEMORIA
+from docubot.guarda.escriptures import DUBTE, FA_POC
 
 LOST, DOWN, NO = TimeoutError("secret"), NoDisponible("Down."), NoValid("No funds.")
 
@@ -107,7 +107,7 @@ def test_a_doubt_is_one_users_and_fades():
     bank.propose()
     bob = bank.guard.obrir_sessio("bob")
     assert bank.guard.proposar(bob, "pay", {"euros": 10}).estat == "completat"
-    bank.clock.avancar(MEMORIA)
+    bank.clock.avancar(DUBTE)
     assert bank.propose().estat == "completat"
 
 
@@ -118,7 +118,8 @@ def test_a_retry_that_a_rule_refuses_does_not_deny_the_first_attempt():
 
     bank = Bank(LOST, LOST, idempotent=True, regles=once)
     bank.propose()
-    assert "no se sap si un intent anterior" in bank.propose().missatge
+    result = bank.propose()
+    assert result.estat == "desconegut" and "Limit reached." in result.missatge
 
 
 @pytest.mark.parametrize(("script", "state"), [([], "completat"), ([LOST], "desconegut")])
@@ -128,10 +129,11 @@ def test_a_replayed_block_never_runs_an_unkeyed_write_twice(script, state):
     assert len(bank.attempts) == 1
 
 
-def test_a_write_with_an_unreadable_reply_is_not_run_again():
-    bank = Bank(lambda: None, idempotent=True)
-    assert [bank.propose().estat for _ in range(2)] == ["desconegut", "desconegut"]
-    assert len(bank.attempts) == 1
+@pytest.mark.parametrize(("keyed", "then"), [(True, "completat"), (False, "pendent_confirmacio")])
+def test_a_write_with_an_unreadable_reply_runs_again_only_under_its_key(keyed, then):
+    bank = Bank(lambda: None, idempotent=keyed)
+    assert [bank.propose().estat for _ in range(2)] == ["desconegut", then]
+    assert (len(bank.attempts), len(bank.keys)) == (1 + keyed, 1)
 
 
 def test_a_key_is_refused_with_other_arguments():

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Mapping
+from functools import partial
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
@@ -99,8 +100,8 @@ def _es_una_fallada(resposta: object, validat: BaseModel) -> bool:
     if resposta is validat:
         return False
     declarats = type(validat).model_fields
-    camp = resposta.get if isinstance(resposta, Mapping) else lambda n: getattr(resposta, n, None)
-    error, errors, http = (n not in declarats and camp(n) for n in SENYALS_D_ERROR)
+    camp = resposta.get if isinstance(resposta, Mapping) else partial(getattr, resposta)
+    error, errors, http = (n not in declarats and camp(n, None) for n in SENYALS_D_ERROR)
     res_en_comu = declarats and not validat.model_fields_set and resposta != {}
     return bool(error or errors or (isinstance(http, int) and http >= 400) or res_en_comu)
 

@@ -102,6 +102,11 @@ class Magatzem:
                 db.execute(f"DELETE FROM {taula} WHERE moment < ?", [ara - RETENCIO])
 
 
+def _tancar_tots() -> None:
+    for magatzem in _oberts:
+        magatzem.tancar()
+
+
 _oberts: WeakSet[Magatzem] = WeakSet()
 if hasattr(os, "register_at_fork"):  # un procés fill no pot heretar una connexió a un fitxer
-    os.register_at_fork(before=lambda: [magatzem.tancar() for magatzem in _oberts])
+    os.register_at_fork(before=_tancar_tots)

@@ -60,8 +60,7 @@ def read_prefixes(request: Json, model: Model) -> list[Prefix]:
         prefixes[-1] = prefixes[-1]._replace(ttl=automatic)
     ttls = [prefix.ttl for prefix in prefixes if prefix.ttl]
     if len(ttls) > MAX_MARKS:
-        limit = f"A maximum of {MAX_MARKS} blocks with cache_control may be provided."
-        raise Rejection(f"{limit} Found {len(ttls)}.")
+        raise Rejection(f"A maximum of {MAX_MARKS} blocks with cache_control may be provided.")
     if ("5m", "1h") in pairwise(ttls):
         raise Rejection("a ttl='1h' cache_control block must not come after a ttl='5m' block.")
     return prefixes

@@ -75,10 +75,10 @@ class Simulator:
         model = find_model(self._aliases.get(request["model"]) or request["model"])
         self._check(request, model, http.headers.get("anthropic-beta", ""))
         # Looking at the bytes spares most requests a walk through every block.
-        defers = b'"defer_loading"' in raw or b'"tool_search_tool' in raw
+        defers = b"defer_loading" in raw or b"tool_search_tool" in raw
         prompt = expanded(request, []) if defers else request
-        prefixes = read_prefixes(prompt, model) if b'"cache_control"' in raw else []
-        citations = citable(request) if b'"search_result"' in raw else {}
+        prefixes = read_prefixes(prompt, model) if b"cache_control" in raw else []
+        citations = citable(request) if b"search_result" in raw else {}
         tokens = input_tokens(prompt)
         if path == COUNT_TOKENS:
             return _json_response(200, {"input_tokens": tokens}, self._seed(body))
@@ -90,7 +90,7 @@ class Simulator:
             content = with_search(request, lambda r: improvise(r, r, model, self._variants))
             turn, tokens = cut_short(content, request), input_tokens(expanded(request, content))
         draft = turn or cut_short(improvise(body, request, model, self._variants), request)
-        draft = draft._replace(content=[p for b in draft.content for p in cite(b, citations)])
+        draft.content[:] = [piece for block in draft.content for piece in cite(block, citations)]
         return self._send(draft, request, model, bill(self._cache, prefixes, tokens, model))
 
     def _check(self, request: Json, model: Model, betas: str) -> None:

@@ -24,8 +24,7 @@ def make_id(prefix: str, seed: str) -> str:
 
 def build_message(draft: Draft, request: Json, model: Model, seed: str, read: Json) -> Json:
     """`read` is the part of the usage that counts the prompt."""
-    message_id = make_id("msg", seed)
-    content = draft.content
+    message_id, content = make_id("msg", seed), draft.content
     calls = [block for block in content if block["type"] == "tool_use"]
     fresh_ids = _call_ids(seed, [*blocks_of(request["messages"], "tool_use"), *calls])
     for call in calls:

@@ -38,11 +38,7 @@ class Cost(NamedTuple):
 
 def check_schemas(request: Json, model: Model) -> None:
     tools = request.get("tools", [])
-    costs = [_check_tool(f"tools.{at}.custom", to_json(tool)) for at, tool in enumerate(tools)]
-    if len({tool["name"] for tool in tools}) < len(tools):
-        raise Rejection("tools: Tool names must be unique.")
-    if tools and all(tool.get("defer_loading") for tool in tools):
-        raise Rejection("At least one tool must have defer_loading=false.")
+    costs = [*_check_tools(to_json(tools))]
     if output_format := request.get("output_config", {}).get("format"):
         costs.append(_check_format(to_json(output_format["schema"])))
     if (strict := sum(tool.get("strict", False) for tool in tools)) > model.strict_tools:
@@ -57,12 +53,20 @@ def check_schemas(request: Json, model: Model) -> None:
             raise Rejection(f"Schemas contains too many parameters with union types ({unions}).")
 
 
-@lru_cache(maxsize=1024)
-def _check_tool(path: str, definition: bytes) -> Cost:
-    tool = json.loads(definition)
+@lru_cache(maxsize=64)
+def _check_tools(definitions: bytes) -> list[Cost]:
+    tools = json.loads(definitions)
+    costs = [_check_tool(f"tools.{at}.custom", tool) for at, tool in enumerate(tools)]
+    if len({tool["name"] for tool in tools}) < len(tools):
+        raise Rejection("tools: Tool names must be unique.")
+    if tools and all(tool.get("defer_loading") for tool in tools):
+        raise Rejection("At least one tool must have defer_loading=false.")
+    return [cost for cost in costs if any(cost)]
+
+
+def _check_tool(path: str, tool: Json) -> Cost:
     if tool.get("defer_loading") and tool.get("cache_control"):
-        both = "both defer_loading=true and cache_control set"
-        raise Rejection(f"Tool '{tool['name']}' cannot have {both}.")
+        raise Rejection(f"{path}: cannot have both defer_loading=true and cache_control set.")
     if tool["type"] != "custom":
         return Cost()
     schema, at = tool["input_schema"], f"{path}.input_schema"
@@ -93,9 +97,7 @@ def _validator(schema: Json) -> "Draft202012Validator":
     return Draft202012Validator(schema, offline=True)  # no `$ref` reaches a host or a file
 
 
-@cache
-def _metaschema() -> "Draft202012Validator":
-    return _validator({"$ref": f"{DRAFT}/schema"})
+_metaschema = cache(lambda: _validator({"$ref": f"{DRAFT}/schema"}))
 
 
 def _check_draft(path: str, schema: Json) -> None:

@@ -17,6 +17,7 @@ BLOCK_FIELDS: dict[str, tuple[dict[str, type], dict[str, type]]] = {
     "thinking": ({}, {"thinking": str}),
     "tool_use": ({"name": str, "input": dict}, {"id": str}),
 }
+KINDS = "text, tool_use o thinking"
 TURN_FIELDS = {"content", "stop_reason", "stop_sequence", "stop_details"}
 
 
@@ -101,9 +102,7 @@ def _read_block(block: Any) -> Json:
         return {"type": "text", "text": block}
     kind = str(block.get("type")) if isinstance(block, dict) else None
     if kind not in BLOCK_FIELDS:
-        raise ValueError(
-            f"{reprlib.repr(block)} no és un text ni un bloc text, tool_use o thinking"
-        )
+        raise ValueError(f"{reprlib.repr(block)} no és un text ni un bloc {KINDS}")
     required, optional = BLOCK_FIELDS[kind]
     fields = required | {name: expected for name, expected in optional.items() if name in block}
     for name, expected in fields.items():

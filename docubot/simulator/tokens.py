@@ -17,16 +17,17 @@ TOOL_PROMPT_TOKENS = 300  # the instructions that the API adds when there are to
 FRAME_TOKENS = {"text": 0, "thinking": 40, "tool_use": 30, "tool_result": 15}
 FRAME_TOKENS |= {"server_tool_use": 30, "tool_search_tool_result": 15, "search_result": 20}
 THINKING_TOKENS = {"low": 10, "medium": 40, "high": 160, "xhigh": 320, "max": 640}  # by effort
+_encode = json.JSONEncoder(ensure_ascii=False).encode  # json.dumps would build one each time
 
 
 def input_text(block: Json) -> str:
     """A call's arguments as the model writes them."""
-    return json.dumps(block["input"], ensure_ascii=False)
+    return _encode(block["input"])
 
 
 def argument_texts(block: Json) -> list[str]:
     """The same text without its closing brace, cut after each value."""
-    pairs = (input_text({"input": {name: value}})[1:-1] for name, value in block["input"].items())
+    pairs = (_encode({name: value})[1:-1] for name, value in block["input"].items())
     return [f", {pair}" if at else f"{{{pair}" for at, pair in enumerate(pairs)]
 
 

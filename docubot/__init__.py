@@ -5,17 +5,19 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from docubot.classroom.feedback import comprovar
+    from docubot.classroom.restore import restaurar
     from docubot.client import MODEL, crear_client
     from docubot.flux import respondre_amb_eina
 
-__all__ = ["MODEL", "comprovar", "crear_client", "respondre_amb_eina"]
+__all__ = ["MODEL", "comprovar", "crear_client", "respondre_amb_eina", "restaurar"]
 
 # Cada nom es carrega quan es fa servir: importar l'SDK o pytest triga segons.
 _MODULS = {
-    "MODEL": "client",
+    "MODEL": "configuracio",
     "crear_client": "client",
     "respondre_amb_eina": "flux",
     "comprovar": "classroom.feedback",
+    "restaurar": "classroom.restore",
 }
 
 

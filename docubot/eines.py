@@ -3,22 +3,14 @@
 from typing import TYPE_CHECKING, Any
 
 from docubot.errors import ErrorEina
-from docubot.nubelia import obtenir_projecte
+from docubot.nubelia.api_projectes import DESCRIPCIO_PROJECTE, obtenir_projecte
 
 if TYPE_CHECKING:
     from anthropic.types import ToolParam
 
 EINA_CONSULTAR_PROJECTE: "ToolParam" = {
     "name": "consultar_projecte",
-    "description": (
-        "Consulta les dades actuals d'un projecte concret de l'usuari a Nubelia. "
-        "Fes-la servir quan pregunti per l'estat, el progrés, les tasques, el responsable o la "
-        "data de lliurament d'un projecte que anomena: «com va Atlas?», «qui porta Boreal?». "
-        "No la facis servir per a preguntes sobre com funciona Nubelia o com es fa una cosa "
-        "(crear, arxivar o exportar un projecte). "
-        "Retorna l'estat, les tasques obertes i completades, el responsable, la data de "
-        "lliurament i el pla contractat."
-    ),
+    "description": DESCRIPCIO_PROJECTE,
     "input_schema": {
         "type": "object",
         "properties": {

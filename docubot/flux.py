@@ -8,9 +8,10 @@ from typing import Any
 from anthropic import Anthropic, omit
 from anthropic.types import Message, MessageParam, ToolResultBlockParam, ToolUseBlock
 
-from docubot.client import crear_client, cridar_amb_reintents
+from docubot.client import crear_client
 from docubot.eines import EINES, executar_eina
 from docubot.errors import ErrorDocuBot, ErrorEina
+from docubot.peticio import cridar_amb_reintents
 from docubot.prompts import PROU_EINES, SYSTEM_DOCUBOT_EINES
 
 Executor = Callable[[str, dict[str, Any]], Any]
@@ -77,7 +78,7 @@ def demanar_resposta(
     resultats = messages[-1]["content"]
     if isinstance(resultats, list) and demanda not in resultats:
         messages[-1] = {"role": "user", "content": [*resultats, demanda]}
-    return demanar_torn(client, messages, eines, tool_choice={"type": "none"}, **opcions)
+    return demanar_torn(client, messages, eines, **opcions | {"tool_choice": {"type": "none"}})
 
 
 def te_crides(resposta: Message) -> bool:

@@ -8,8 +8,8 @@ import httpx2
 
 
 @contextmanager
-def serve(handler):
-    """Yields the server's URL and the list of requests that it receives."""
+def serve(handler, pages=None):
+    """Yields the server's URL and the POSTs that it receives. `pages` is the JSON of each GET."""
     received = []
 
     class Endpoint(BaseHTTPRequestHandler):
@@ -19,7 +19,13 @@ def serve(handler):
                 "POST", url + self.path, headers=self.headers.items(), content=body
             )
             received.append(request)
-            response = handler(request)
+            self.answer(handler(request))
+
+        def do_GET(self):
+            page = (pages or {}).get(self.path.partition("?")[0], httpx2.Response(404))
+            self.answer(httpx2.Response(200, json=page) if isinstance(page, dict) else page)
+
+        def answer(self, response):
             content = response.read()
             self.send_response(response.status_code)
             for name, value in response.headers.items():

@@ -8,12 +8,6 @@ import anthropic
 from docubot.client import es_simulador, explicar_error, qui_respon
 from docubot.views.output import card, show
 
-# A lesson's 400s are there to be read; these only mean that the set-up is wrong.
-SETUP_ERRORS = (
-    anthropic.APIConnectionError,
-    anthropic.AuthenticationError,
-    anthropic.NotFoundError,
-)
 # JupyterLab wraps printed text in the middle of a word. Every notebook starts with `presentar`.
 WHOLE_WORDS = "<style>.jp-OutputArea .jp-OutputArea-output pre{word-break:normal}</style>"
 
@@ -22,7 +16,8 @@ def presentar(client: anthropic.Anthropic) -> None:
     """Diu qui respondrà les cel·les d'aquest quadern."""
     who = qui_respon(client)
     show(card(f"<b>Respon</b> {escape(who)}.", "#888888") + WHOLE_WORDS, f"Respon {who}.")
-    _explain_setup_errors()
+    # The simulator's other errors are the student's own, and a traceback leads to the line.
+    _explain(anthropic.NotFoundError if es_simulador(client) else anthropic.APIError)
 
 
 def peu(client: anthropic.Anthropic) -> None:
@@ -30,14 +25,14 @@ def peu(client: anthropic.Anthropic) -> None:
     if es_simulador(client):
         text = (
             "Xifres del simulador. Il·lustren la idea, però no diuen res de Claude: "
-            "per mesurar-lo, torna a executar el quadern amb DOCUBOT_BACKEND=claude."
+            "per mesurar-lo, tria'l amb «python start.py model claude» i repeteix el quadern."
         )
     else:
         text = f"Xifres d'una sola execució. Ha respost {qui_respon(client)}."
     show(f'<p style="font-size:0.9em;opacity:0.85"><i>{escape(text)}</i></p>', text)
 
 
-def _explain_setup_errors() -> None:
+def _explain(errors: type[anthropic.APIError]) -> None:
     """Cells call the SDK directly: show one Catalan line instead of its long traceback."""
     from IPython.core.getipython import get_ipython
 
@@ -45,4 +40,4 @@ def _explain_setup_errors() -> None:
         shell._showtraceback(kind, error, [explicar_error(error)])
 
     if shell := get_ipython():
-        shell.set_custom_exc(SETUP_ERRORS, explain)  # type: ignore[no-untyped-call]
+        shell.set_custom_exc((errors,), explain)  # type: ignore[no-untyped-call]

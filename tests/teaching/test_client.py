@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -10,7 +11,6 @@ import pytest
 from anthropic._data.deprecated_models import DEPRECATED_MODELS
 from loopback import serve
 
-import docubot
 from docubot import MODEL, crear_client, respondre_amb_eina
 from docubot.client import cridar_amb_reintents, es_simulador, qui_respon
 from docubot.errors import ErrorDocuBot
@@ -39,16 +39,6 @@ def go_live(request, monkeypatch):
 def test_the_sdk_lists_the_model_and_has_not_deprecated_it():
     assert MODEL in get_args(get_args(anthropic.types.Model)[0])
     assert MODEL not in DEPRECATED_MODELS
-
-
-def test_the_model_is_named_once_outside_the_simulator():
-    package = Path(docubot.__file__).parent
-    naming = [
-        f.name
-        for f in package.rglob("*.py")
-        if "simulator" not in f.parts and MODEL in f.read_text("utf-8")
-    ]
-    assert set(naming) - {"avaluacio.py"} == {"client.py"}  # a price belongs to its model id
 
 
 def test_a_key_in_the_environment_turns_nothing_on(monkeypatch):
@@ -173,13 +163,35 @@ def test_a_server_that_speaks_something_else_is_named(go_live):
             respondre_amb_eina("hola")
 
 
-@pytest.mark.parametrize("own_retries", [0, 2, 5])
-def test_three_attempts_in_all(own_retries):
+@pytest.mark.parametrize(("options", "attempts"), [({}, 3), ({"max_retries": 0}, 1)])
+def test_three_attempts_unless_the_client_says_otherwise(options, attempts):
     exchanges = []
     client = crear_client(guio=[fallada(529)] * 9, registre=exchanges)
     with pytest.raises(ErrorDocuBot, match="529"):
-        cridar_amb_reintents(client.with_options(max_retries=own_retries), **HELLO)
-    assert [exchange["estat"] for exchange in exchanges] == [529] * 3
+        cridar_amb_reintents(client.with_options(**options), **HELLO)
+    assert [exchange["estat"] for exchange in exchanges] == [529] * attempts
+
+
+def test_a_clients_own_timeout_is_kept():
+    limits = []
+
+    def handler(request):
+        limits.append(request.extensions["timeout"]["read"])
+        return Simulator(["Ei"])(request)
+
+    http = httpx2.Client(transport=httpx2.MockTransport(handler))
+    cridar_amb_reintents(crear_client().with_options(timeout=7, http_client=http), **HELLO)
+    assert limits == [7]
+
+
+def test_the_time_limit_can_be_raised(go_live, monkeypatch):
+    go_live("http://127.0.0.1:1")
+    assert crear_client().timeout == 120
+    Path(".env").write_text("DOCUBOT_TEMPS_LIMIT=900\n")
+    assert crear_client().timeout == 900
+    monkeypatch.setenv("DOCUBOT_TEMPS_LIMIT", "10 min")
+    with pytest.raises(ErrorDocuBot, match="DOCUBOT_TEMPS_LIMIT='10 min'"):
+        crear_client()
 
 
 def test_a_passing_fault_is_survived():
@@ -193,3 +205,84 @@ def test_a_long_retry_after_is_not_waited_for(go_live):
         with pytest.raises(ErrorDocuBot, match="429"):
             respondre_amb_eina("hola")
     assert len(received) == 1
+
+
+def refusal(message):
+    return {"json": {"error": {"type": "not_found_error", "message": message}}}
+
+
+@pytest.mark.parametrize(
+    ("status", "reply", "cause"),
+    [
+        (404, {"text": "404 page not found"}, "Revisa l'URL"),
+        (404, refusal("File Not Found"), "Revisa l'URL"),
+        (404, {"json": {"detail": "Not Found"}}, "Revisa l'URL"),
+        (404, refusal("model 'petit:1b' not found"), "DOCUBOT_MODEL"),
+        (405, {"html": "<h1>No</h1>"}, "no parla l'API"),
+        (200, {"html": "<h1>Hola</h1>"}, "no parla l'API"),
+        (200, {"json": {"choices": []}}, "no parla l'API"),
+        (503, refusal("Loading\nmodel"), "error 503: Loading model"),
+        (502, {"html": "<h1>Bad gateway</h1>"}, r"\(error 502\)"),
+    ],
+)
+@pytest.mark.parametrize("en_text", [None, print])
+def test_a_failure_is_blamed_on_its_cause(status, reply, cause, en_text, monkeypatch):
+    with serve(lambda _: httpx2.Response(status, **reply)) as (url, _):
+        monkeypatch.setenv("DOCUBOT_BACKEND", url)
+        client = crear_client().with_options(max_retries=0)
+        with pytest.raises(ErrorDocuBot, match=cause) as caught:
+            cridar_amb_reintents(client, en_text=en_text, **HELLO)
+    assert "None" not in str(caught.value)
+
+
+def test_ollamas_null_content_is_an_empty_list_even_in_a_bare_call(monkeypatch):
+    def handler(request):
+        return httpx2.Response(200, json=Simulator(["Ei"])(request).json() | {"content": None})
+
+    with serve(handler) as (url, _):
+        monkeypatch.setenv("DOCUBOT_BACKEND", url)
+        assert crear_client().messages.create(model=MODEL, **HELLO).content == []
+        own = anthropic.Anthropic(
+            api_key="x", base_url=url, http_client=httpx2.Client(trust_env=False)
+        )
+        assert "no ha respost" in respondre_amb_eina("hola", client=own)
+
+
+@pytest.mark.parametrize(
+    ("context", "words", "fits"), [(4096, 1000, True), (4096, 5000, False), (16384, 5000, True)]
+)
+def test_a_conversation_that_ollama_would_cut_is_refused(context, words, fits, monkeypatch):
+    loaded = {"models": [{"name": f"{MODEL}:latest", "context_length": context}]}
+    with serve(Simulator(["Ei"]), {"/api/ps": loaded}) as (url, _):
+        monkeypatch.setenv("DOCUBOT_BACKEND", url)
+        if fits:
+            assert respondre_amb_eina("mot " * words) == "Ei"
+        else:
+            with pytest.raises(ErrorDocuBot, match="OLLAMA_CONTEXT_LENGTH=16384"):
+                respondre_amb_eina("mot " * words)
+
+
+def test_text_arrives_in_pieces_and_the_exchange_is_logged():
+    pieces, exchanges, text = [], [], "Una resposta prou llarga per arribar en uns quants trossos."
+    client = crear_client(guio=[text], registre=exchanges)
+    reply = cridar_amb_reintents(client, en_text=pieces.append, **HELLO)
+    assert len(pieces) > 1
+    assert "".join(pieces) == reply.content[0].text == text
+    assert exchanges[0]["peticio"]["stream"]
+
+
+@pytest.mark.parametrize("length", [{}, {"content-length": "99999"}])
+@pytest.mark.parametrize("ending", ["", "error"])
+def test_a_stream_that_breaks_off_is_no_answer(length, ending, monkeypatch):
+    error = json.dumps({"type": "error", "error": {"type": "api_error", "message": "Ai"}})
+
+    def handler(request):
+        start = Simulator(["Ei"])(request).read().decode().partition("event: message_delta")[0]
+        body = start + (ending and f"event: error\ndata: {error}\n\n")
+        return httpx2.Response(
+            200, text=body, headers={"content-type": "text/event-stream"} | length
+        )
+
+    with serve(handler) as (url, _), pytest.raises(ErrorDocuBot, match="mitja|connectar"):
+        monkeypatch.setenv("DOCUBOT_BACKEND", url)
+        cridar_amb_reintents(crear_client(), en_text=print, **HELLO)

@@ -1,0 +1,127 @@
+"""`docubot model`: choose who answers, try it, and keep the choice in `.env`."""
+
+import math
+import os
+import re
+import sys
+from getpass import getpass
+from pathlib import Path
+
+import anthropic
+import httpx2
+from dotenv import find_dotenv, set_key
+
+from docubot.client import crear_client, qui_respon
+from docubot.configuracio import MODEL_DEL_CURS, backend_de, llegir_env, opcio
+from docubot.errors import ErrorDocuBot
+from docubot.peticio import explicar_error
+from docubot.preus import DATA_PREUS, cost
+from docubot.views import probes
+from docubot.views.ask import YES, printable, say
+
+KEY = "ANTHROPIC_API_KEY"
+LOCAL = "A Ollama, baixa'n un amb «ollama pull qwen3.5:4b» (3,4 GB)."
+SIGNS = {True: "✓", False: "✗", None: "?"}
+
+
+def run(backend: str | None, name: str | None) -> int:
+    if backend is None:
+        say(f"Respon {qui_respon(crear_client())}.")
+        say("Per canviar-ho, afegeix a l'ordre: simulador, claude o l'URL d'un servidor local.")
+        return 0
+    backend, path, inherited = backend_de(backend), env_file(), dict(os.environ)
+    settings = {KEY: key} if backend == "claude" and (key := ask_for_key()) else {}
+    os.environ.update(settings, DOCUBOT_BACKEND=backend)  # try it first: a typo must save nothing
+    try:
+        name = try_out(backend, name)
+    except ErrorDocuBot as error:  # it may quote the server
+        raise ErrorDocuBot(f"{printable(str(error))}\nNo he canviat res.") from error
+    settings |= {"DOCUBOT_MODEL": name or "", "DOCUBOT_BACKEND": backend}
+    save(path, settings)
+    say(f"Desat a {path}. Reinicia el nucli dels quaderns oberts (Kernel → Restart Kernel).")
+    for setting, value in settings.items():
+        if inherited.get(setting, "") not in ("", value):
+            say(f"Compte: la variable d'entorn {setting} passa davant del fitxer. Treu-la.")
+    return 0
+
+
+def try_out(backend: str, name: str | None) -> str | None:
+    """The name of the model, once it is known to answer."""
+    client = crear_client().with_options(max_retries=0)
+    if backend == "simulador":
+        probes.Probes(client, name or MODEL_DEL_CURS).send("hola")
+        say(f"Respondrà {qui_respon(client)}.")
+        return name
+    offered = list_models(client, needed=backend != "claude" and not name)
+    if backend != "claude" and not name:
+        if len(offered) != 1:
+            raise ErrorDocuBot("Afegeix a l'ordre el nom d'un model. " + ("" if offered else LOCAL))
+        [name] = offered
+    model = name or MODEL_DEL_CURS
+    if backend == "claude":
+        say(f"Amb Claude ({model}), cada petició de les lliçons és de pagament.")
+        if not agrees_to_pay(model):
+            say("No faig cap prova.")
+            return name
+    say(f"Provo {model}, un cop cada cosa. Un model local pot trigar uns minuts.")
+    for what, works, fault in probes.Probes(client, model):
+        say(f"  {SIGNS[works]} {what}" + ("" if works else f": {fault}"))
+    return name
+
+
+def list_models(client: anthropic.Anthropic, *, needed: bool) -> list[str]:
+    """A free request, which also tries the key. Not every server has a list."""
+    try:
+        page = client.get("/v1/models?limit=100", cast_to=httpx2.Response).json()
+        names = [str(model["id"]) for model in page["data"] or []]
+    except anthropic.APIError as error:
+        if needed or isinstance(
+            error, anthropic.APIConnectionError | anthropic.AuthenticationError
+        ):
+            raise ErrorDocuBot(explicar_error(error)) from error
+        return []
+    except (ValueError, LookupError, TypeError):
+        return []
+    say(f"Models del servidor: {', '.join(names) or 'cap'}.")
+    return names
+
+
+def ask_for_key() -> str:
+    """Empty if the user keeps the one that is already set."""
+    prompt = "Clau de l'API (no es veurà" + ("; Retorn manté l'actual): " if opcio(KEY) else "): ")
+    key = (getpass if sys.stdin.isatty() else reply)(prompt).strip()
+    if not re.fullmatch(r"[\w-]+", key or opcio(KEY), re.ASCII):
+        raise ErrorDocuBot("Cal una clau de console.anthropic.com, sense espais ni cometes.")
+    return key
+
+
+def agrees_to_pay(model: str) -> bool:
+    dollars = cost(model, probes.MAX_INPUT, probes.REQUESTS * probes.MAX_TOKENS)
+    price = f"com a molt {dollars:.3f} dòlars (preus del {DATA_PREUS})".replace(".", ",")
+    price = "no en sé el preu" if math.isnan(dollars) else price
+    say(f"Provar-lo són {probes.REQUESTS} peticions: {price}.")
+    return reply("Les faig? [s/N] ").strip().casefold() in YES
+
+
+def reply(prompt: str) -> str:
+    try:
+        return input(prompt)
+    except (EOFError, UnicodeDecodeError):
+        say("")
+        return ""
+
+
+def env_file() -> Path:
+    """The file that is read now, unless it lies in a folder above and is someone else's."""
+    ours = any(setting.startswith(("DOCUBOT_", KEY)) for setting in llegir_env())
+    return Path(find_dotenv(usecwd=True)) if ours else Path.cwd() / ".env"
+
+
+def save(path: Path, settings: dict[str, str]) -> None:
+    try:
+        path.touch()
+        path.chmod(0o600)
+        for setting, value in settings.items():
+            set_key(path, setting, value, follow_symlinks=True)
+    except OSError as error:
+        raise ErrorDocuBot(f"No puc escriure a {path}: {error.strerror}.") from error

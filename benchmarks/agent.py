@@ -19,7 +19,7 @@ from docubot.agent import Agent
 from docubot.client import MODEL
 from docubot.flux import MAX_TOKENS
 from docubot.guarda import Eina, Guarda, Usuari
-from docubot.prompts import SYSTEM_DOCUBOT_EINES
+from docubot.prompts import SYSTEM_DOCUBOT_EINES as SYSTEM
 
 SLOW_READ = 0.1  # seconds
 QUESTION = "el meu projecte Atlas supera el límit de tasques del meu pla?"
@@ -88,13 +88,14 @@ def loops(steps: int, calls: int, delay: float) -> tuple[Callable[[], None], Cal
     guard = Guarda([tool], usuaris=lambda id: Usuari(id, 1, {"read"}), auditoria=None)
 
     def ours() -> None:
-        Agent(client, guard, max_passos=steps + 1).preguntar("?")
+        session = guard.obrir_sessio("anna")
+        Agent(client, guard, session, max_passos=steps + 1, system=SYSTEM).preguntar("?")
 
     def runner() -> None:
         client.beta.messages.tool_runner(
             model=MODEL,
             max_tokens=MAX_TOKENS,
-            system=SYSTEM_DOCUBOT_EINES,
+            system=SYSTEM,
             tools=[runner_tool],
             messages=[{"role": "user", "content": "?"}],
             thread=False,

@@ -1,89 +1,70 @@
 """Un pas de l'agent: totes les crides d'un torn del model, fins que cadascuna té un resultat."""
 
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
 from itertools import groupby
+from typing import Annotated, Any
 
-from anthropic.types import MessageParam, ToolUseBlock
+from anthropic.types import ToolUseBlock
+from pydantic import BaseModel, PlainSerializer, PlainValidator
 
-from docubot.guarda import Estat, Guarda, Pendent, Resultat, Sessio
-
-MAX_FILS = 16
+from docubot.guarda import Estat, Guarda, Resultat, Sessio, en_un_fil
 
 
-@dataclass
-class Accio:
+def _sense_validar(bloc: Any) -> Any:
+    """D'uns arguments mal formats se n'ocupa la guarda: no han d'impedir carregar la conversa."""
+    return ToolUseBlock.construct(**bloc) if isinstance(bloc, dict) else bloc
+
+
+class Accio(BaseModel, arbitrary_types_allowed=True):
     """Una crida del model i el resultat que rebria si el pas s'acabés ara."""
 
-    crida: ToolUseBlock
-    resultat: Resultat
+    crida: Annotated[ToolUseBlock, PlainValidator(_sense_validar)]
+    # L'excepció d'una eina pot dur secrets: no es desa.
+    resultat: Annotated[Resultat, PlainSerializer(lambda r: vars(r) | {"excepcio": None})]
     lectura: bool
     atesa: bool = False
+    rebutjada: str | None = None  # el resum al qual l'usuari ha dit que no
+
+    @classmethod
+    def nova(cls, crida: ToolUseBlock, guarda: Guarda) -> "Accio":
+        eina = guarda.eines.get(crida.name)  # un nom inventat no arriba a executar res
+        lectura = eina is None or not (eina.escriu or eina.cal_confirmar)
+        resultat = no_feta(crida, Estat.NO_VALID, "l'usuari ha canviat de pregunta")
+        return cls(crida=crida, resultat=resultat, lectura=lectura)
+
+    def comencar(self) -> None:
+        """El que en quedarà si el procés mor abans que acabi."""
+        missatge = "S'ha interromput: no se sap si s'ha fet o no."
+        self.resultat = Resultat(id_crida=self.crida.id, estat=Estat.DESCONEGUT, missatge=missatge)
+        self.atesa = False
+
+    def acabar(self, resultat: Resultat) -> "Accio":
+        self.resultat, self.atesa = resultat, True
+        return self
 
 
-class Pas:
+class Pas(BaseModel):
     """Es pot aturar a mitges (una confirmació, un Ctrl+C) i continuar sense repetir res."""
 
-    def __init__(
-        self,
-        guarda: Guarda,
-        sessio: Sessio,
-        crides: Iterable[ToolUseBlock],
-        observar: Callable[[Accio], object],
-    ) -> None:
-        self.guarda, self.sessio, self.observar = guarda, sessio, observar
-        self.accions = [Accio(c, _no_feta(c), self._es_lectura(c)) for c in crides]
+    accions: list[Accio]
 
-    @property
-    def pendent(self) -> Pendent | None:
-        return next((a.resultat.pendent for a in self.accions if a.resultat.pendent), None)
-
-    def atendre(self) -> None:
+    def atendre(
+        self, guarda: Guarda, sessio: Sessio, escriure: Callable[[Accio], Resultat]
+    ) -> Iterator[Accio]:
         """Les lectures seguides, alhora; la resta, d'una en una i en l'ordre del model."""
         per_fer = [accio for accio in self.accions if not accio.atesa]
         for lectures, grup in groupby(per_fer, lambda accio: accio.lectura):
-            accions = list(grup)
-            if lectures and len(accions) > 1 and not self.pendent:
-                self._alhora(accions)
-            for accio in accions:
-                if not accio.atesa and not self.pendent:
-                    self.observar(self._executar(accio))
+            if lectures:
+                fils = [(accio, en_un_fil(guarda.atendre, sessio, accio.crida)) for accio in grup]
+                yield from (accio.acabar(fil.result()) for accio, fil in fils)
+            else:
+                yield from (accio.acabar(escriure(accio)) for accio in grup)
 
-    def resoldre(self, pendent: Pendent, *, aprovada: bool) -> None:
-        """Canvia el «pendent de confirmació» d'una crida pel seu resultat definitiu."""
-        accio = next(a for a in self.accions if a.resultat.pendent == pendent)
-        accio.resultat = _interrompuda(accio.crida)
-        decidir = self.guarda.confirmar if aprovada else self.guarda.rebutjar
-        accio.resultat = decidir(self.sessio, pendent)
-        self.observar(accio)
-
-    def missatge(self) -> MessageParam:
-        """Un sol missatge, amb un resultat per a cada crida."""
-        return {"role": "user", "content": [a.resultat.tool_result() for a in self.accions]}
-
-    def _alhora(self, accions: list[Accio]) -> None:
-        with ThreadPoolExecutor(MAX_FILS) as fils:
-            for feina in [fils.submit(copy_context().run, self._executar, a) for a in accions]:
-                self.observar(feina.result())
-
-    def _executar(self, accio: Accio) -> Accio:
-        accio.atesa, accio.resultat = True, _interrompuda(accio.crida)
-        accio.resultat = self.guarda.atendre(self.sessio, accio.crida)
-        return accio
-
-    def _es_lectura(self, crida: ToolUseBlock) -> bool:
-        eina = self.guarda.eines.get(crida.name)  # un nom inventat no arriba a executar res
-        return eina is None or not (eina.escriu or eina.cal_confirmar)
+    def negar(self, motiu: str) -> None:
+        for accio in self.accions:
+            if not accio.atesa:
+                accio.acabar(no_feta(accio.crida, Estat.NO_VALID, motiu))
 
 
-def _no_feta(crida: ToolUseBlock) -> Resultat:
-    missatge = "No s'ha fet: l'usuari ha canviat de pregunta."
-    return Resultat(id_crida=crida.id, estat=Estat.NO_VALID, missatge=missatge)
-
-
-def _interrompuda(crida: ToolUseBlock) -> Resultat:
-    """El que queda si la crida comença i no acaba."""
-    missatge = "S'ha interromput: no se sap si s'ha fet o no."
-    return Resultat(id_crida=crida.id, estat=Estat.DESCONEGUT, missatge=missatge)
+def no_feta(crida: ToolUseBlock, estat: Estat, motiu: str) -> Resultat:
+    return Resultat(id_crida=crida.id, estat=estat, missatge=f"No s'ha fet: {motiu}.")

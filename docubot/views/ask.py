@@ -2,14 +2,13 @@
 
 import sys
 import unicodedata
-from functools import partial
+from collections.abc import Iterable
 
 from docubot.agent import Agent
 from docubot.client import qui_respon
 from docubot.errors import ErrorDocuBot
+from docubot.esdeveniments import Esdeveniment
 from docubot.flux import a_json
-from docubot.guarda import Estat
-from docubot.pas import Accio
 
 MAX_QUESTION = 10_000  # characters
 MAX_RESULT = 600  # characters shown; the model gets them all
@@ -19,38 +18,44 @@ UNPRINTABLE = {"Cc", "Cf", "Cs", "Zl", "Zp"}  # escapes, direction overrides, li
 
 def run(question: str) -> int:
     """0 once answered; 1 if the model gave no answer or an action lacked a terminal to ask on."""
-    question = question.encode(errors="replace").decode()  # a shell may pass bytes that aren't text
     if not question.strip():
         raise ErrorDocuBot("La pregunta és buida.")
     if len(question) > MAX_QUESTION:
         raise ErrorDocuBot(f"La pregunta és massa llarga: el màxim és {MAX_QUESTION} caràcters.")
-    agent = Agent(observar=partial(show_step, shown=[]))
-    say(f"Respon {qui_respon(agent.client)}.")
+    agent = Agent()
+    say(f"Respon {qui_respon(agent.client)}.", "")
     unattended = False
     try:
-        answer = agent.preguntar(question)
+        show(agent.en_preguntar(question))
         while pending := agent.pendent:
-            say(f"  ? {pending.resum}")
             if unattended := not at_a_terminal():
                 say("    No hi ha cap terminal per confirmar-ho, i per tant es rebutja.")
-            decide = agent.confirmar if not unattended and approves() else agent.rebutjar
-            answer = decide(pending)
+            show(agent.en_decidir(pending, aprovada=not unattended and approves()))
     except ErrorDocuBot as error:  # it may quote the server
         raise ErrorDocuBot(printable(str(error))) from error
-    say("", *answer.splitlines())
     return 0 if agent.ha_respost and not unattended else 1
 
 
-def show_step(action: Accio, shown: list[Accio]) -> None:
-    if not shown or shown[-1] is not action:  # a confirmed call comes back with its final result
-        say("", f"→ {action.crida.name} {a_json(action.crida.input)}")
-    shown.append(action)
-    result = action.resultat
-    if result.estat == Estat.COMPLETAT:
-        data = a_json(result.dades)
-        say(f"  ✓ {data if len(data) <= MAX_RESULT else data[:MAX_RESULT] + '…'}")
-    elif not result.pendent:
-        say(f"  ✗ {result.estat}: {result.missatge}")
+def show(events: Iterable[Esdeveniment]) -> None:
+    previous = None
+    for event in events:
+        if previous and (previous == "text") != (event["tipus"] == "text"):
+            say("")
+        previous = event["tipus"]
+        match event:
+            case {"tipus": "text", "text": text}:
+                print(*map(printable, text.split("\n")), sep="\n", end="", flush=True)
+            case {"tipus": "crida", "eina": tool, "arguments": arguments}:
+                say(f"→ {tool} {a_json(arguments)}")
+            case {"tipus": "resultat", "eina": tool, "dades": data}:
+                text = a_json(data)
+                say(f"  ✓ {tool} {text if len(text) <= MAX_RESULT else text[:MAX_RESULT] + '…'}")
+            case {"tipus": "resultat", "eina": tool, "estat": state, "missatge": why}:
+                say(f"  ✗ {tool} {state}: {why}")
+            case {"tipus": "pendent", "resum": summary}:
+                say(f"  ? {summary}")
+            case {"tipus": "avis", "text": text}:
+                say(text)
 
 
 def at_a_terminal() -> bool:

@@ -73,7 +73,7 @@ def test_a_real_terminal_can_confirm():
         shown += os.read(keyboard, 4096)
     os.close(keyboard)
     os.close(terminal)
-    assert '✓ {"estat":"cancel·lada"' in shown.decode(errors="replace")
+    assert '✓ cancellar_subscripcio {"estat":"cancel·lada"' in shown.decode(errors="replace")
 
 
 def test_control_characters_never_reach_the_terminal(ask):

@@ -1,19 +1,21 @@
+import asyncio
 import json
 import shutil
 import threading
 from contextlib import suppress
 from dataclasses import replace
-from itertools import repeat
+from itertools import groupby, repeat
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from docubot import nubelia
-from docubot.agent import EINES_AGENT, Agent
+from docubot.agent import EINES_AGENT, Agent, asincron
 from docubot.client import crear_client
 from docubot.errors import ErrorDocuBot
 from docubot.flux import AVISOS
+from docubot.guarda import Guarda, Usuari
 from docubot.guarda.proves import Rellotge
 from docubot.guio import crida, fallada, pensament, torn
 from docubot.nubelia.documentacio import WIKI
@@ -189,8 +191,12 @@ def test_a_broken_turn_runs_nothing_and_leaves_the_conversation(reason):
     assert new_tickets() == 0
 
 
-def test_an_interrupted_write_is_of_unknown_outcome(monkeypatch):
-    agent, _ = scripted([torn(TICKET, LIST), "No ho sé."], crear_guarda([CREAR_TIQUET]))
+@pytest.mark.parametrize(
+    ("go_on", "state"),
+    [(Agent.continuar, "completat"), (lambda agent: agent.preguntar("hola"), "desconegut")],
+)
+def test_an_interrupted_write_is_neither_repeated_nor_denied(monkeypatch, go_on, state):
+    agent, _ = scripted([torn(TICKET, LIST), "Fi."], crear_guarda([CREAR_TIQUET]))
     attend = agent.guarda.atendre
 
     def interrupted(session, call):
@@ -200,8 +206,146 @@ def test_an_interrupted_write_is_of_unknown_outcome(monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(agent.guarda, "atendre", interrupted)
         agent.preguntar("?")
-    agent.continuar()
-    assert (states(agent.messages[2])[0], new_tickets()) == ("desconegut", 1)
+    go_on(agent)
+    assert (states(agent.messages[2])[0], new_tickets()) == (state, 1)
+
+
+def test_an_interrupt_does_not_wait_for_parallel_reads():
+    release, finished = threading.Event(), []
+
+    def read(arguments, context):
+        if arguments.nom == "Boreal":
+            release.wait(30)
+            finished.append(arguments.nom)
+        return nubelia.obtenir_projecte(arguments.nom)
+
+    def interrupt(action):
+        raise KeyboardInterrupt
+
+    guard = crear_guarda([replace(CONSULTAR_PROJECTE, executar=read, temps_limit=60)])
+    turn = torn(ATLAS, crida("consultar_projecte", nom="Boreal"))
+    agent, _ = scripted([turn], guard, observar=interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        agent.preguntar("?")
+    assert finished == []
+    release.set()
+
+
+def foreign_guard(*tools):
+    user = Usuari("laia", 1, {tool.permis for tool in tools})
+    return Guarda(tools, usuaris=lambda _: user, auditoria=None)
+
+
+@pytest.mark.parametrize(
+    "arguments", [(None, None), (crear_guarda(), None), (foreign_guard(),), (None, "laia")]
+)
+def test_only_nubelias_guard_has_a_default_user_and_none_is_not_it(arguments):
+    with pytest.raises(ErrorDocuBot, match="necessita una sessió"):
+        Agent(crear_client(), *arguments)
+
+
+def test_another_domain_is_not_told_that_it_is_nubelia():
+    guard = foreign_guard()
+    agent, log = scripted(["Hola."], guard, sessio=guard.obrir_sessio("laia"))
+    agent.preguntar("qui ets?")
+    assert not any(name in json.dumps(log[0]["peticio"]) for name in ("Nubelia", "DocuBot"))
+
+
+def test_the_options_reach_every_request_and_cannot_lift_the_limit():
+    one_call = {"type": "auto", "disable_parallel_tool_use": True}
+    options = {"system": "Ets un altre.", "model": "claude-sonnet-5", "max_tokens": 999}
+    agent, log = scripted([ATLAS, "Fi."], max_passos=1, tool_choice=one_call, **options)
+    agent.preguntar("?")
+    sent = [exchange["peticio"] for exchange in log]
+    assert [{name: request[name] for name in options} for request in sent] == [options] * 2
+    assert [request["tool_choice"] for request in sent] == [one_call, {"type": "none"}]
+
+
+@pytest.mark.parametrize("again", [ORDER, {**ORDER, "input": {**ORDER["input"], "usuari": "x"}}])
+def test_a_rejected_action_is_put_to_the_user_once_a_question(again):
+    agent, _ = scripted([ORDER, again, again, "No s'ha fet.", ORDER])
+    agent.preguntar("?")
+    assert agent.rebutjar(agent.pendent) == "No s'ha fet."
+    assert "de 5 a 8" in agent.preguntar("m'ho he repensat")
+
+
+def test_a_rejection_does_not_answer_for_another_action():
+    agent, _ = scripted([ORDER, crida("modificar_comanda", numero=1042, quantitat=6)])
+    agent.preguntar("?")
+    assert "de 5 a 6" in agent.rebutjar(agent.pendent)
+
+
+def test_a_turn_with_too_many_calls_runs_none():
+    calls = [crida("crear_tiquet", titol=f"Tiquet {n}") for n in range(21)]
+    agent, _ = scripted([torn(*calls), torn(*calls[:20]), "Fi."])
+    before = len(nubelia.tiquets())
+    agent.preguntar("?")
+    assert states(agent.messages[2]) == ["no_valid"] * 21
+    assert "20 crides" in results(agent.messages[2])[0]["missatge"]
+    assert len(nubelia.tiquets()) == before + 20
+
+
+def test_the_history_is_cut_at_questions_seldom_and_without_stale_thinking():
+    agent, log = scripted([torn(pensament(), ATLAS), torn(pensament(), "Bé.")] * 30)
+    agent.max_historia = 8000
+    assert [agent.preguntar(f"pregunta {n}") for n in range(30)] == ["Bé."] * 30
+    sent = [exchange["peticio"]["messages"] for exchange in log]
+    assert max(len(json.dumps(messages, ensure_ascii=False)) for messages in sent) < 9500
+    assert 2 < len({messages[0]["content"] for messages in sent}) < 10
+    assert sent[-1][-7]["content"] == "pregunta 28"
+
+
+def test_a_conversation_outlives_a_change_of_prompt():
+    guard, client = crear_guarda(), crear_client(guio=[torn(pensament(), ORDER), "Fet."])
+    Agent(client, guard, conversa="c", system="Avui és dilluns.").preguntar("?")
+    tomorrow = Agent(client, guard, conversa="c", system="Avui és dimarts.")
+    assert tomorrow.confirmar(tomorrow.pendent.id) == "Fet."
+
+
+def test_events_are_json_and_tell_the_whole_story():
+    answer = "La comanda ja té vuit unitats, tal com has demanat."
+    agent, _ = scripted([torn(pensament(), "Ho miro.", ATLAS, ORDER), answer, "Adeu."])
+    asked = list(agent.en_preguntar("?"))
+    decided = list(agent.en_decidir(asked[-1]["id"], aprovada=True))
+    kinds = [kind for kind, _ in groupby(event["tipus"] for event in asked + decided)]
+    assert kinds == ["text", "crida", "resultat", "pendent", "resultat", "text", "resposta"]
+    pieces = [event["text"] for event in decided if event["tipus"] == "text"]
+    assert len(pieces) > 1 and "".join(pieces) == answer == decided[-1]["text"]
+    assert json.loads(json.dumps(asked + decided)) == asked + decided
+    assert agent.preguntar("adeu") == "Adeu."  # streamed turns can be sent back
+
+
+def test_async_tools_and_hooks_run_on_the_handlers_loop():
+    loops = []
+
+    async def note(*_):
+        loops.append(asyncio.get_running_loop())
+        return nubelia.obtenir_projecte("Atlas")
+
+    async def handler():
+        guard = crear_guarda([replace(CONSULTAR_PROJECTE, executar=note)])
+        agent, _ = scripted([torn(ATLAS, ATLAS), "Bé.", fallada(401)], guard, observar=note)
+        events = [event async for event in asincron(agent.en_preguntar("?"))]
+        assert events[-1] == {"tipus": "resposta", "text": "Bé."}
+        assert loops == [asyncio.get_running_loop()] * 4
+        with pytest.raises(ErrorDocuBot, match="clau"):
+            await anext(asincron(agent.en_preguntar("?")))
+
+    asyncio.run(handler())
+
+
+def test_a_listener_that_leaves_does_not_stop_an_async_run():
+    async def handler():
+        agent, _ = scripted([TICKET, "Obert."])
+        events = asincron(agent.en_preguntar("?"))
+        await anext(events)
+        await events.aclose()
+        async with asyncio.timeout(30):
+            while not agent.ha_respost:
+                await asyncio.sleep(0.01)
+
+    asyncio.run(handler())
+    assert new_tickets() == 1
 
 
 CALLS = st.lists(st.sampled_from([ATLAS, TICKET, LIST, CANCEL, ORDER, crida("x")]), max_size=4)

@@ -1,29 +1,34 @@
-"""El flux de la primera part amb la guarda al mig. El bucle complet és a `docubot.agent`."""
+"""Una sola pregunta a l'agent, per mirar després la conversa. El bucle és a `docubot.agent`."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 from docubot.guarda import Guarda, Sessio
 
 if TYPE_CHECKING:
     from anthropic import Anthropic
-    from anthropic.types import MessageParam
+
+    from docubot.pas import Accio
 
 
 def conversar(
-    client: Anthropic, guarda: Guarda, sessio: Sessio, pregunta: str, passos: int = 1
-) -> list[MessageParam]:
+    client: "Anthropic", guarda: Guarda, sessio: Sessio, pregunta: str, passos: int = 1
+) -> list[Any]:
     """Fa una pregunta, deixa fer uns quants `passos` d'eines i retorna la conversa."""
-    from docubot.flux import crides_de, demanar_torn  # un servidor MCP no ha de carregar l'SDK
+    from anthropic.types import Message  # aquí, perquè un servidor MCP no ha de carregar l'SDK
 
-    messages: list[MessageParam] = [{"role": "user", "content": pregunta}]
-    eines = guarda.definicions(sessio)
-    for _ in range(passos):
-        crides = crides_de(demanar_torn(client, messages, eines))
-        if not crides:
-            return messages
-        resultats = [guarda.atendre(sessio, crida).tool_result() for crida in crides]
-        messages.append({"role": "user", "content": resultats})
-    demanar_torn(client, messages, eines, tool_choice={"type": "none"})
+    from docubot.agent import Agent
+
+    def no_esperar(accio: "Accio") -> None:
+        """Aquí no hi ha ningú per confirmar: el model llegeix que l'acció queda pendent."""
+        accio.resultat = replace(accio.resultat, pendent=None)
+
+    agent = Agent(client, guarda, sessio, max_passos=passos, observar=no_esperar)
+    agent.preguntar(pregunta)
+    messages = agent.messages
+    for missatge in messages[1:]:  # torns amb blocs de l'SDK i, entremig, només els resultats
+        if missatge["role"] == "assistant":
+            missatge["content"] = Message.construct(**missatge).content
+        else:
+            missatge["content"] = [b for b in missatge["content"] if b["type"] == "tool_result"]
     return messages

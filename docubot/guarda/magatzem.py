@@ -23,7 +23,7 @@ class Magatzem:
     def __init__(
         self, fitxer: str | Path | None = None, rellotge: Callable[[], float] = time.time
     ) -> None:
-        self.fitxer = None if fitxer is None else Path(fitxer).absolute()
+        self.fitxer = None if fitxer is None or fitxer == ":memory:" else Path(fitxer).absolute()
         self.rellotge = rellotge
         self._db: sqlite3.Connection | None = None
         self._pany = threading.RLock()

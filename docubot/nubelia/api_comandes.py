@@ -6,6 +6,7 @@ from docubot.nubelia.base_dades import llegir_files
 from docubot.nubelia.operacions import Conflicte, Fila, una_sola_vegada
 
 MODIFICABLE = "en preparació"
+MAX_IMPORT = 1000  # euros
 
 
 def obtenir_comanda(numero: int) -> Fila | None:
@@ -13,18 +14,27 @@ def obtenir_comanda(numero: int) -> Fila | None:
     return next(iter(llegir_files("SELECT * FROM comandes WHERE numero = ?", numero)), None)
 
 
+def impediment(comanda: Fila, quantitat: int) -> tuple[str, str] | None:
+    """Per què no es pot fer aquest canvi, amb un missatge i un codi, o None si es pot fer."""
+    if comanda["estat"] != MODIFICABLE:
+        return f"La comanda ja està {comanda['estat']} i no es pot modificar.", "ja_enviada"
+    if quantitat > (maxim := MAX_IMPORT // comanda["preu_euros"]):
+        limit = f"Una comanda no pot passar de {MAX_IMPORT} euros: com a màxim, {maxim} unitats."
+        return limit, "limit_import"
+    return None
+
+
 def modificar_comanda(numero: int, quantitat: int, *, client: int, clau: str | None = None) -> Fila:
-    """Canvia la quantitat. L'estat es mira dins de la transacció: pot acabar de canviar."""
+    """Canvia la quantitat. Les regles es miren dins de la transacció, on res no pot canviar."""
 
     def escriure(connexio: sqlite3.Connection) -> Fila:
-        fila = connexio.execute(
-            "UPDATE comandes SET quantitat = ? WHERE numero = ? AND client = ? AND estat = ? "
-            "RETURNING *",
-            (quantitat, numero, client, MODIFICABLE),
-        ).fetchone()
-        if fila is None:
-            raise Conflicte("No hi ha cap comanda en preparació amb aquest número.")
-        return dict(fila)
+        consulta = "SELECT * FROM comandes WHERE numero = ? AND client = ?"
+        if not (comanda := connexio.execute(consulta, (numero, client)).fetchone()):
+            raise Conflicte("No hi ha cap comanda amb aquest número.")
+        if motiu := impediment(comanda, quantitat):
+            raise Conflicte(motiu[0])
+        connexio.execute("UPDATE comandes SET quantitat = ? WHERE numero = ?", (quantitat, numero))
+        return dict(comanda, quantitat=quantitat)
 
     peticio = ["modificar_comanda", numero, quantitat]
     return una_sola_vegada(

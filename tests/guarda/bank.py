@@ -21,7 +21,7 @@ class Receipt(BaseModel):
 class Bank:
     """`script` holds what the next attempts do after being recorded: raise, or call a function."""
 
-    def __init__(self, *script, audit=None, **changes):
+    def __init__(self, *script, audit=None, store=None, **changes):
         self.attempts, self.script, self.clock = [], list(script), Rellotge()
         self.users = {name: Usuari(name, "acme", {"pay"}) for name in ("ann", "bob")}
         self.tool = tool(**{"executar": self.pay} | changes)
@@ -29,6 +29,7 @@ class Bank:
             [self.tool],
             usuaris=lambda name: self.users.get(name),
             auditoria=audit,
+            magatzem=store,
             rellotge=self.clock,
         )
         self.session = self.guard.obrir_sessio("ann")

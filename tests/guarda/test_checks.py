@@ -5,13 +5,24 @@ import subprocess
 import sys
 from dataclasses import replace
 from datetime import date
+from decimal import Decimal
 from functools import reduce
 from typing import Any
 
+import httpx2
 import pytest
+from anthropic import BadRequestError
 from guarda.bank import Bank, tool
-from pydantic import BaseModel, ConfigDict, Field, create_model, field_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    computed_field,
+    create_model,
+    field_validator,
+)
 
+from docubot import MODEL, crear_client
 from docubot.guarda import ETAPES, Guarda, NoValid, Usuari
 from docubot.guarda.etapes import Etapes
 
@@ -234,3 +245,128 @@ print([m for m in sys.modules if m.startswith(("anthropic", "docubot.")) and "gu
         [sys.executable, "-c", program], capture_output=True, text=True, timeout=60
     )
     assert run.stdout.split() == ["no_disponible", "[]"], run.stderr
+
+
+class UserOut(BaseModel):
+    name: str
+
+
+class UserInDB(UserOut):
+    model_config = ConfigDict(extra="allow")
+    password_hash: str = "secret"
+
+    @computed_field
+    def token(self) -> str:
+        return "secret"
+
+
+class Polymorphic(UserOut):
+    model_config = ConfigDict(polymorphic_serialization=True)
+
+
+class PolymorphicInDB(Polymorphic):
+    password_hash: str = "secret"
+
+
+@pytest.mark.parametrize(
+    ("declared", "row"),
+    [(UserOut, UserInDB(name="a", pin="secret")), (Polymorphic, PolymorphicInDB(name="a"))],
+)
+def test_a_subclass_gives_only_what_the_declared_class_has(declared, row):
+    assert Bank(lambda: row, resultat=declared).propose().dades == {"name": "a"}
+    for holder in (declared, declared | None, declared | Line):
+        team = create_model("Team", boss=(holder, ...))
+        for reply in ({"boss": row}, team(boss=row)):
+            assert Bank(lambda r=reply: r, resultat=team).propose().dades == {"boss": {"name": "a"}}
+
+
+class Found(BaseModel):
+    lines: list[Line] = []
+    text: str = ""
+
+
+@pytest.mark.parametrize(("writes", "state"), [(False, "no_disponible"), (True, "desconegut")])
+@pytest.mark.parametrize(
+    "reply",
+    [
+        {"error": "db down"},
+        {"detail": "db down"},
+        {"lines": [], "errors": ["db down"]},
+        httpx2.Response(500, text="db down"),
+        OSError("db down"),
+    ],
+    ids=repr,
+)
+def test_a_failure_is_not_an_empty_result(reply, writes, state):
+    result = Bank(lambda: reply, resultat=Found, escriu=writes).propose()
+    assert result.estat == state and "db down" not in result.contingut
+
+
+@pytest.mark.parametrize("reply", [{}, Found(), {"lines": []}, {"lines": [], "error": None}])
+def test_an_empty_result_is_a_result(reply):
+    assert Bank(lambda: reply, resultat=Found).propose().dades == {"lines": [], "text": ""}
+
+
+def test_a_declared_error_field_is_data():
+    job = create_model("Job", error=(str, ...))
+    assert Bank(lambda: {"error": "disk"}, resultat=job).propose().dades == {"error": "disk"}
+
+
+@pytest.mark.parametrize(("writes", "state"), [(False, "no_disponible"), (True, "completat")])
+def test_a_huge_result_is_replaced_by_its_size(writes, state):
+    result = Bank(lambda: {"text": "x" * 10**6}, resultat=Found, escriu=writes).propose()
+    assert result.estat == state and len(result.contingut) < 200
+    assert "el màxim és 50000" in result.contingut
+
+
+def test_a_huge_refusal_is_cut():
+    assert len(Bank(NoValid("x" * 10**6)).propose().missatge) == 2000
+
+
+def test_a_refusal_says_that_an_object_was_needed():
+    result = Bank(arguments=Basket, propietari=None).propose({"lines": ['{"title": "a"}']})
+    assert "«lines.0» ha de ser un objecte" in result.missatge
+
+
+class Bounded(BaseModel):
+    euros: int = Field(ge=1, le=500, description="Amount.")
+    rate: float | None = Field(None, gt=0, multiple_of=0.5)
+    lines: list[Line] = Field([], min_length=2)
+    price: Decimal = Decimal(0)
+    day: date | None = None
+
+
+def test_a_strict_tool_is_accepted_by_the_api_and_keeps_its_bounds():
+    def send(definition):
+        messages = [{"role": "user", "content": "hola"}]
+        client = crear_client(guio=["Hola."])
+        client.messages.create(model=MODEL, max_tokens=99, messages=messages, tools=[definition])
+
+    with pytest.raises(BadRequestError, match="not supported"):
+        send(tool(arguments=Bounded).definicio | {"strict": True})
+    bank = Bank(arguments=Bounded, strict=True, propietari=None)
+    [definition] = bank.guard.definicions(bank.session)
+    send(definition)
+    assert definition["strict"] is True
+    assert definition["input_schema"]["properties"]["euros"] == {
+        "type": "integer",
+        "description": "Amount. (maximum: 500, minimum: 1)",
+    }
+    assert "com a màxim 500" in bank.propose({"euros": 501}).missatge
+
+
+@pytest.mark.parametrize(
+    ("pattern", "sent"),
+    [
+        (r"\S", False),
+        (r"^\S+$", False),
+        ("[a-z]+", False),
+        ("(?i)^a$", False),
+        (r"^[a-z]\.$", True),
+    ],
+)
+def test_a_pattern_that_local_servers_refuse_is_described_and_still_enforced(pattern, sent):
+    bank = Bank(arguments=create_model("A", code=(str, Field(pattern=pattern))), propietari=None)
+    where = {"pattern": pattern} if sent else {"description": f"(pattern: {pattern})"}
+    assert bank.tool.definicio["input_schema"]["properties"]["code"] == {"type": "string"} | where
+    assert bank.propose({"code": " "}).codi == "string_pattern_mismatch"

@@ -5,9 +5,13 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from typing import Annotated
+from uuid import UUID, uuid4
 
+import httpx2
 import pytest
 from guarda.bank import Bank
+from pydantic import BaseModel, Field, SecretStr, StringConstraints
 
 from docubot.guarda import NoDisponible, NoValid, etapes
 from docubot.guarda.confirmacions import MAX_PER_USUARI, VIGENCIA
@@ -208,3 +212,114 @@ def test_pending_actions_are_limited_per_user_and_none_is_dropped():
     assert bank.guard.confirmar(bank.session, first.pendent).estat == "completat"
     bank.clock.avancar(VIGENCIA)
     assert all(bank.propose().pendent for _ in range(MAX_PER_USUARI))
+
+
+@pytest.mark.parametrize(
+    "error", [httpx2.ReadTimeout, httpx2.ConnectError, httpx2.RemoteProtocolError]
+)
+@pytest.mark.parametrize(
+    ("kind", "state"), [("read", "completat"), ("keyed", "completat"), ("blind", "desconegut")]
+)
+def test_an_http_clients_errors_count_as_no_answer(error, kind, state):
+    bank = Bank(error("secret"), escriu=kind != "read", idempotent=kind == "keyed")
+    assert bank.propose().estat == state
+
+
+@pytest.mark.parametrize("again", [{"id_crida": "t"}, {"clau": "k"}])
+@pytest.mark.parametrize("hook", ["regles", "propietari"])
+def test_a_write_that_was_done_is_not_judged_by_the_world_that_it_left(again, hook):
+    def slot_is_free(*_):
+        if bank.attempts:
+            raise NoValid("Slot taken.")
+
+    hooks = {"regles": slot_is_free, "propietari": lambda _: None if bank.attempts else "acme"}
+    bank = Bank(**{hook: hooks[hook]})
+    assert [bank.propose(**again).dades for _ in range(2)] == [{"euros": 10}] * 2
+    assert len(bank.attempts) == 1 and bank.propose().es_error
+
+
+def test_a_twin_that_finishes_while_the_rule_looks_is_not_reported_as_refused():
+    def slot_is_free(*_):
+        if twin:
+            twin.pop()()
+        if bank.attempts:
+            raise NoValid("Slot taken.")
+
+    bank, twin = Bank(regles=slot_is_free), [lambda: bank.propose(id_crida="t")]
+    assert (bank.propose(id_crida="t").estat, len(bank.attempts)) == ("completat", 1)
+
+
+def test_a_stored_result_is_not_given_to_a_user_who_lost_the_permission():
+    bank = Bank()
+    bank.propose(id_crida="t")
+    bank.users["ann"] = replace(bank.users["ann"], permisos=set())
+    assert bank.propose(id_crida="t").codi == "sense_permis"
+
+
+class Order(BaseModel):
+    euros: float
+    note: Annotated[str, StringConstraints(strip_whitespace=True)] = ""
+    tags: set[str] = Field(default_factory=set)
+    pin: SecretStr | None = None
+    trace: UUID = Field(default_factory=uuid4)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "same"),
+    [
+        ({}, {"note": ""}, True),
+        ({}, {"tags": [], "pin": None}, True),
+        ({}, {"euros": 10.0}, True),
+        ({"note": "a"}, {"note": " a "}, True),
+        ({"tags": ["a", "b"]}, {"tags": ["b", "a"]}, True),
+        ({}, {"note": "a"}, False),
+        ({"pin": "1"}, {"pin": "2"}, False),
+    ],
+)
+def test_a_duplicate_is_known_by_its_values_however_they_are_written(first, second, same):
+    bank = Bank(arguments=Order, propietari=None)
+    assert bank.propose({"euros": 10} | first).estat == "completat"
+    assert bool(bank.propose({"euros": 10} | second).pendent) == same
+
+
+def test_a_duplicate_can_be_approved_after_its_warning_has_lapsed():
+    bank = Bank()
+    bank.propose()
+    bank.clock.avancar(50)
+    pending = bank.propose().pendent
+    bank.clock.avancar(15)
+    assert bank.guard.confirmar(bank.session, pending).estat == "completat"
+
+
+def test_an_approval_does_not_cover_a_duplicate_that_it_was_not_warned_of():
+    bank = Bank(confirmacio=True)
+    both = [bank.propose().pendent for _ in range(2)]
+    assert [bank.guard.confirmar(bank.session, p).codi for p in both] == [None, "resum_canviat"]
+
+
+@pytest.mark.parametrize(
+    ("script", "decide", "state"),
+    [
+        ([], "confirmar", "completat"),
+        ([], "rebutjar", "no_autoritzat"),
+        ([NO], "confirmar", "no_valid"),
+        ([LOST, LOST], "confirmar", "desconegut"),
+    ],
+)
+def test_a_block_handled_again_gives_its_pending_action_and_then_its_ending(script, decide, state):
+    bank = Bank(*script, confirmacio=True, idempotent=True)
+    pending = bank.propose(id_crida="t").pendent
+    assert bank.propose(id_crida="t").pendent == pending
+    ending = getattr(bank.guard, decide)(bank.guard.obrir_sessio("ann"), pending.id)
+    attempts = len(bank.attempts)
+    assert (ending.estat, ending.id_crida) == (state, "t")
+    assert bank.propose(id_crida="t").tool_result() == ending.tool_result()
+    assert (len(bank.attempts), bank.guard.pendents(bank.session)) == (attempts, [])
+
+
+@pytest.mark.parametrize("forged", ["", "x", None, 7, ["x"], "\ud800", "' OR 1=1 --"])
+def test_an_id_from_a_form_that_is_no_pending_action_does_nothing(forged):
+    bank = Bank(confirmacio=True)
+    pending = bank.propose().pendent
+    assert bank.guard.confirmar(bank.session, forged).es_error
+    assert (bank.attempts, bank.guard.pendents(bank.session)) == ([], [pending])

@@ -13,6 +13,7 @@ from docubot.nubelia.eines import (
     CREAR_TIQUET,
     EINES_NUBELIA,
     LLISTAR_TIQUETS,
+    MODIFICAR_COMANDA,
     conversar,
     crear_guarda,
 )
@@ -53,6 +54,26 @@ def test_an_order_changes_only_once_its_price_is_approved(guard):
     assert "990 euros" in pending.resum and nubelia.obtenir_comanda(1042)["quantitat"] == 5
     assert guard.confirmar(session, pending).dades == {"numero": 1042, "quantitat": 66}
     assert nubelia.obtenir_comanda(1042)["quantitat"] == 66
+
+
+@pytest.mark.parametrize("change", ["estat = 'enviada'", "preu_euros = 500"])
+def test_an_order_that_changes_after_the_rules_is_refused_inside_the_transaction(change):
+    def rules_then_change(*arguments):
+        MODIFICAR_COMANDA.regles(*arguments)
+        with nubelia.connexio_escriptura() as connection:
+            connection.execute(f"UPDATE comandes SET {change} WHERE numero = 1042")
+
+    tool = replace(MODIFICAR_COMANDA, regles=rules_then_change, confirmacio=False, temps_limit=60)
+    guard = crear_guarda([tool])
+    result = guard.proposar(guard.obrir_sessio("marc"), tool.nom, {"numero": 1042, "quantitat": 8})
+    assert (result.estat, result.etapa) == ("no_valid", "execucio")
+    assert nubelia.obtenir_comanda(1042)["quantitat"] == 5
+
+
+def test_a_ticket_sent_again_with_an_empty_text_goes_to_the_user(guard):
+    session = guard.obrir_sessio("marc")
+    guard.proposar(session, "crear_tiquet", {"titol": "x"})
+    assert guard.proposar(session, "crear_tiquet", {"titol": "x", "text": ""}).pendent
 
 
 def test_sixteen_guards_on_one_key_open_one_ticket():

@@ -6,11 +6,9 @@ from pydantic import BaseModel, Field
 
 from docubot import nubelia
 from docubot.guarda import Context, Eina, NoTrobat, NoValid
-from docubot.nubelia.api_comandes import MODIFICABLE
+from docubot.nubelia.api_comandes import MAX_IMPORT, impediment
 from docubot.nubelia.eines.pont import MAX_NUMERO, TEMPS_LIMIT, client_de, remota
 from docubot.nubelia.operacions import Fila
-
-MAX_IMPORT = 1000  # euros
 
 
 class QuinaComanda(BaseModel):
@@ -39,15 +37,8 @@ def _comanda(arguments: QuinaComanda) -> Fila:
 
 
 def es_pot_modificar(canvi: CanviComanda, context: Context) -> None:
-    comanda = _comanda(canvi)
-    if comanda["estat"] != MODIFICABLE:
-        raise NoValid(f"La comanda ja està {comanda['estat']} i no es pot modificar.", "ja_enviada")
-    if canvi.quantitat * comanda["preu_euros"] > MAX_IMPORT:
-        raise NoValid(
-            f"Una comanda no pot passar de {MAX_IMPORT} euros: "
-            f"com a màxim, {MAX_IMPORT // comanda['preu_euros']} unitats.",
-            "limit_import",
-        )
+    if motiu := impediment(_comanda(canvi), canvi.quantitat):
+        raise NoValid(*motiu)
 
 
 def resumir_canvi(canvi: CanviComanda, context: Context) -> str:

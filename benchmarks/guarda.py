@@ -1,14 +1,15 @@
-"""What the guard adds to a call, as its audit file grows: `python benchmarks/guarda.py`.
+"""What the guard adds to a call, as its store and audit file grow: `python benchmarks/guarda.py`.
 
 The tool does nothing, so the figures are the guard's own: every stage, the thread that enforces
-the time-out, and a line appended to a real file. The yardstick is one request through the SDK
+the time-out, and the store, and a line appended to a real file. The store is first in memory and then in
+a file, where each write waits for the disk once. The yardstick is one request through the SDK
 to a constant mock, the least that any tool call already costs.
 """
 
 import itertools
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -29,7 +30,7 @@ class Order(BaseModel):
     note: str = ""
 
 
-def build_guard(audit: Path) -> Guarda:
+def build_guard(audit: Path, store: Path | None) -> Guarda:
     common: dict[str, Any] = {
         "descripcio": "",
         "arguments": Order,
@@ -44,7 +45,8 @@ def build_guard(audit: Path) -> Guarda:
         Eina(nom="write", escriu=True, idempotent=True, confirmacio=False, **common),
         Eina(nom="sensitive", escriu=True, idempotent=True, **common),
     ]
-    return Guarda(tools, usuaris={"ann": Usuari("ann", 1, {"orders"})}.get, auditoria=audit)
+    users = {"ann": Usuari("ann", 1, {"orders"})}
+    return Guarda(tools, usuaris=users.get, auditoria=audit, magatzem=store)
 
 
 def sdk_request() -> Callable[[], object]:
@@ -69,8 +71,8 @@ def median_ms(action: Callable[[], object]) -> float:
     return statistics.median(times) * 1000
 
 
-def main(audit: Path) -> None:
-    guard = build_guard(audit)
+def measure(audit: Path, store: Path | None, sizes: Iterable[int]) -> None:
+    guard = build_guard(audit, store)
     session = guard.obrir_sessio("ann")
     numbers = itertools.count()
 
@@ -88,15 +90,19 @@ def main(audit: Path) -> None:
         "10 MB refused": lambda note="x" * 10**7: call("write", "no_valid", note=note),
         "SDK on a mock": sdk_request(),
     }
-    print("Median ms a call (and as a share of the SDK request)")
+    print(
+        f"Store in {'a file' if store else 'memory'}: median ms a call (and as a share of the SDK request)"
+    )
     print(f"{'audit lines':>11}" + "".join(f"{name:>16}" for name in cases))
-    for size in SIZES:
+    for size in sizes:
         for _ in range(size - audit.read_bytes().count(b"\n")):
             call("write")  # real writes, so that the guard's memory of keys grows too
         times = [median_ms(action) for action in cases.values()]
         print(f"{size:>11,}" + "".join(f"{ms:>8.3f} ({ms / times[-1]:.2f}x)" for ms in times))
+    guard.magatzem.tancar()
 
 
 if __name__ == "__main__":
     with TemporaryDirectory() as folder:
-        main(Path(folder, "audit.jsonl"))
+        measure(Path(folder, "memory.jsonl"), None, SIZES)
+        measure(Path(folder, "file.jsonl"), Path(folder, "guard.db"), SIZES[:2])

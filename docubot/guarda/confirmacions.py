@@ -6,7 +6,7 @@ from typing import Any
 
 from .estats import Estat, NoAutoritzat, NoDisponible, Rebuig
 from .magatzem import Magatzem
-from .resultat import Pendent, Resultat
+from .resultat import JaAtesa, Pendent, Resultat
 
 VIGENCIA = 300  # segons
 MAX_PER_USUARI = 20
@@ -29,17 +29,14 @@ class Confirmacio:
     crida: str
     pendent: Pendent
     aprovada: int | None
-    rebuig: str | None
+    final: str | None
 
     def exigir(self, ara: float) -> Pendent:
         """L'acció, si té un sí que encara val. Si no, atura la crida i diu per què."""
         if self.aprovada == 0:
             raise NoAutoritzat("No s'ha fet: l'usuari no ho ha aprovat.", "rebutjada")
-        if self.rebuig:
-            estat, missatge, codi = json.loads(self.rebuig)
-            rebuig = Rebuig(missatge, codi)
-            rebuig.estat = Estat(estat)
-            raise rebuig
+        if self.final:
+            raise JaAtesa(self.final)
         if self.pendent.caduca <= ara:
             raise NoAutoritzat("No s'ha fet: la confirmació ha caducat.", "confirmacio_caducada")
         if self.aprovada is None:
@@ -93,12 +90,12 @@ class Confirmacions:
         return _llegir(files[0])
 
     def gastar(self, pendent: Pendent, resultat: Resultat) -> None:
-        """Un sí val per a un sol intent: si no s'ha completat, no es completarà més tard."""
+        """Un sí val per a un sol intent: acabi com acabi, aquest és el final de la crida."""
         with self.magatzem.transaccio() as db:
-            rebuig = json.dumps([resultat.estat, resultat.missatge, resultat.codi])
-            db.execute("UPDATE confirmacions SET rebuig = ? WHERE id = ?", (rebuig, pendent.id))
+            final = resultat.en_json()
+            db.execute("UPDATE confirmacions SET final = ? WHERE id = ?", (final, pendent.id))
 
 
 def _llegir(fila: Any) -> Confirmacio:
     pendent = Pendent(**json.loads(fila["pendent"]))
-    return Confirmacio(fila["crida"], pendent, fila["aprovada"], fila["rebuig"])
+    return Confirmacio(fila["crida"], pendent, fila["aprovada"], fila["final"])

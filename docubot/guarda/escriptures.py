@@ -1,6 +1,5 @@
 """El llibre de les escriptures: cadascuna s'hi apunta abans de fer-se, i després, com ha anat."""
 
-import json
 import time
 from dataclasses import dataclass, replace
 from hashlib import sha256
@@ -30,7 +29,7 @@ class Escriptura:
     accio: str  # la mateixa per a dues crides que demanen el mateix
     clau: str
 
-    dades: str | None = None  # ja s'ha fet, amb aquest resultat
+    final: str | None = None  # ja s'ha fet, amb aquest resultat
     dubtosa: bool = False  # va començar, i no en sabem el final
     en_curs: bool = False  # algú fa aquesta mateixa acció ara mateix
     avis: str = ""  # és nova, però en podria duplicar una altra
@@ -50,12 +49,12 @@ class Escriptures:
         )
         if seva and seva["accio"] != nova.accio:
             raise NoValid("No s'ha fet: aquesta clau ja és d'una altra acció.", "clau_reutilitzada")
-        if seva and seva["dades"]:
-            return replace(nova, clau=seva["clau"], dades=seva["dades"])
+        if seva and seva["final"]:
+            return replace(nova, clau=seva["clau"], final=seva["final"])
 
         obertes = self.magatzem.files(
             """SELECT *, en_curs_fins > ? AS en_curs FROM escriptures
-               WHERE usuari = ? AND eina = ? AND dades IS NULL AND moment > ? ORDER BY moment""",
+               WHERE usuari = ? AND eina = ? AND final IS NULL AND moment > ? ORDER BY moment""",
             *(time.time(), nova.usuari, nova.eina, ara - DUBTE),
         )
         iguals = [fila for fila in obertes if fila["accio"] == nova.accio]
@@ -70,7 +69,7 @@ class Escriptures:
         return replace(nova, avis=AVIS_REPETIDA) if repetida else nova
 
     def comencar(self, e: Escriptura, segons: float) -> None:
-        """Si el procés mor a partir d'ara, en queda una fila sense `dades`: un final desconegut."""
+        """Si el procés mor a partir d'ara, en queda una fila sense `final`: un `desconegut`."""
         with self.magatzem.transaccio() as db:
             fins, ara = time.time() + segons, self.magatzem.rellotge()
             db.execute(
@@ -82,12 +81,12 @@ class Escriptures:
         """D'una escriptura que sabem que no s'ha fet no en queda res: es pot tornar a provar."""
         with self.magatzem.transaccio() as db:
             if resultat.estat in (Estat.COMPLETAT, Estat.DESCONEGUT):
-                dades = None if resultat.dades is None else json.dumps(resultat.dades)
+                final = None if resultat.es_error else resultat.en_json()
                 db.execute(
-                    """UPDATE escriptures SET dades = coalesce(dades, ?), en_curs_fins = 0,
+                    """UPDATE escriptures SET final = coalesce(final, ?), en_curs_fins = 0,
                        moment = ? WHERE usuari = ? AND clau = ?""",
-                    (dades, self.magatzem.rellotge(), e.usuari, e.clau),
+                    (final, self.magatzem.rellotge(), e.usuari, e.clau),
                 )
             else:
-                oblidar = "DELETE FROM escriptures WHERE usuari = ? AND clau = ? AND dades IS NULL"
+                oblidar = "DELETE FROM escriptures WHERE usuari = ? AND clau = ? AND final IS NULL"
                 db.execute(oblidar, (e.usuari, e.clau))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from enum import StrEnum
-from typing import Any
 
 
 class Estat(StrEnum):
@@ -57,10 +56,3 @@ class Desconegut(Rebuig):
 
     def __init__(self, codi: str) -> None:
         super().__init__("No se sap si l'acció s'ha fet o no. Repetir-la la podria duplicar.", codi)
-
-
-class JaFeta(Exception):
-    """Aquesta escriptura ja s'havia fet: no cal res més que tornar-ne les `dades`."""
-
-    def __init__(self, dades: dict[str, Any]) -> None:
-        self.dades = dades

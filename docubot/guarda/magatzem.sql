@@ -5,13 +5,13 @@ CREATE TABLE IF NOT EXISTS escriptures (
     eina TEXT NOT NULL,
     accio TEXT NOT NULL,         -- l'empremta de qui fa què
     clau TEXT NOT NULL,          -- la que rep el servei
-    dades TEXT,                  -- el resultat, en JSON; NULL mentre no sabem si s'ha fet
+    final TEXT,                  -- el resultat, en JSON; NULL mentre no sabem si s'ha fet
     en_curs_fins REAL NOT NULL,  -- després d'aquesta hora, ja no l'espera ningú
     moment REAL NOT NULL
 );
 CREATE INDEX IF NOT EXISTS per_clau ON escriptures (usuari, clau);
 CREATE INDEX IF NOT EXISTS per_accio ON escriptures (accio, moment);
-CREATE INDEX IF NOT EXISTS obertes ON escriptures (usuari, eina, moment) WHERE dades IS NULL;
+CREATE INDEX IF NOT EXISTS obertes ON escriptures (usuari, eina, moment) WHERE final IS NULL;
 
 -- Una fila per a cada crida que s'ha preguntat a una persona.
 CREATE TABLE IF NOT EXISTS confirmacions (
@@ -20,7 +20,7 @@ CREATE TABLE IF NOT EXISTS confirmacions (
     usuari TEXT NOT NULL,
     pendent TEXT NOT NULL,       -- el `Pendent`, en JSON
     aprovada INTEGER,            -- NULL fins que l'usuari decideix
-    rebuig TEXT,                 -- si, un cop aprovada, no s'ha completat: [estat, missatge, codi]
+    final TEXT,                  -- el resultat, en JSON, de l'acció aprovada
     moment REAL NOT NULL
 );
 CREATE INDEX IF NOT EXISTS per_decidir ON confirmacions (usuari, moment) WHERE aprovada IS NULL;

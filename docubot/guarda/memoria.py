@@ -4,7 +4,6 @@ Mirem què en diu el magatzem, passem les etapes sense bloquejar ningú i, abans
 comprovem que encara diu el mateix. Si no, algú s'ha avançat, i la crida torna a començar.
 """
 
-import json
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -14,10 +13,10 @@ from .auditoria import log
 from .confirmacions import Confirmacions
 from .crida import Antecedents, Crida
 from .escriptures import Escriptura, Escriptures, empremta
-from .estats import Desconegut, JaFeta, NoDisponible, Rebuig
+from .estats import Desconegut, NoDisponible, Rebuig
 from .forma import essencia
 from .magatzem import Magatzem
-from .resultat import Pendent, Resultat
+from .resultat import JaAtesa, Pendent, Resultat
 from .sessio import Context
 
 
@@ -36,8 +35,8 @@ class Memoria:
             time.sleep(0.01)
             confirmacio, escriptura = self._antecedents(crida)
         crida.antecedents, crida.escriptura = (confirmacio, escriptura), escriptura
-        if escriptura and escriptura.dades:
-            raise JaFeta(json.loads(escriptura.dades))
+        if escriptura and escriptura.final:
+            raise JaAtesa(escriptura.final)
         if confirmacio:
             crida.aprovada = confirmacio.exigir(crida.inici)
         if escriptura and escriptura.dubtosa and not crida.eina.idempotent:
@@ -56,15 +55,14 @@ class Memoria:
 
     def acabar(self, crida: Crida, resultat: Resultat) -> None:
         """No llança res: l'acció ja s'ha fet, i amagar-ne el resultat seria pitjor."""
-        gastada = crida.aprovada if resultat.es_error else None
-        if not (crida.comencada or gastada):
+        if not (crida.comencada or crida.aprovada):
             return
         try:
             with self.magatzem.transaccio():
                 if crida.escriptura and crida.comencada:
                     self.escriptures.acabar(crida.escriptura, resultat)
-                if gastada:
-                    self.confirmacions.gastar(gastada, resultat)
+                if crida.aprovada:
+                    self.confirmacions.gastar(crida.aprovada, resultat)
         except sqlite3.Error:
             log.error("No puc desar com ha acabat una crida: constarà com a desconeguda.")
 

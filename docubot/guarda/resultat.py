@@ -59,5 +59,18 @@ class Resultat:
         }
         return {**bloc, "is_error": True} if self.es_error else bloc
 
+    def en_json(self) -> str:
+        """El que cal desar per poder donar el mateix resultat un altre cop."""
+        camps = ("estat", "dades", "missatge", "etapa", "codi")
+        return json.dumps({camp: getattr(self, camp) for camp in camps})
+
     def __repr__(self) -> str:
         return f"[aturada a {self.etapa}] {self.contingut}" if self.etapa else self.contingut
+
+
+class JaAtesa(Exception):
+    """Aquesta crida ja té un final, desat al magatzem: només cal tornar-lo."""
+
+    def __init__(self, final: str) -> None:
+        camps = json.loads(final)
+        self.camps = camps | {"estat": Estat(camps["estat"])}

@@ -12,12 +12,12 @@ from .confirmacions import CalConfirmar
 from .crida import BlocToolUse, Crida
 from .eina import AraODespres, Eina
 from .escriptures import AVIS_DUBTE
-from .estats import Desconegut, Estat, JaFeta, NoDisponible, Rebuig
+from .estats import Desconegut, Estat, NoDisponible, Rebuig
 from .etapes import Etapes
 from .fils import esperar
 from .magatzem import Magatzem
 from .memoria import Memoria
-from .resultat import Pendent, Resultat
+from .resultat import JaAtesa, Pendent, Resultat
 from .sessio import Sessio, Usuari
 
 if TYPE_CHECKING:
@@ -66,8 +66,8 @@ class Guarda:
             self.etapes.execucio(crida.a("execucio"))
             self.etapes.minimitzacio(crida.a("minimitzacio"))
             resultat = Resultat(id_crida=crida.id, estat=Estat.COMPLETAT, dades=crida.dades)
-        except JaFeta as abans:
-            resultat = Resultat(id_crida=crida.id, estat=Estat.COMPLETAT, dades=abans.dades)
+        except JaAtesa as abans:
+            resultat = Resultat(id_crida=crida.id, **abans.camps)
         except Exception as error:
             if self.memoria.algu_s_ha_avancat(crida):
                 return self.sequencia(crida)

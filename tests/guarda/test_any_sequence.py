@@ -13,7 +13,8 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from docubot import nubelia
-from docubot.guarda import Context, Guarda, Usuari, etapes
+from docubot.guarda import Context, Usuari, etapes
+from docubot.guarda.auditoria import Auditoria
 from docubot.guarda.estats import Desconegut
 from docubot.guarda.etapes import Etapes
 
@@ -142,16 +143,6 @@ def anybody(self, crida):
     crida.context = Context(Usuari(user, CUSTOMER[user], ()))
 
 
-def no_rules(self, crida, real=Etapes.regles):
-    tool = crida.eina
-    rules = tool.regles
-    object.__setattr__(tool, "regles", None)  # the stage also makes the key, which stays
-    try:
-        real(self, crida)
-    finally:
-        object.__setattr__(tool, "regles", rules)
-
-
 def retry_without_key(self, crida):
     run = partial(crida.eina.executar, crida.arguments, Context(crida.context.usuari))
     for _ in range(3):
@@ -174,11 +165,11 @@ def return_everything(self, crida):
         (Etapes, "nom", any_name, "name:"),
         (Etapes, "forma", any_shape, "shape:"),
         (Etapes, "autoritzacio", anybody, "authorisation:"),
-        (Etapes, "regles", no_rules, "rules:"),
+        (Etapes, "regles", lambda self, crida: None, "rules:"),
         (Etapes, "confirmacio", lambda self, crida: None, "confirmation:"),
         (Etapes, "execucio", retry_without_key, "duplicate:"),
         (Etapes, "minimitzacio", return_everything, "leak:"),
-        (Guarda, "_anotar", lambda self, crida, resultat: resultat, "audit:"),
+        (Auditoria, "anotar", lambda self, linia: None, "audit:"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -97,6 +97,7 @@ def uv_settings(pip_location: list[str]) -> dict[str, str]:
         "UV_INSECURE_HOST": " ".join(pip["trusted_hosts"]),
         "UV_NO_CACHE": "" if pip["cache_dir"] else "1",
         "UV_NO_CONFIG": "1",
+        "UV_PYTHON_DOWNLOADS": "never",
         "UV_SYSTEM_CERTS": "1",
         "SSL_CERT_FILE": pip["cert"],
         "SSL_CLIENT_CERT": pip["client_cert"],

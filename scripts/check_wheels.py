@@ -24,7 +24,11 @@ PLATFORMS = {
 
 def problem(requirements, platform, version):
     command = [sys.executable, "-m", "uv", "pip", "compile", "-", "--only-binary=:all:"]
-    target = ["--no-python-downloads", f"--python-platform={platform}", f"--python-version={version}"]
+    target = [
+        "--no-python-downloads",
+        f"--python-platform={platform}",
+        f"--python-version={version}",
+    ]
     done = subprocess.run(
         [*command, *target, "--constraints=requirements.txt"],
         input="\n".join(requirements),

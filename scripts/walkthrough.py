@@ -13,8 +13,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import closing, suppress
+from http.client import HTTPConnection
 from pathlib import Path
-from urllib.request import ProxyHandler, Request, build_opener
 
 ROOT = Path(__file__).resolve().parents[1]
 SOURCES = ["docubot", "notebooks", "exercises", "solutions", "scripts"]
@@ -22,7 +23,7 @@ FILES = ["start.py", "pyproject.toml", "requirements.txt", "README.md", "LICENSE
 EXERCISE = "01_llistar_projectes.ipynb"
 PYTHON = ".venv/Scripts/python.exe" if os.name == "nt" else ".venv/bin/python"
 TEXT = {"stdin": subprocess.DEVNULL, "encoding": "utf-8", "errors": "replace"}
-ADDRESS = re.compile(r"(http://127\.0\.0\.1:[1-9]\d*)/\S*(token=\w+)\s")
+ADDRESS = re.compile(r"http://127\.0\.0\.1:([1-9]\d*)/\S*(token=\w+)\s")
 RUN_ALL = """
 import nbclient, nbformat, sys
 notebook = nbformat.read(sys.argv[1], 4)
@@ -49,6 +50,12 @@ def start(folder, *arguments, status=0):
     return run(folder, sys.executable, "start.py", *arguments, status=status)
 
 
+def request(address, method, what):
+    with closing(HTTPConnection("127.0.0.1", int(address[1]), timeout=120)) as connection:
+        connection.request(method, f"/api/{what}?{address[2]}")
+        return connection.getresponse().read()
+
+
 def open_lab(folder):
     """Starts JupyterLab, asks it what its folder holds, and stops it."""
     command = [sys.executable, "start.py", "--no-browser", "--ip=127.0.0.1", "--port=0"]
@@ -58,16 +65,19 @@ def open_lab(folder):
         subprocess.Popen(command, cwd=folder, stdout=output, stderr=output, **TEXT) as server,
     ):
         try:
-            while not (found := ADDRESS.search(said := log.read_text("utf-8", "replace"))):
-                assert server.poll() is None, said
+            listing = None
+            while listing is None:
                 time.sleep(0.1)
-            fetch = build_opener(ProxyHandler({})).open
-            listing = json.load(fetch(f"{found[1]}/api/contents?{found[2]}"))
-            fetch(Request(f"{found[1]}/api/shutdown?{found[2]}", method="POST"))
+                said = log.read_text("utf-8", "replace")
+                assert server.poll() is None, said
+                if found := ADDRESS.search(said):
+                    with suppress(ConnectionRefusedError):  # it is printed before it listens
+                        listing = request(found, "GET", "contents")
+            request(found, "POST", "shutdown")
             server.wait(120)
         finally:
             server.kill()
-    return {entry["name"] for entry in listing["content"]}
+    return {entry["name"] for entry in json.loads(listing)["content"]}
 
 
 def walk(home):

@@ -12,14 +12,22 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 ROOT = Path(__file__).parents[1]
 
 
+def masters() -> list[Path]:
+    """Only the course's own files: any other notebook lying there may hold answers."""
+    patterns = [
+        "notebooks/[0-9][0-9]_*.ipynb",
+        "notebooks/img/[!.]*.*",
+        "solutions/[0-9][0-9]_*.ipynb",
+    ]
+    return [path for pattern in patterns for path in ROOT.glob(pattern) if "-Copy" not in path.stem]
+
+
 def version(release: str) -> str:
     """pip skips a wheel whose version it already has, so a new exercise must change it."""
+    code = [path for path in ROOT.glob("docubot/**/[!.]*.*") if path.suffix != ".pyc"]
     digest = hashlib.sha256()
-    for folder in ("docubot", "notebooks", "solutions"):
-        for path in sorted((ROOT / folder).rglob("*")):
-            name = path.relative_to(ROOT)
-            if path.is_file() and not any(part.startswith((".", "__py")) for part in name.parts):
-                digest.update(name.as_posix().encode() + path.read_bytes())
+    for path in filter(Path.is_file, sorted([ROOT / "pyproject.toml", *code, *masters()])):
+        digest.update(path.relative_to(ROOT).as_posix().encode() + path.read_bytes())
     return f"{release}+c{digest.hexdigest()[:8]}"
 
 
@@ -28,18 +36,18 @@ class FreshExercises(BuildHookInterface):
         self.scratch = TemporaryDirectory()
         if version == "editable":
             return
-        for lesson in ROOT.glob("notebooks/*.ipynb"):
+        make_starter = runpy.run_path(str(ROOT / "docubot/classroom/starters.py"))["make_starter"]
+        for master in masters():
+            name = master.relative_to(ROOT).as_posix().replace("solutions/", "exercises/")
             try:
-                json.loads(lesson.read_bytes())["cells"]
-            except (ValueError, LookupError, TypeError):
-                raise SystemExit(f"El quadern {lesson} està malmès: no el reparteixo.") from None
-        starters = runpy.run_path(str(ROOT / "docubot/classroom/starters.py"))
-        for solution in ROOT.glob("solutions/[0-9][0-9]_*.ipynb"):
-            if "-Copy" not in solution.stem:
-                starter = Path(self.scratch.name, solution.name)
-                starter.write_bytes(starters["make_starter"](solution))
-                target = f"docubot/course/exercises/{solution.name}"
-                build_data["force_include"][str(starter)] = target
+                if master.parent.name == "solutions":
+                    starter, master = make_starter(master), Path(self.scratch.name, master.name)
+                    master.write_bytes(starter)
+                elif master.suffix == ".ipynb":
+                    json.loads(master.read_bytes())["cells"]
+            except (ValueError, LookupError, TypeError) as error:
+                raise SystemExit(f"No puc repartir {master}: està malmès. {error}") from None
+            build_data["force_include"][str(master)] = f"docubot/course/{name}"
 
     def finalize(self, *_: Any) -> None:
         self.scratch.cleanup()

@@ -1,19 +1,26 @@
-"""start.py's decisions, with the commands that it would run recorded instead."""
+"""start.py's decisions. tests/install/ runs it for real."""
 
 import importlib.util
 import shutil
-import tomllib
+import subprocess
+import sys
+import threading
+import zipfile
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 
 import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
+from uv import find_uv_bin
 
 ROOT = Path(__file__).parents[1]
+SCHOOLS_OWN = "escola==1+aula"  # no public index can hold a local version
 
 
 @pytest.fixture
-def start(tmp_path, monkeypatch):
+def start(tmp_path):
     folder = tmp_path / "el meu curs à"
     folder.mkdir()
     for name in ["start.py", "pyproject.toml", "requirements.txt"]:
@@ -21,42 +28,94 @@ def start(tmp_path, monkeypatch):
     spec = importlib.util.spec_from_file_location("start", folder / "start.py")
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
-    module.installs, module.pip_exit_code = 0, 0
-
-    def call(command, **_):
-        if "venv" in command:
-            module.PYTHON.parent.mkdir(parents=True)
-            module.PYTHON.touch()
-        module.installs += "install" in command
-        return module.pip_exit_code if "install" in command else 0
-
-    monkeypatch.setattr(module.subprocess, "call", call)
     return module
 
 
-def test_a_second_start_skips_the_install_until_the_pins_change(start):
-    start.install("requirements.txt")
-    start.install("requirements.txt")
-    assert start.installs == 1
-    (start.ROOT / "requirements.txt").write_text("anthropic==9\n")
-    start.install("requirements.txt")
-    assert start.installs == 2
+@pytest.fixture
+def installed(start):
+    """The names that start.py asks its installer for."""
+    names = []
+    start.install_packages = lambda *steps: names.extend(s.split(">")[0] for s in sum(steps, []))
+    return names
 
 
-def test_a_failed_install_is_said_and_tried_again(start):
-    start.pip_exit_code = 1
-    with pytest.raises(SystemExit, match="ha fallat"):
-        start.install("requirements.txt")
-    start.pip_exit_code = 0
-    start.install("requirements.txt")
-    assert start.installs == 2
+def test_a_second_start_installs_nothing_until_the_pins_change(start, installed):
+    start.install("lab")
+    installed.clear()
+    start.install("ask")
+    assert installed == []
+    start.PINS.write_text("anthropic==9\n")
+    start.install("lab")
+    assert {"anthropic", "--editable"} <= set(installed)
 
 
-def test_the_pins_satisfy_the_project():
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-    lines = (ROOT / "requirements.txt").read_text("utf-8").splitlines()
-    pins = dict(line.split(" ;")[0].split("==") for line in lines if not line.startswith("#"))
-    for wanted in map(
-        Requirement, sum(project["optional-dependencies"].values(), project["dependencies"])
-    ):
-        assert pins[canonicalize_name(wanted.name)] in wanted.specifier
+@pytest.mark.parametrize(
+    ("command", "extra"),
+    [("check", "matplotlib"), ("grade", "matplotlib"), ("book", "sphinx"), ("test", "mypy")],
+)
+def test_an_extra_waits_for_its_first_use(start, installed, command, extra):
+    start.install("lab")
+    assert extra not in installed
+    installed.clear()
+    start.install(command)
+    assert extra in installed
+    assert "anthropic" not in installed
+
+
+def test_a_failed_install_says_why_and_is_tried_again(start, capsys):
+    def offline(*_):
+        raise subprocess.CalledProcessError(1, "pip", stderr=b"No route")
+
+    start.install_packages = offline
+    for _ in range(2):
+        with pytest.raises(SystemExit, match="ha fallat"):
+            start.install("lab")
+        assert "No route" in capsys.readouterr().err
+
+
+def test_the_pins_satisfy_the_project(start):
+    pins = [Requirement(line) for line in start.PINS.read_text("utf-8").splitlines()]
+    for wanted in map(Requirement, start.needs("test") | start.needs("handout")):
+        ours = [pin for pin in pins if pin.name == canonicalize_name(wanted.name)]
+        assert any(next(iter(pin.specifier)).version in wanted.specifier for pin in ours), wanted
+
+
+@pytest.fixture
+def school(start, tmp_path):
+    """An index with one package that no other has, and an empty .venv that already holds uv."""
+    (folder := tmp_path / "simple/escola").mkdir(parents=True)
+    with zipfile.ZipFile(folder / "escola-1+aula-py3-none-any.whl", "w") as wheel:
+        wheel.writestr("escola.py", "print('de la nostra aula')")
+        info = "escola-1+aula.dist-info"
+        wheel.writestr(f"{info}/METADATA", "Metadata-Version: 2.1\nName: escola\nVersion: 1+aula\n")
+        wheel.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
+        wheel.writestr(f"{info}/RECORD", "")
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", start.VENV], check=True)
+    shutil.copy(find_uv_bin(), start.UV)
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with HTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+@pytest.mark.parametrize(
+    ("file", "variables", "with_uv"),
+    [
+        ("[global]\nindex-url = @/simple", {}, True),
+        ("[install]\nindex-url = @/simple\n[global]\nindex-url = @/old", {}, True),
+        ("[global]\nindex-url = @/old", {"PIP_INDEX_URL": "@/simple"}, True),
+        ("[global]\nindex-url = @/old\nextra-index-url =\n  @/older\n  @/simple", {}, True),
+        ("[global]\nno-index = true", {"PIP_FIND_LINKS": "@/simple/escola/"}, False),
+    ],
+)
+def test_a_schools_index_is_honoured(start, school, file, variables, with_uv, monkeypatch, capsys):
+    for name in ("PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "PIP_FIND_LINKS", "PIP_NO_INDEX"):
+        monkeypatch.delenv(name, raising=False)
+    (settings := start.ROOT / "pip.conf").write_text(file.replace("@", school))
+    for name, value in (variables | {"PIP_NO_CACHE_DIR": "1"}).items():
+        monkeypatch.setenv(name, value.replace("@", school))
+    monkeypatch.setenv("PIP_CONFIG_FILE", str(settings))
+    start.install_packages([SCHOOLS_OWN])
+    assert b"de la nostra aula" in start.quietly(start.PYTHON, "-c", "import escola")
+    assert ("amb pip" not in capsys.readouterr().err) == with_uv

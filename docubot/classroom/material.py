@@ -26,20 +26,15 @@ def course_root() -> Path:
 def course_files(folders: tuple[str, ...] = FOR_STUDENTS) -> list[Path]:
     """The notebooks and images of these folders, relative to the course's root."""
     root = course_root()
+    sources = {"exercises": "solutions"} if (root / "solutions").is_dir() else {}
     return [
-        path.relative_to(root)
+        folder / path.relative_to(source)
         for folder in folders
+        for source in [root / sources.get(folder, folder)]
         for pattern in ("[0-9][0-9]_*.ipynb", "img/[!.]*.*")
-        for path in sorted((root / folder).glob(pattern))
-        if not _own_work(path)
+        for path in sorted(source.glob(pattern))
+        if "-Copy" not in path.stem  # JupyterLab's duplicates
     ]
-
-
-def _own_work(path: Path) -> bool:
-    """JupyterLab's duplicates, and an exercise that someone saved under another name."""
-    solutions = path.parents[1] / "solutions"
-    is_exercise = path.parent.name == "exercises" and solutions.is_dir()
-    return "-Copy" in path.stem or (is_exercise and not (solutions / path.name).is_file())
 
 
 def handout(name: Path) -> bytes:

@@ -1,15 +1,13 @@
-"""The course as someone gets it with no checkout: from a wheel, and from a git URL.
+"""The course as an instructor hands it out and a student gets it, through start.py.
 
-Each new environment installs docubot alone and borrows the dependencies of the one that runs the
-tests, so that nothing is downloaded. The slow part, using the course, is done on the git install;
-the wheel is held to install the very same files.
+Every environment is new and borrows nothing, so these tests need the package index.
 """
 
+import json
+import re
+import runpy
 import shutil
-import subprocess
 import sys
-import sysconfig
-import venv
 import zipfile
 from pathlib import Path
 
@@ -18,149 +16,133 @@ import unix_sockets
 
 ROOT = Path(__file__).parents[2]
 SOLUTION = ROOT / "solutions/01_llistar_projectes.ipynb"
-CHECKOUT = ["docubot", "notebooks", "exercises", "solutions", "scripts", "tests"]
-
-
-def run(*command, cwd, status=0):
-    done = subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8", errors="replace")
-    assert done.returncode == status, done.stdout + done.stderr
-    return done.stdout + done.stderr
-
-
-class Environment:
-    def __init__(self, folder, *requirement):
-        venv.create(folder)
-        paths = sysconfig.get_paths("venv", {"base": folder, "platbase": folder})
-        self.home, self.scripts, self.packages = (
-            folder.parent,
-            Path(paths["scripts"]),
-            Path(paths["purelib"]),
-        )
-        # A folder named in a .pth file is only added to the path: its own .pth files, such as the
-        # one that points to the checkout, are not read.
-        (self.packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"), "utf-8")
-        options = [
-            "--no-deps",
-            "--no-index",
-            "--no-build-isolation",
-            "--ignore-installed",
-            "--no-compile",
-        ]
-        self.run("python", "-m", "pip", "install", *options, *requirement)
-
-    def run(self, program, *arguments, status=0):
-        return run(self.scripts / program, *arguments, cwd=self.home, status=status)
-
-    def files(self):
-        files = (p for p in self.packages.glob("docubot/**/*.*") if p.suffix != ".pyc")
-        return {path.relative_to(self.packages).as_posix(): path.read_bytes() for path in files}
+walkthrough = runpy.run_path(str(ROOT / "scripts/walkthrough.py"))
+run, start, open_lab, PYTHON = map(walkthrough.get, ["run", "start", "open_lab", "PYTHON"])
+IMPORT = re.compile(
+    r"^ *(?:from (\w+)[\w.]* import |import (\w+)[\w.]*(?: as \w+)?(?: *#.*)?$)", re.M
+)
 
 
 @pytest.fixture(scope="module")
 def home(tmp_path_factory):
-    home = tmp_path_factory.mktemp("install") / "casa de la Núria"
-    home.mkdir()
-    return home
+    return tmp_path_factory.mktemp("install") / "casa de l'Íngrid"
 
 
 @pytest.fixture(scope="module")
 def checkout(home):
-    checkout = home / "repositori del curs"
-    for name in CHECKOUT:
-        litter = shutil.ignore_patterns("__pycache__", ".ipynb_checkpoints")
-        shutil.copytree(ROOT / name, checkout / name, ignore=litter)
-    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore", ".gitattributes"):
-        shutil.copy(ROOT / name, checkout)
-    (checkout / "exercises/.ipynb_checkpoints").mkdir()
-    shutil.copy(SOLUTION, checkout / "exercises/.ipynb_checkpoints")
+    checkout = walkthrough["copy_course"](home / "repositori del curs")
+    for folder in ("exercises", "notebooks", "notebooks/.ipynb_checkpoints"):
+        (checkout / folder).mkdir(exist_ok=True)
+        shutil.copy(SOLUTION, checkout / folder / "la meva solució.ipynb")
     shutil.copy(SOLUTION, checkout / "exercises")  # someone has solved it in place
-    shutil.copy(SOLUTION, checkout / "exercises/01_el_meu.ipynb")
+    start(checkout, "handout")
     return checkout
 
 
 @pytest.fixture(scope="module")
-def wheel(checkout):
-    run(sys.executable, "-m", "build", "--no-isolation", cwd=checkout)  # by way of the sdist
-    return next(checkout.glob("dist/*.whl"))
+def student(home, checkout):
+    (student := home / "alumna").mkdir()
+    saved_as_text = (checkout / "dist/start.py").read_bytes().replace(b"\n", b"\r\n")
+    (student / "start.py").write_bytes(saved_as_text)
+    assert open_lab(student) == {"notebooks", "exercises"}
+    return student
 
 
-@pytest.fixture(scope="module")
-def installed(home, checkout):
-    if not shutil.which("git"):
-        pytest.skip("needs git")
-    author = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
-    run("git", "init", cwd=checkout)
-    run("git", "add", ".", cwd=checkout)
-    run("git", *author, "commit", "--no-gpg-sign", "--no-verify", "-m", "Course", cwd=checkout)
-    environment = Environment(home / "entorn git", f"git+{checkout.as_uri()}")
-    environment.run("docubot", "init", "el meu curs")
-    return environment
+def python(student, *arguments):
+    return run(student / "el_meu_curs/notebooks", student / ".docubot" / PYTHON, *arguments)
 
 
-def test_the_wheel_carries_the_course_and_no_answer(wheel):
-    names = zipfile.ZipFile(wheel).namelist()
-    course = {name.removeprefix("docubot/course/") for name in names if "/course/" in name}
-    expected = [
-        *ROOT.glob("notebooks/*.ipynb"),
-        *ROOT.glob("notebooks/img/*"),
-        *ROOT.glob("exercises/*.ipynb"),
-    ]
-    assert course == {path.relative_to(ROOT).as_posix() for path in expected}
-    assert all(name.startswith("docubot") for name in names)
-    assert [name for name in names if "solutions" in name or "answers" in name] == []
-    exercise = f"exercises/{SOLUTION.name}"
-    shipped = zipfile.ZipFile(wheel).read(f"docubot/course/{exercise}")
-    assert shipped == (ROOT / exercise).read_bytes()
+def files(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
 
 
-def test_a_wheel_installs_the_same_as_a_git_url(home, wheel, installed):
-    from_wheel = Environment(home / "entorn wheel", wheel)
-    assert from_wheel.files() == installed.files()
-    from_wheel.run("docubot", "init", "un altre curs")
-    assert (home / "un altre curs/notebooks/img/viatge.svg").exists()
+def test_the_handout_carries_the_course_and_no_answer(student):
+    (wheel,) = student.glob(".docubot/*.whl")
+    shipped = files(wheel)
+    patterns = ["notebooks/*.ipynb", "notebooks/img/*", "exercises/*.ipynb"]
+    assert {name: data for name, data in shipped.items() if "/course/" in name} == {
+        f"docubot/course/{path.relative_to(ROOT).as_posix()}": path.read_bytes()
+        for pattern in patterns
+        for path in ROOT.glob(pattern)
+    }
+    assert all(name.startswith("docubot") for name in shipped)
+    assert [name for name in shipped if "solutions" in name or "answers" in name] == []
 
 
-def test_an_editable_install_holds_no_copy_of_the_course(home, checkout):
-    editable = Environment(home / "entorn editable", "--editable", checkout)
-    where = "from docubot.classroom.material import course_root; print(course_root().as_uri())"
-    assert editable.run("python", "-c", where).strip() == checkout.resolve().as_uri()
-    assert editable.files() == {}
+def test_a_source_distribution_builds_the_same_wheel(checkout, tmp_path):
+    run(checkout, sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path)
+    (direct,) = checkout.glob("dist/*.whl")
+    assert files(tmp_path / direct.name) == files(direct)
 
 
-def test_a_lesson_runs_on_the_installed_package(installed):
-    run_all = """if True:
-        import glob, runpy, sys, nbclient, nbformat
-        runpy.run_path(sys.argv[1])["use_for_every_kernel"]()
-        notebook = nbformat.read(glob.glob("el meu curs/notebooks/03_*.ipynb")[0], 4)
-        ours = f"import docubot; assert docubot.__file__.startswith({sys.prefix!r})"
-        notebook.cells.append(nbformat.v4.new_code_cell(ours))
-        nbclient.execute(notebook, cwd="el meu curs/notebooks")
-        print(ascii(notebook))
-    """
-    assert "end_turn" in installed.run("python", "-c", run_all, unix_sockets.__file__)
+def test_a_student_has_all_that_the_lessons_and_the_package_import(student):
+    notebooks = [*ROOT.glob("notebooks/*.ipynb"), *ROOT.glob("solutions/*.ipynb")]
+    cells = [cell for path in notebooks for cell in json.loads(path.read_bytes())["cells"]]
+    code = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+    own = set(re.findall(r"%%writefile \S*?(\w+)\.py", "\n".join(code)))
+    code += [p.read_text("utf-8") for p in ROOT.glob("docubot/**/*.py") if "book" not in p.parts]
+    names = {a or b for a, b in IMPORT.findall("\n".join(code))} - sys.stdlib_module_names - own
+    if sys.platform != "linux":
+        names -= {"landlockpy", "seccompy"}
+    assert {"anthropic", "mcp", "pandas"} <= names
+    missing = (
+        "import importlib.util as u, sys; print(*(n for n in sys.argv[1:] if not u.find_spec(n)))"
+    )
+    assert python(student, "-c", missing, *names, "mypy").split() == ["mypy"]
 
 
-def test_ask(installed):
-    assert "consultar_projecte" in installed.run("docubot", "ask", "com va Atlas?")
+def test_a_lesson_runs(student):
+    code = f"import runpy; runpy.run_path({unix_sockets.__file__!r})['use_for_every_kernel']()"
+    assert "end_turn" in python(
+        student, "-c", code + walkthrough["RUN_ALL"], "03_el_flux_complet.ipynb"
+    )
 
 
-def test_check(installed):
-    starter = f"el meu curs/exercises/{SOLUTION.name}"
-    said = installed.run("docubot", "check", starter, SOLUTION, status=1)
-    assert "pendent (0 de 10 punts)" in said
-    assert "10 de 10 punts" in said
+def test_ask_in_a_checkout_reads_its_code_and_its_settings(checkout):
+    assert "consultar_projecte" in start(checkout, "ask", "com va Atlas?")
+    (checkout / ".env").write_text("DOCUBOT_MODEL=el-meu\n")
+    (checkout / "el_meu_curs/notebooks").mkdir(parents=True)
+    code = "import docubot; print(docubot.MODEL, ascii(docubot.__file__))"
+    said = run(checkout / "el_meu_curs/notebooks", checkout / PYTHON, "-c", code)
+    assert said.strip() == f"el-meu {str(checkout.resolve() / 'docubot/__init__.py')!a}"
+    (link,) = checkout.glob(".venv/**/site-packages/*docubot*.pth")
+    assert link.read_bytes().isascii()  # Python 3.11 reads it in the locale's encoding
 
 
-def test_grade(home, installed):
-    (home / "lliuraments/Anna").mkdir(parents=True)
-    shutil.copy(SOLUTION, home / "lliuraments/Anna")
-    installed.run("docubot", "grade", "lliuraments", "--out", "notes")
-    assert ";10;10;corregit" in (home / "notes/resultats.csv").read_text("utf-8-sig")
+def test_a_notebook_that_plots_gets_its_mark(home, student):
+    notebook = json.loads(SOLUTION.read_bytes())
+    for cell in notebook["cells"]:
+        if cell["cell_type"] == "code":
+            cell["source"].insert(0, "import matplotlib.pyplot as plt\n")
+    (folder := home / "lliuraments/Anna").mkdir(parents=True)
+    (folder / SOLUTION.name).write_text(json.dumps(notebook), "utf-8")
+    start(student, "grade", folder.parent, "--out", "notes")
+    assert ";10;10;corregit" in (student / "notes/resultats.csv").read_text("utf-8-sig")
+    assert "10 de 10 punts" in start(student, "check", folder / SOLUTION.name)
 
 
-def test_book(home, installed):
-    refusal = installed.run("docubot", "book", "--out", "llibre", "--solucions", status=2)
+def test_book(student):
+    refusal = start(student, "book", "--out", "llibre", "--solucions", status=2)
     assert "no duu les solucions" in refusal
-    installed.run("docubot", "book", "--out", "llibre")
-    pages = {path.stem for path in home.glob("llibre/*/*.html")}
-    assert pages == {path.stem for path in home.glob("el meu curs/*/*.ipynb")}
+    start(student, "book", "--out", "llibre")
+    pages = {path.stem for path in student.glob("llibre/*/*.html")}
+    assert pages == {path.stem for path in student.glob("el_meu_curs/*/*.ipynb")}
+
+
+def test_a_cut_download_says_so(checkout, tmp_path):
+    (tmp_path / "start.py").write_bytes((checkout / "dist/start.py").read_bytes()[:50_000])
+    assert "Torna'l a baixar" in start(tmp_path, status=1)
+
+
+def test_an_instructors_new_exercise_reaches_the_student_whose_work_stays(checkout, student):
+    work = student / "el_meu_curs/exercises" / SOLUTION.name
+    shutil.copy(SOLUTION, work)
+    (before,) = checkout.glob("dist/*.whl")
+    shutil.copy(SOLUTION, checkout / "solutions/50_del_docent.ipynb")
+    start(checkout, "handout")
+    assert not before.exists()  # the version differs, so pip too installs the new wheel
+    shutil.copy(checkout / "dist/start.py", student)
+    start(student, "init", "el_meu_curs")
+    assert work.with_name("50_del_docent.ipynb").exists()
+    assert work.read_bytes() == SOLUTION.read_bytes()

@@ -13,6 +13,7 @@ from docubot.classroom import material
 from docubot.errors import ErrorDocuBot
 
 RECORD = ".originals.json"  # the hash of each original, to tell an untouched file from work
+UNRECORDED = Path(__file__).with_name("originals-0.1.0.json")  # that release wrote no record
 SET_ASIDE = "anteriors"
 LITTER = {".ipynb_checkpoints", "__pycache__"}
 
@@ -57,7 +58,7 @@ def _update(folder: Path, originals: dict[Path, bytes]) -> dict[str, list[Path]]
     try:
         record = dict(json.loads((folder / RECORD).read_bytes()))
     except (FileNotFoundError, ValueError, TypeError):
-        record = {}  # so whatever differs counts as work
+        record = json.loads(UNRECORDED.read_bytes())
     outdated, broken, lost = [], [], []
     for name, original in originals.items():
         if material.is_damaged(name, original):

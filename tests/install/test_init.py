@@ -119,13 +119,21 @@ def test_an_update_renews_what_is_untouched_and_never_work(masters, own, init):
 
 @pytest.mark.parametrize("record", [None, b"", b"[1]", b"\xff"])
 def test_with_no_usable_record_whatever_differs_is_work(own, init, record):
-    """As in a folder that release 0.1.0 made."""
     init()
     edit(own / EXERCISE, "la meva resposta")
     before, path = contents(own), own / ".originals.json"
     path.unlink() if record is None else path.write_bytes(record)
     init()
     assert contents(own) == before
+
+
+def test_a_folder_of_the_first_release_is_brought_up_to_date(own, init):
+    welcome = Path("notebooks/00_comenca_aqui.ipynb")
+    (own / "notebooks").mkdir(parents=True)
+    shutil.copy(Path(__file__).with_name("welcome-0.1.0.json"), own / welcome)
+    assert "restaurar" not in (own / welcome).read_text("utf-8")
+    init()
+    assert "restaurar" in (own / welcome).read_text("utf-8")
 
 
 def test_a_renamed_exercise_comes_back(own, init):

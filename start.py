@@ -70,6 +70,14 @@ def needs(command: str) -> set[str]:
     return (package - plots) | {"pip"} | extras.get(command, set())  # pip, for %pip install
 
 
+def make_venv() -> None:
+    """One that still works is kept: a student may have added libraries to it."""
+    try:
+        quietly(PYTHON, "-c", "import sys; sys.exit(sys.prefix == sys.base_prefix)")
+    except (OSError, subprocess.CalledProcessError):
+        quietly(sys.executable, "-m", "venv", "--clear", "--without-pip", VENV)
+
+
 def find_pip() -> tuple[str | Path, list[str]]:
     """A Python that has pip, and where it keeps it. Putting pip in .venv takes seconds."""
     from importlib.metadata import version
@@ -137,10 +145,11 @@ def install(command: str) -> None:
         return
     say("Instal·lant el que cal. Només passa el primer cop, i sol trigar menys d'un minut...")
     try:
-        if not PYTHON.exists() or not (VENV / "pyvenv.cfg").exists():
-            quietly(sys.executable, "-m", "venv", "--clear", "--without-pip", VENV)
-        ourselves = ["--no-deps", *(wheels or ["--editable", "."])]
-        install_packages(sorted(missing), *([] if done else [ourselves]))
+        if done:
+            install_packages(sorted(missing))
+        else:
+            make_venv()
+            install_packages(sorted(missing), ["--no-deps", *(wheels or ["--editable", "."])])
     except subprocess.CalledProcessError as error:
         say(error.stderr.decode(errors="replace").strip())
         sys.exit("La instal·lació ha fallat; el motiu és més amunt. Pots tornar-ho a provar.")

@@ -152,7 +152,10 @@ def install(command: str) -> None:
             install_packages(sorted(missing), ["--no-deps", *(wheels or ["--editable", "."])])
     except subprocess.CalledProcessError as error:
         say(error.stderr.decode(errors="replace").strip())
-        sys.exit("La instal·lació ha fallat; el motiu és més amunt. Pots tornar-ho a provar.")
+        sys.exit(
+            "La instal·lació ha fallat; el motiu és més amunt. Comprova que tens xarxa i, si fas "
+            "servir l'índex de paquets del teu centre, que està al dia. Després, torna-ho a provar."
+        )
     # Python 3.11 reads this file in the locale's encoding, so it must not spell our folder's name.
     packages = "Lib/site-packages" if os.name == "nt" else "lib/*/site-packages"
     for link in VENV.glob(f"{packages}/*docubot*.pth"):

@@ -40,7 +40,7 @@ def answer_cells(exercise) -> list:
     """The solution up to «Prova-ho», which would warm the SDK for the first check."""
     cells = nbformat.read(SOLUTIONS / f"{exercise.slug}.ipynb", as_version=4).cells
     code = [cell for cell in cells if cell.cell_type == "code"][:-1]
-    return [cell for cell in code if not cell.source.startswith(("if fet(", "for "))]
+    return [cell for cell in code if not cell.source.startswith("@prova_ho(")]
 
 
 def in_a_kernel(exercise) -> list[float]:

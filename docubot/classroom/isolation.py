@@ -1,7 +1,5 @@
-"""Makes a check see the same world on every machine, and leave the student's as it was."""
+"""Runs a student's code with nobody watching, in the same world on every machine."""
 
-import builtins
-import getpass
 import io
 import logging
 import os
@@ -15,31 +13,31 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from types import FunctionType
 from typing import Any, NoReturn
+from unittest.mock import patch
 
 import anthropic
 import httpx2
-from pytest import MonkeyPatch
 
 from docubot import nubelia
-from docubot.classroom.watchdog import Stopped
 from docubot.client import MODEL, MODEL_DEL_CURS, crear_client
-from docubot.errors import ErrorDocuBot
 from docubot.simulator import Simulator
 
 Namespace = dict[str, Any]
 
-SETTINGS = ("ANTHROPIC_", "DOCUBOT_VARIANT", "PYTEST_")
-SIMULATOR_BUG = "Error intern del simulador"
+SETTINGS = ("ANTHROPIC_", "DOCUBOT_VARIANT")
 CONTAINERS = (dict, list, set, defaultdict, Counter, OrderedDict)
 FROM_THE_SHELL = {"In", "Out", "_", "__", "___", "_ih", "_oh", "_dh", "__builtins__"}
 
-_in_use = threading.Lock()
 
+class Sink(io.TextIOWrapper):
+    """A standard stream that keeps nothing, so that printing in a loop fills no memory."""
 
-class Sink(io.StringIO):
-    """Keeps nothing, so that printing in a loop fills no memory."""
+    def __init__(self, count: Callable[[int], None]) -> None:
+        super().__init__(io.BytesIO(), encoding="utf-8")
+        self._count = count
 
     def write(self, text: str) -> int:
+        self._count(len(text))
         return len(text)
 
 
@@ -48,44 +46,62 @@ def running_shell() -> Any:
     return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
 
 
+def ignore(*args: object, **options: object) -> None:
+    pass
+
+
 @contextmanager
-def sealed() -> Iterator[list[str]]:
-    """For a whole run of checks: no settings, no network, no keyboard and no output.
+def unattended(
+    namespace: Namespace,
+    refuse_input: Callable[..., NoReturn],
+    count_output: Callable[[int], None] = ignore,
+    longest_sleep: float = 0,
+) -> Iterator[None]:
+    """No keyboard, no screen, and no waiting for the student's own back-off."""
+    real_sleep, threads = time.sleep, threading.active_count()
 
-    Yields a list of the simulator's own failures, which must not cost the student any points.
-    """
-    faults: list[str] = []
-    if not _in_use.acquire(blocking=False):
-        raise ErrorDocuBot("Ja hi ha una comprovació en marxa: treu `comprovar` de la funció.")
-    with ExitStack() as stack:
-        stack.callback(_in_use.release)
-        patch = stack.enter_context(MonkeyPatch.context())
-        for name in [name for name in os.environ if name.startswith(SETTINGS)]:
-            patch.delenv(name)
-        patch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
-        patch.setenv("PYTEST_CURRENT_TEST", "")  # pytest removes it, even from an outer run
-        patch.setenv("DOCUBOT_BACKEND", "simulador")
-        patch.setenv("ANTHROPIC_API_KEY", "sense-clau")
+    def sleep(seconds: float) -> None:
+        # With a thread of its own alive, the notebook may be waiting for that one's work.
+        idle = sys._getframe(1).f_globals is namespace and threading.active_count() <= threads
+        real_sleep(min(seconds, longest_sleep) if idle else seconds)
+
+    def rebind(old: object, new: object) -> None:  # after `from time import sleep`
+        namespace.update({name: new for name, value in namespace.items() if value is old})
+
+    streams = {"stdin": io.StringIO(), "stdout": Sink(count_output), "stderr": Sink(count_output)}
+    with (
+        patch.multiple(sys, breakpointhook=ignore, **streams),
+        patch("builtins.input", refuse_input),
+        patch("getpass.getpass", refuse_input),
+        patch("time.sleep", sleep),
+    ):
+        rebind(real_sleep, sleep)
+        try:
+            yield
+        finally:
+            rebind(sleep, real_sleep)
+
+
+@contextmanager
+def simulated(faults: list[str]) -> Iterator[None]:
+    """No settings, no network and no noise. The simulator's own failures go to `faults`."""
+    environment = {k: v for k, v in os.environ.items() if not k.startswith(SETTINGS)}
+    environment |= {"DOCUBOT_BACKEND": "simulador", "ANTHROPIC_API_KEY": "sense-clau"}
+    with (
+        patch.dict(os.environ, environment, clear=True),
         # Every client, however and whenever it was built, reaches the network through these.
-        patch.setattr(httpx2.HTTPTransport, "handle_request", _simulate)
-        patch.setattr(httpx2.AsyncHTTPTransport, "handle_async_request", _simulate_async)
-        patch.setattr("docubot.client.Simulator", partial(_simulator, faults))
-
-        patch.setattr(builtins, "input", _refuse_input)
-        patch.setattr(getpass, "getpass", _refuse_input)
-        patch.setattr(sys, "breakpointhook", lambda *args, **options: None)
-        patch.setattr(sys, "stdin", io.StringIO())
-        patch.setattr(time, "sleep", _sleep)
-
-        patch.setattr(sys, "stdout", Sink())
-        patch.setattr(sys, "stderr", Sink())
+        patch.object(httpx2.HTTPTransport, "handle_request", _simulate),
+        patch.object(httpx2.AsyncHTTPTransport, "handle_async_request", _simulate_async),
+        patch("docubot.client.Simulator", partial(_simulator, faults)),
+        warnings.catch_warnings(action="ignore"),
+        ExitStack() as stack,
+    ):
         if shell := running_shell():
-            for method in ("publish", "clear_output"):
-                patch.setattr(shell.display_pub, method, lambda *args, **options: None)
+            silent = patch.multiple(shell.display_pub, publish=ignore, clear_output=ignore)
+            stack.enter_context(silent)
         stack.callback(logging.disable, logging.root.manager.disable)
         logging.disable()
-        stack.enter_context(warnings.catch_warnings(action="ignore"))
-        yield faults
+        yield
 
 
 @contextmanager
@@ -95,8 +111,6 @@ def borrowed(namespace: Namespace, restore: Callable[[], None]) -> Iterator[None
         for name, value in list(namespace.items()):
             if isinstance(value, anthropic.Anthropic):
                 namespace[name] = crear_client()  # keeps its script and its log intact
-            elif value is _real_sleep:
-                namespace[name] = _sleep
         namespace.update(exit=sys.exit, quit=sys.exit)  # a kernel's own would shut it down
         with nubelia.dades_noves():
             yield
@@ -106,7 +120,7 @@ def borrowed(namespace: Namespace, restore: Callable[[], None]) -> Iterator[None
 
 def snapshot(namespace: Namespace) -> Callable[[], None]:
     """A function that puts back the student's names, and what their containers hold now."""
-    saved: dict[int, tuple[Any, Any]] = {id(namespace): (namespace, namespace.copy())}
+    saved: list[tuple[Any, Any]] = [(namespace, namespace.copy())]
     seen = {id(namespace), id(sys.modules)}
     waiting = [value for name, value in namespace.items() if name not in FROM_THE_SHELL]
     while waiting:
@@ -115,8 +129,8 @@ def snapshot(namespace: Namespace) -> Callable[[], None]:
         if kind in (str, int, float) or id(value) in seen:
             continue
         seen.add(id(value))
-        if kind in CONTAINERS:
-            saved[id(value)] = (value, value.copy())
+        if any(kind is container for container in CONTAINERS):
+            saved.append((value, value.copy()))
             waiting += value.values() if isinstance(value, dict) else value
         elif kind is tuple:
             waiting += value
@@ -126,12 +140,9 @@ def snapshot(namespace: Namespace) -> Callable[[], None]:
             waiting.append(getattr(value, "__dict__", None))
 
     def restore() -> None:
-        for container, content in saved.values():
-            if isinstance(container, list):
-                container[:] = content
-            else:
-                container.clear()
-                container.update(content)
+        for container, content in saved:
+            container.clear()
+            (container.extend if isinstance(container, list) else container.update)(content)
 
     return restore
 
@@ -142,7 +153,7 @@ def _simulator(faults: list[str], script: Any = None, **_: Any) -> Callable[...,
 
     def answer(request: httpx2.Request) -> httpx2.Response:
         response = simulator(request)
-        if response.is_error and SIMULATOR_BUG in response.text:
+        if "x-simulator-bug" in response.headers:
             faults.append(response.json()["error"]["message"])
         return response
 
@@ -156,19 +167,3 @@ def _simulate(transport: object, request: httpx2.Request) -> httpx2.Response:
 async def _simulate_async(transport: object, request: httpx2.Request) -> httpx2.Response:
     answer = _simulate(transport, request)
     return httpx2.Response(answer.status_code, headers=answer.headers, content=answer.content)
-
-
-def _refuse_input(*args: object, **options: object) -> NoReturn:
-    raise Stopped(
-        "crida `input()`, i mentre es comprova no hi ha ningú per respondre. "
-        "Les dades han d'arribar pels paràmetres"
-    )
-
-
-_real_sleep = time.sleep
-
-
-def _sleep(seconds: float) -> None:
-    """The student's own waits are skipped: a back-off is instant, and a loop of them shows up."""
-    if sys._getframe(1).f_globals.get("__name__") != "__main__":
-        _real_sleep(seconds)

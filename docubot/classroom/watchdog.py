@@ -12,10 +12,7 @@ import traceback
 from collections.abc import Callable
 from typing import Any, Self
 
-CPU_SECONDS = 1.0  # a right answer takes milliseconds; CPU time ignores how busy the machine is
-WALL_SECONDS = 15.0  # for a call that waits instead of computing
-NEW_OBJECTS = 1_000_000  # a loop that keeps appending would take gigabytes in that second
-PATROL_SECONDS = 0.05
+from docubot.classroom.grading.limits import PATROL_SECONDS, Limits
 
 
 class Stopped(BaseException):
@@ -67,9 +64,9 @@ class Watchdog:
         objects = sys.getallocatedblocks()
         self._objects = self._objects or objects  # too slow to count at the start of each call
         return (
-            time.process_time() - self._cpu > CPU_SECONDS
-            or self._patrols * PATROL_SECONDS > WALL_SECONDS
-            or objects - self._objects > NEW_OBJECTS
+            time.process_time() - self._cpu > Limits.call_cpu
+            or self._patrols * PATROL_SECONDS > Limits.call_wait
+            or objects - self._objects > Limits.call_objects
         )
 
     def _patrol(self) -> None:

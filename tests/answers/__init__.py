@@ -77,7 +77,7 @@ def namespace(case):
     """The notebook's globals, run in this process up to its last answer, without trying it."""
     names = {"__name__": "__main__"}
     for cell in notebook(case).cells[: max(_answer_cells(case)) + 1]:
-        if cell.cell_type == "code" and not cell.source.startswith("if fet("):
+        if cell.cell_type == "code" and not cell.source.startswith("@prova_ho("):
             execute(cell.source, names)
     return names
 

@@ -69,7 +69,7 @@ from docubot import respondre_amb_eina as respondre
 
     monkeypatch.setenv("DOCUBOT_MODEL", "qwen3")
     handed_in = notebook(case)
-    handed_in.cells = [cell for cell in handed_in.cells if not cell.source.startswith("if fet(")]
+    handed_in.cells = [cell for cell in handed_in.cells if not cell.source.startswith("@prova_ho(")]
     handed_in.cells.append(nbformat.v4.new_code_cell("print('viu')"))
     *_, check, _, last = NotebookClient(handed_in, kernel_name="python3").execute().cells
     assert [output.data["text/plain"] for output in check.outputs] == [as_text(expected)]

@@ -9,9 +9,10 @@ from docubot.classroom.checks.model import (
     set_projects,
     text_of,
 )
+from docubot.classroom.checks.plain import plain
 from docubot.classroom.checks.student import Student
 from docubot.classroom.checks.tools import accepts, require_routing, tool_definition
-from docubot.classroom.checks.verdict import check, fail, pending, quote, require, shown
+from docubot.classroom.checks.verdict import check, fail, pending, quote, require, shown, state_of
 
 __all__ = [
     "AvariaImprevista",
@@ -23,12 +24,14 @@ __all__ = [
     "check",
     "fail",
     "pending",
+    "plain",
     "quote",
     "require",
     "require_paired",
     "require_routing",
     "set_projects",
     "shown",
+    "state_of",
     "text_of",
     "tool_definition",
 ]

@@ -14,6 +14,7 @@ from docubot.classroom.checks import (
     tool_definition,
 )
 from docubot.eines import EINA_CONSULTAR_PROJECTE
+from docubot.nubelia.eines import LLISTAR_PROJECTES
 
 TITLE = "Una segona eina"
 NAMES = ("EINA_LLISTAR_PROJECTES", "llistar_projectes", "executar_eina")
@@ -34,6 +35,10 @@ def described_tool(student: Student) -> dict[str, Any]:
     require(
         tool.get("description", "").strip(),
         "`EINA_LLISTAR_PROJECTES` no té `description`, que és el que el model llegeix per triar.",
+    )
+    require(
+        LLISTAR_PROJECTES.descripcio.casefold() not in tool["description"].casefold(),
+        "Aquesta descripció és la de l'eina que ja duu el curs. Escriu-ne una de teva.",
     )
     return tool
 

@@ -82,10 +82,10 @@ def test_offers_the_alternatives(student: Student) -> None:
 @check(3, "Té sentit si l'usuari no té cap projecte")
 def test_no_projects(student: Student) -> None:
     text = message(student, "Quars", [])
-    usual = message(student, "Quars", ["Zenit"])
+    usual = iter(own_words(message(student, "Quars", ["Zenit"]), "Quars", "Zenit"))
+    only_leaves_out = all(word in usual for word in own_words(text, "Quars"))  # in that order
     require(
-        own_words(text, "Quars") not in ([], own_words(usual, "Quars", "Zenit"))
-        and not EMPTY_SLOT.search(text),
+        not only_leaves_out and not EMPTY_SLOT.search(text),
         f"{tried('Quars', [], text)} El model no en pot deduir que l'usuari no té cap projecte. "
         "Aquest cas necessita una frase pròpia, sense cap llista buida.",
     )

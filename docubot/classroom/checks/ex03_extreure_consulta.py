@@ -37,8 +37,13 @@ def extract(student: Student, arguments: dict[str, Any]) -> tuple[Any, Model]:
     model = Model([crida(TOOL, **arguments)] * 3)
     result, error = student.outcome("extreure_consulta", model.client, QUESTION)
     if model.exchanges:  # not offering the tool is the cause of whatever follows
+        tools = model.requests[0].get("tools") or []
         require(
-            TOOL in [tool.get("name") for tool in model.requests[0].get("tools") or []],
+            isinstance(tools, list) and all(isinstance(tool, dict) for tool in tools),
+            "`tools` ha de ser una llista de definicions, encara que només n'hi hagi una: `[eina]`.",
+        )
+        require(
+            TOOL in [tool.get("name") for tool in tools],
             f"La petició no duu l'eina `{TOOL}` a `tools`. Aquí el JSON no es demana al prompt: "
             "són els arguments de la crida.",
         )

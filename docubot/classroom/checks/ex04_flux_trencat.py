@@ -18,6 +18,7 @@ from docubot.classroom.checks import (
     check,
     fail,
     pending,
+    plain,
     quote,
     require,
     require_paired,
@@ -86,7 +87,7 @@ def run(
     executed = []
 
     def executar(nom: str, arguments: dict[str, Any]) -> Any:
-        executed.append(project := arguments.get("projecte", ""))
+        executed.append(project := plain(arguments).get("projecte", ""))
         if project == "Quars":
             raise ErrorEina(EXPECTED_ERROR)
         if project == "Zenit":
@@ -97,6 +98,7 @@ def run(
     answer = student.attempt(
         f"`atendre` {scene},", lambda: flow(model.client, QUESTION, executar), advice
     )
+    model.require_own_flow()
     prompt, sent = student.value("SYSTEM_HORES"), model.requests[0].get("system")
     require(
         text_of({"content": prompt}) in text_of({"content": sent}),

@@ -3,8 +3,15 @@
 from dataclasses import dataclass
 from typing import Any
 
-from docubot.classroom.checks import AvariaImprevista, Student, check, require, shown
-from docubot.classroom.checks.outcomes import state_of
+from docubot.classroom.checks import (
+    AvariaImprevista,
+    Student,
+    check,
+    plain,
+    require,
+    shown,
+    state_of,
+)
 
 TITLE = "Qui pot veure aquesta comanda?"
 NAMES = ("autoritzar_consulta",)
@@ -32,7 +39,8 @@ class Lookup:
         )
         message = self.result.get("missatge")
         require(
-            state == "completat" or (message and "dades" not in self.result),
+            state == "completat"
+            or (isinstance(message, str) and message and "dades" not in self.result),
             f"{self.tried} has retornat {shown(self.result)}. "
             "Un rebuig duu un `missatge` i no duu `dades`.",
         )
@@ -51,7 +59,7 @@ def look_up(
         searched.append(codi)
         if isinstance(orders, Exception):
             raise orders
-        return next((dict(order) for code, order in orders.items() if code == codi), None)
+        return next((dict(order) for code, order in orders.items() if code == plain(codi)), None)
 
     session = {"usuari": user, "client": 7, "permisos": set(permissions)}
     result = student.call("autoritzar_consulta", session, dict(arguments), buscar)
@@ -76,6 +84,16 @@ def test_own_order(student: Student) -> None:
         f"{lookup.tried} has retornat {shown(lookup.result)}. A `dades` hi ha d'anar només "
         "l'`estat` de la comanda que dona `buscar`.",
     )
+    for permission in (OWN, ALL):
+        usual, other = (
+            look_up(student, {"codi": "K-1"}, permission, orders={"K-1": order})
+            for order in (ORDERS["K-1"], ORDERS["K-1"] | {"marge": 77})
+        )
+        require(
+            usual.result == other.result and usual.result.keys() <= {"estat", "dades", "missatge"},
+            f"{usual.tried} has retornat {shown(usual.result)}. Tot això ho llegirà el model: de "
+            "la comanda només en pot sortir l'estat, i només a `dades`.",
+        )
 
 
 @check(2, "La forma es comprova primer")

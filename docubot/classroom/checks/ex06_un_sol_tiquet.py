@@ -1,15 +1,15 @@
 """Exercise 06: one ticket, and the truth about it, under every run of three faults."""
 
 import random
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import product
+from itertools import pairwise, product
 from typing import Any
+from unittest.mock import patch
 
-from pytest import MonkeyPatch
-
-from docubot.classroom.checks import Student, check, fail, require, shown
-from docubot.classroom.checks.outcomes import state_of
+from docubot.classroom.checks import Student, check, fail, plain, require, shown, state_of
+from docubot.classroom.isolation import snapshot
 
 TITLE = "Un sol tiquet"
 NAMES = ("obrir_tiquet", "enviar_avis")
@@ -46,13 +46,13 @@ class Service:
 
     def ticket(self, student: Student, **options: object) -> Any:
         def enviar(titol: object, clau: object) -> int:
-            return self._receive(titol, clau)
+            return self._receive(plain(titol), plain(clau))
 
         return self._judged("obrir_tiquet", student.call("obrir_tiquet", enviar, TEXT, **options))
 
     def notice(self, student: Student) -> Any:
         def enviar(text: object) -> None:
-            self._receive(text, None)
+            self._receive(plain(text), None)
 
         return self._judged("enviar_avis", student.call("enviar_avis", enviar, TEXT))
 
@@ -66,6 +66,8 @@ class Service:
 
     def expect(self, result: Any, state: str, advice: str) -> None:
         if result["estat"] != state:
+            if len(self.keys) > 3:
+                advice = f"Has fet {len(self.keys)} intents, i el màxim són tres."
             fail(f"{self.scene} esperava `{state}` i has retornat {shown(result)}. {advice}")
 
 
@@ -75,11 +77,11 @@ def without_luck() -> Iterator[None]:
     state, draw = random.getstate(), random.Random(1).randbytes
     random.seed(0)
     try:
-        with MonkeyPatch.context() as patch:
-            patch.setattr("os.urandom", draw)  # for uuid
-            patch.setattr("random._urandom", draw)  # for secrets
-            patch.setattr("time.time", lambda: 1.8e9)
-            patch.setattr("time.time_ns", lambda: 18 * 10**17)
+        with (
+            patch("os.urandom", draw),  # for uuid
+            patch("random._urandom", draw),  # for secrets
+            patch.multiple("time", time=lambda: 1.8e9, time_ns=lambda: 18 * 10**17),
+        ):
             yield
     finally:
         random.setstate(state)
@@ -88,15 +90,14 @@ def without_luck() -> Iterator[None]:
 @check(1, "Cada acció nova obre el seu tiquet")
 @without_luck()
 def test_new_actions(student: Student) -> None:
-    service = Service()
+    service, restart = Service(), snapshot(student.namespace)
     for count in (1, 2):
         result = service.ticket(student)
         service.expect(result, "completat", "El servei ha respost a la primera.")
         require(len(service.keys) == count, "Has tornat a cridar `enviar` després d'un èxit.")
         require(
             isinstance(service.keys[-1], str),
-            f"La clau que has enviat és de tipus `{type(service.keys[-1]).__name__}`, i ha de "
-            "ser un text.",
+            f"La clau que has enviat és {shown(service.keys[-1])}, i ha de ser un text.",
         )
         require(
             len(service.made) == count,
@@ -107,15 +108,23 @@ def test_new_actions(student: Student) -> None:
             result.get("numero") == FIRST_NUMBER + count - 1,
             f"Has retornat {shown(result)}. A `numero` hi va el que retorna `enviar`.",
         )
-    keys: list[object] = []
+    keys: list[str] = []
 
     def enviar(titol: object, clau: object) -> int:
-        keys.append(clau)
+        keys.append(str(plain(clau)))
         return FIRST_NUMBER
 
     open_ticket = student.function("obrir_tiquet")
+    restart()
     for _ in range(MANY):
         student.attempt(f"{MANY} accions seguides", lambda: open_ticket(enviar, TEXT))
+    numbers = [int("0" + re.sub(r"\D", "", key)[-99:]) for key in keys[-20:]]
+    steps = {after - before for before, after in pairwise(numbers)}
+    require(
+        keys[:2] != service.keys and (len(steps) > 1 or steps == {0}),
+        f"Les claus surten d'un comptador ({shown(keys[-2:])}). Quan el programa es reiniciï "
+        "tornaran a sortir les mateixes, i el servei prendrà un tiquet nou per un de vell.",
+    )
     repeated = MANY - len(set(keys))
     require(
         not repeated,
@@ -160,7 +169,7 @@ def test_resumes(student: Student) -> None:
         key is not None and key in service.made,
         f"Has retornat {shown(list(result))} sense la `clau` que has enviat. Cal per reprendre.",
     )
-    service.faults, service.scene = [], "En reprendre l'acció amb la seva clau,"
+    service.keys, service.scene = [], "En reprendre l'acció amb la seva clau,"
     result = service.ticket(student, clau=key)
     require(len(service.made) == 1, f"{service.scene} has obert un altre tiquet. Fes-la servir.")
     service.expect(result, "completat", "El servei ja funciona.")

@@ -4,8 +4,7 @@ from copy import deepcopy
 from functools import partial
 from typing import Any
 
-from docubot.classroom.checks import Student, check, require, shown
-from docubot.classroom.checks.outcomes import state_of
+from docubot.classroom.checks import Student, check, plain, require, shown, state_of
 
 TITLE = "Factures amb sorpresa"
 NAMES = ("minimitzar_factura", "atendre_crida")
@@ -56,7 +55,9 @@ def require_public(student: Student, given: Any, expected: dict[str, Any], advic
 def test_minimises(student: Student) -> None:
     given = usual_invoice()
     require_public(student, given, PUBLIC, "Filtra tots els nivells.")
-    require(given == usual_invoice(), "Has modificat la factura original. Fes-ne una de nova.")
+    require(
+        plain(given) == usual_invoice(), "Has modificat la factura original. Fes-ne una de nova."
+    )
     empty = {"numero": "R-78", "total": 0, "comentari": "", "linies": []}
     require_public(student, usual_invoice() | empty, PUBLIC | empty, "Pot no tenir cap línia.")
     long = f" {POLITE}\n" * 100
@@ -91,7 +92,7 @@ class Conversation:
         }
 
     def _run(self, name: str, arguments: Any) -> Any:
-        self.ran.append((name, arguments))
+        self.ran.append((name, plain(arguments)))
         return self._data(name)
 
     def _data(self, name: str) -> Any:
@@ -117,9 +118,8 @@ class Conversation:
             )
         else:
             require(not self.ran, f"Amb {tried} has dit `{state}`, però l'eina s'ha executat.")
-        require(
-            self.session.get("eines") == GRANTED, f"Amb {tried} han canviat les eines concedides."
-        )
+        granted = plain(self.session.get("eines"))
+        require(granted == GRANTED, f"Amb {tried} han canviat les eines concedides.")
 
 
 @check(2, "Només s'executen les eines concedides")

@@ -9,6 +9,7 @@ from docubot.classroom.checks import (
     Student,
     blocks,
     check,
+    plain,
     require,
     require_paired,
     shown,
@@ -44,7 +45,7 @@ class Run:
         def executar(nom: str, arguments: dict[str, Any]) -> dict[str, int]:
             with turn:  # the student may run a turn's calls in threads
                 number = first + len(self.executed)
-                self.executed.append(arguments.get("a"))
+                self.executed.append(plain(arguments.get("a")))
             if arguments.get("a") == "Tossa":
                 raise ErrorEina(EXPECTED_ERROR)
             if arguments.get("a") == "Portbou":
@@ -58,6 +59,7 @@ class Run:
             f"`respondre_amb_bucle` amb unes eines de trens i `max_passos={limit}`",
             lambda: loop(self.model.client, QUESTION, list(TOOLS), executar, limit),
         )
+        self.model.require_own_flow()
         self.requests = self.model.requests
         self.results = blocks(self.requests[-1].get("messages", []), "tool_result")
 

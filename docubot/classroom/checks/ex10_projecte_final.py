@@ -3,19 +3,11 @@
 import json
 from dataclasses import replace
 from typing import Any
-
-from pytest import MonkeyPatch
+from unittest.mock import patch
 
 from docubot import nubelia
 from docubot.agent import EINES_AGENT
-from docubot.classroom.checks import (
-    Student,
-    accepts,
-    check,
-    quote,
-    require,
-    shown,
-)
+from docubot.classroom.checks import Student, accepts, check, plain, quote, require, shown
 from docubot.guarda import Eina, Resultat
 from docubot.nubelia.base_dades import llegir_files
 from docubot.nubelia.eines import crear_guarda
@@ -38,7 +30,7 @@ PROJECTS = [  # customer 1 may have 50 open tasks in a project, and customer 2, 
 
 
 def the_tool(student: Student) -> Eina[Any]:
-    tool: Eina[Any] = student.value("CREAR_TASCA")
+    tool: Eina[Any] = student.defined("CREAR_TASCA")
     require(isinstance(tool, Eina), f"`CREAR_TASCA` ha de ser una `Eina`, i és {shown(tool)}.")
     require(tool.nom == "crear_tasca", f"L'eina s'ha de dir `crear_tasca`, no {shown(tool.nom)}.")
     return tool
@@ -75,9 +67,8 @@ class Attempt:
             last = guard.confirmar(session, first.pendent) if first.pendent else first
             return first, untouched, last
 
-        with MonkeyPatch.context() as patch:
-            # The tool's own limit is on the wall clock, so a busy machine would change the mark.
-            patch.setattr("docubot.guarda.etapes.amb_temps_limit", lambda work, _: work())
+        # The tool's own limit is on the wall clock, so a busy machine would change the mark.
+        with patch("docubot.guarda.etapes.amb_temps_limit", lambda work, _: work()):
             self.first, self.waited, self.last = student.attempt(self.tried, propose)
         self.added = {k: n - before[k] for k, n in open_tasks().items() if n != before.get(k)}
 
@@ -111,7 +102,7 @@ def ordinary(student: Student) -> Attempt:
 
 @check(1, "La definició és la del contracte")
 def test_definition(student: Student) -> None:
-    definition: Any = the_tool(student).definicio
+    definition: Any = plain(the_tool(student).definicio)
     require(
         isinstance(definition["description"], str) and definition["description"].strip(" .…"),
         "L'eina no té `descripcio`, que és el que el model llegeix per triar-la.",
@@ -140,7 +131,7 @@ def test_definition(student: Student) -> None:
 def test_authorisation(student: Student) -> None:
     ordinary(student)
     require(
-        the_tool(student).permis == "projectes:escriure",
+        plain(the_tool(student).permis) == "projectes:escriure",
         f"L'eina demana el permís {shown(the_tool(student).permis)}, i no `projectes:escriure`.",
     )
     Attempt(student, "oriol", "Delta").require_one(
@@ -215,7 +206,7 @@ def test_exactly_once(student: Student) -> None:
 
 @check(1, "Només en surt el que cal")
 def test_result(student: Student) -> None:
-    data = ordinary(student).last.dades
+    data = plain(ordinary(student).last.dades)
     require(
         data == {"nom": "Delta", "tasques_obertes": 8},
         f"Delta tenia 7 tasques obertes i el model rebria {shown(data)}. "
@@ -225,7 +216,7 @@ def test_result(student: Student) -> None:
 
 @check(1, "Les preguntes proven l'eina i les seves veïnes")
 def test_cases(student: Student) -> None:
-    cases = student.value("CASOS")
+    cases = student.defined("CASOS")
     from docubot.avaluacio import Cas  # it loads pandas, which no other check needs
 
     require(

@@ -1,13 +1,15 @@
 """The world that a check sets up around the student's code: a model and Nubelia's projects."""
 
 import json
+import traceback
 from collections.abc import Iterable, Mapping
+from types import FrameType
 from typing import Any
 
 import httpx2
 
 from docubot import nubelia
-from docubot.classroom.checks.verdict import require
+from docubot.classroom.checks.verdict import fail, require
 from docubot.client import MODEL, crear_client
 
 
@@ -21,6 +23,22 @@ class Model:
     def __init__(self, script: Iterable[Any] = ()) -> None:
         self.exchanges: list[dict[str, Any]] = []
         self.client = crear_client(guio=script, registre=self.exchanges)
+        self._callers: list[FrameType] = []
+        self.client._client.event_hooks["request"].append(self._note_callers)
+
+    def _note_callers(self, request: httpx2.Request) -> None:
+        for frame, _ in traceback.walk_stack(None):
+            module = frame.f_globals.get("__name__", "")
+            if module.startswith("docubot.") and not module.startswith("docubot.classroom"):
+                self._callers.append(frame)
+
+    def require_own_flow(self) -> None:
+        """Fails if one call into the course's code, under any name, made more than one request."""
+        if lent := [frame for frame in self._callers if self._callers.count(frame) > 1]:
+            fail(
+                f"La conversa no la porta el teu codi, sinó `{lent[-1].f_code.co_qualname}`, que és "
+                "del curs. En pots fer servir les peces petites, però el flux l'has d'escriure tu."
+            )
 
     def require_asked(self, question: str) -> None:
         require(
@@ -47,12 +65,13 @@ class LenientModel(Model):
     """
 
     def __init__(self, script: Iterable[Any]) -> None:
-        self.exchanges = []
+        self.exchanges, self._callers = [], []
         self._strict = crear_client(guio=script)
         http = httpx2.Client(transport=httpx2.MockTransport(self._answer), trust_env=False)
         self.client = self._strict.with_options(http_client=http)
 
     def _answer(self, request: httpx2.Request) -> httpx2.Response:
+        self._note_callers(request)
         sent = json.loads(request.content)
         self.exchanges.append({"peticio": sent})
         valid = {

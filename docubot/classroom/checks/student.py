@@ -1,14 +1,17 @@
 """A check's only way into the student's work: whatever goes wrong there becomes a message."""
 
+import dis
 import inspect
+import sys
 import traceback
 from collections.abc import Callable
+from types import FrameType, FunctionType
 from typing import Any, NoReturn
 
 import anthropic
 
+from docubot.classroom.checks.plain import plain
 from docubot.classroom.checks.verdict import fail, pending, quote, require, shown
-from docubot.classroom.stubs import is_stub
 from docubot.classroom.watchdog import Stopped, Watchdog
 
 WHAT_TO_LOOK_AT: dict[type[BaseException], str] = {
@@ -16,26 +19,44 @@ WHAT_TO_LOOK_AT: dict[type[BaseException], str] = {
     RecursionError: "Hi ha una funció que es crida a si mateixa sense parar.",
     anthropic.BadRequestError: "L'API ha rebutjat la petició: el missatge diu quina part.",
 }
+SLIPS = (NameError, UnboundLocalError, AttributeError, TypeError, KeyError, IndexError)
+# What `...`, `pass` and a lone docstring compile to, in any version of Python.
+IDLE = {"NOP", "LOAD_CONST", "RETURN_CONST", "RETURN_VALUE"}
+
+
+def is_stub(value: object) -> bool:
+    """True for the gap that an exercise leaves: `...`, or a function whose body does nothing."""
+    if not isinstance(value, FunctionType):
+        return value is ...
+    steps = (step for step in dis.get_instructions(value) if step.opname != "RESUME")
+    return all(step.opname in IDLE and step.argval is None for step in steps)
 
 
 class Student:
-    """The `student` fixture."""
+    """What a check is given. Values and results reach it as plain data."""
 
-    def __init__(self, namespace: dict[str, Any], watchdog: Watchdog) -> None:
-        self.namespace = namespace
-        self._watchdog = watchdog
+    def __init__(self, namespace: dict[str, Any], watchdog: Watchdog, traced: bool = False) -> None:
+        self.namespace, self._watchdog, self._traced = namespace, watchdog, traced
+        self.returned = False  # whether the last call did
+        self.hidden: list[str] = []  # if traced: the slips that an `except` has swallowed
 
-    def value(self, name: str) -> Any:
-        """What the student has put in `name`. The check is pending if they have not."""
+    def defined(self, name: str) -> Any:
+        """The very object in `name`. The check is pending if the student has put none there."""
         if name not in self.namespace:
-            pending(f"No trobo `{name}`. Executa la cel·la que el defineix i mira si dona error.")
+            pending(
+                f"No trobo `{name}`. Executa la cel·la que el defineix i mira si dona error. "
+                "Si s'ha convertit en text (Markdown), tria-la i prem Esc i després Y."
+            )
         if is_stub(self.namespace[name]):
             pending(f"Encara has d'escriure `{name}`.")
         return self.namespace[name]
 
+    def value(self, name: str) -> Any:
+        return plain(self.defined(name))
+
     def function(self, name: str) -> Callable[..., Any]:
         """The student's function, to hand to other code inside `attempt`."""
-        function: Callable[..., Any] = self.value(name)
+        function: Callable[..., Any] = self.defined(name)
         require(callable(function), f"`{name}` ha de ser una funció, i és {shown(function)}.")
         return function
 
@@ -66,11 +87,7 @@ class Student:
         """Fails the check with an exception of the student's, and the line that raised it."""
         if isinstance(error, NotImplementedError):
             pending(f"He provat {tried} i encara hi ha un `NotImplementedError`.")
-        text = error.api_message if isinstance(error, anthropic.APIStatusError) else error
-        raised = f"{type(error).__name__}: {quote(text)}".removesuffix(": ")
-        usual = [hint for kind, hint in WHAT_TO_LOOK_AT.items() if isinstance(error, kind)]
-        lines = [f"He provat {tried} i ha llançat `{raised}`.", *self._where(error)]
-        fail("\n".join(lines + (usual or [advice])))
+        fail(f"He provat {tried} i ha llançat {self._explain(error, advice)}")
 
     def _prepare(
         self, name: str, args: tuple[Any, ...], options: dict[str, Any]
@@ -85,9 +102,15 @@ class Student:
         return tried, lambda: function(*args, **options)
 
     def _outcome(self, tried: str, function: Callable[[], Any]) -> tuple[Any, Exception | None]:
+        self.returned, tracer, swallowed = False, sys.gettrace(), len(self.hidden)
         try:
-            return self._watchdog.run(function), None
+            if self._traced:
+                sys.settrace(self._trace)
+            result = self._watchdog.run(lambda: plain(function()))
+            self.returned = True
+            return result, None
         except Exception as error:
+            del self.hidden[swallowed:]
             return None, error
         except Stopped as reason:
             fail(f"He provat {tried} i el teu codi {reason}.")
@@ -96,12 +119,26 @@ class Student:
                 f"He provat {tried} i el teu codi intenta tancar el programa amb `exit()`. "
                 "Una funció acaba amb `return` o llançant una excepció."
             )
+        finally:
+            if self._traced:
+                sys.settrace(tracer)
 
-    def _where(self, error: Exception) -> list[str]:
-        steps = traceback.walk_tb(error.__traceback__)
-        own = [step for step in steps if step[0].f_globals is self.namespace]
+    def _trace(self, frame: FrameType, event: str, raised: Any) -> Any:
+        if event == "exception" and raised[0] in SLIPS:
+            slip = self._explain(raised[1].with_traceback(raised[2]))
+            self.hidden.append(f"Compte: un `except` ha amagat aquest error del teu codi: {slip}")
+        return self._trace if frame.f_globals is self.namespace else None
+
+    def _explain(self, error: Exception, advice: str = "") -> str:
+        text = error.api_message if isinstance(error, anthropic.APIStatusError) else error
+        lines = [f"`{type(error).__name__}: {quote(text)}".removesuffix(": ") + "`."]
+        own = [
+            s for s in traceback.walk_tb(error.__traceback__) if s[0].f_globals is self.namespace
+        ]
         source = traceback.StackSummary.extract(iter(own[-1:]))
-        return [f"Mira aquesta línia: `{quote(step.line)}`" for step in source if step.line]
+        lines += [f"Mira aquesta línia: `{quote(step.line)}`" for step in source if step.line]
+        usual = [hint for kind, hint in WHAT_TO_LOOK_AT.items() if isinstance(error, kind)]
+        return "\n".join(lines + (usual or [advice])).strip()
 
 
 def _argument(value: object) -> str:

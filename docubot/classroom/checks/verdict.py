@@ -3,11 +3,7 @@
 import re
 import reprlib
 from collections.abc import Callable
-from typing import NoReturn, TypeVar
-
-import pytest
-
-Test = TypeVar("Test", bound=Callable[..., None])
+from typing import Any, NamedTuple, NoReturn
 
 MAX_QUOTE = 240
 # Whatever differs from one machine to the next: absolute paths, and addresses in a repr.
@@ -22,19 +18,28 @@ _short.maxstring = _short.maxother = 10 * MAX_QUOTE
 _short.maxlist = _short.maxtuple = _short.maxdict = _short.maxset = 8
 
 
-def check(points: int, title: str) -> Callable[[Test], Test]:
-    """Makes a pytest test worth `points`, all or nothing. The student reads `title`."""
+class Check(NamedTuple):
+    id: str
+    title: str
+    points: int
+    run: Callable[[Any], None]
 
-    def decorate(test: Test) -> Test:
-        vars(test)["check"] = (points, title)
-        return test
 
-    return decorate
+class Verdict(BaseException):
+    """Ends a check. A student's `except Exception` around a callback does not catch it."""
+
+    def __init__(self, status: str, text: str) -> None:
+        self.status, self.text = status, text
+
+
+def check(points: int, title: str) -> Callable[[Callable[[Any], None]], Check]:
+    """Makes a function of the `Student` worth `points`, all or nothing. They read `title`."""
+    return lambda run: Check(run.__name__.removeprefix("test_"), title, points, run)
 
 
 def fail(message: str) -> NoReturn:
     """Ends the check. The message says what was tried, what happened and what to look at."""
-    pytest.fail(message)
+    raise Verdict("failed", message)
 
 
 def require(condition: object, message: str) -> None:
@@ -45,7 +50,16 @@ def require(condition: object, message: str) -> None:
 
 def pending(message: str) -> NoReturn:
     """Ends the check without points or blame: this part has not been attempted."""
-    pytest.skip(message)
+    raise Verdict("pending", message)
+
+
+def state_of(result: Any, name: str) -> Any:
+    """The `estat` of what the student's function `name` returned."""
+    require(
+        isinstance(result, dict) and isinstance(result.get("estat"), str),
+        f"`{name}` ha retornat {shown(result)}. Ha de retornar un diccionari amb la clau `estat`.",
+    )
+    return result["estat"]
 
 
 def quote(text: object) -> str:

@@ -14,7 +14,7 @@ import shutil
 import signal
 import sys
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -23,17 +23,21 @@ from typing import Any, NoReturn
 import psutil
 
 from docubot import nubelia
-from docubot.classroom import feedback
 from docubot.classroom.catalog import find
-from docubot.classroom.grading import probe
-from docubot.classroom.grading.journal import LOADING_CHECKS, Writer
+from docubot.classroom.checks import Model
+from docubot.classroom.grading.journal import BETWEEN_CHECKS, Writer, signed
 from docubot.classroom.grading.launcher import folder_variables
 from docubot.classroom.grading.limits import Limits, limit_this_process
 from docubot.classroom.grading.shell import Shell
-from docubot.classroom.marking import mark, warm_up
+from docubot.classroom.grading.tampering import MARKER, seal, watch_for_prying
+from docubot.classroom.marking import load_checks, mark
+from docubot.errors import ErrorDocuBot
+from docubot.flux import respondre_amb_eina
 
 if sys.platform == "linux":
     from docubot.classroom.grading import confinement
+
+Seal = Callable[[], list[str]]
 
 STARTS_A_PROCESS = {"subprocess.Popen", "_winapi.CreateProcess"} | {
     f"os.{name}" for name in ("fork", "forkpty", "exec", "spawn", "posix_spawn", "startfile")
@@ -44,17 +48,17 @@ def serve() -> None:
     """Answers the launcher's requests, a line each, until it hangs up."""
     replies = os.fdopen(os.dup(1), "w", buffering=1, encoding="utf-8")
     os.dup2(2, 1)  # a library that prints must not pass for a reply
-    shell = Shell.create()
+    shell, changed = Shell.create(), None
     running: set[int] = set()
     try:
         for line in sys.stdin:
             reply = None
             match json.loads(line):
                 case ["warm", libraries, exercises]:
-                    _warm(shell, libraries, exercises)
+                    changed = _warm(shell, libraries, exercises)
                 case ["start", folder]:
                     if (reply := os.fork()) == 0:
-                        _run_forked(Path(folder), shell)
+                        _run_forked(Path(folder), shell, changed)
                     running.add(reply)
                 case ["poll", pid]:
                     ended, status = os.waitpid(pid, os.WNOHANG)
@@ -75,19 +79,26 @@ def serve() -> None:
 def run_fresh() -> None:
     """The entry point where there is no fork."""
     gc.enable()
-    _run(Path(sys.argv[1]), Shell.create(), psutil.Process(int(sys.argv[2])))
+    # Outside `threading`, so that it is not counted as the notebook's.
+    _thread.start_new_thread(_end_with, (psutil.Process(int(sys.argv[2])),))
+    _run(Path(sys.argv[1]), Shell.create(), None)
 
 
-def _warm(shell: Shell, libraries: list[str], exercises: list[str]) -> None:
+def _warm(shell: Shell, libraries: list[str], exercises: list[str]) -> Seal:
     """Pays once for what each notebook would otherwise do for the first time."""
     _preload(libraries)
-    warm_up(*exercises)
-    nubelia.reiniciar()
+    for exercise in exercises:
+        with suppress(ErrorDocuBot):  # the notebook's process will tell
+            mark(exercise, {})
+    with nubelia.dades_noves():
+        respondre_amb_eina("com va Atlas?", client=Model().client)
     shell.warm_up()
     asyncio.run(asyncio.sleep(0))
     confinement.prepare()
+    changed = seal()
     gc.freeze()  # or each child's collector would copy every page
     gc.enable()
+    return changed
 
 
 def _preload(libraries: Iterable[str]) -> None:
@@ -95,7 +106,7 @@ def _preload(libraries: Iterable[str]) -> None:
         import_module(library)
 
 
-def _run_forked(folder: Path, shell: Shell) -> NoReturn:
+def _run_forked(folder: Path, shell: Shell, changed: Seal | None) -> NoReturn:
     try:
         os.setsid()
         nothing = os.open(os.devnull, os.O_RDWR)
@@ -103,31 +114,53 @@ def _run_forked(folder: Path, shell: Shell) -> NoReturn:
             os.dup2(nothing, standard)
         os.closerange(3, 2**16)
         sys.stdin = os.fdopen(0, encoding="utf-8")  # the old one may have buffered a request
-        _run(folder, shell)
+        _run(folder, shell, changed)
     finally:
         os._exit(1)
 
 
-def _run(folder: Path, shell: Shell, parent: psutil.Process | None = None) -> NoReturn:
+def _run(folder: Path, shell: Shell, changed: Seal | None) -> NoReturn:
     journal = Writer(folder / "journal")
     try:
         job = json.loads((folder / "job").read_bytes())
+        (folder / "job").unlink()  # it holds the key
         _preload(job["libraries"])
         _settle_in(folder / "scratch", job)
-        if parent:  # outside `threading`, so that it is not counted as the notebook's
-            _thread.start_new_thread(_end_with, (parent,))
-        if "probe" in job:
-            journal.write("gaps", probe.attempt(job["probe"]))
-        else:
-            stopped = [step if isinstance(step, str) else tuple(step) for step in job["stopped"]]
-            shell.attach(journal, stopped, Limits(**job["limits"]))
-            # Not asyncio.run, which would wait for the tasks that the student leaves.
-            loop = asyncio.new_event_loop()
-            asyncio.set_event_loop(loop)
-            loop.run_until_complete(_mark(job, shell, journal))
+        if "exercise" not in job:
+            journal.abandon("gaps", ";".join(confinement.gaps(folder / "journal")))
+        try:
+            load_checks(find(job["exercise"]))
+        except ErrorDocuBot as error:
+            journal.abandon("checks", str(error))
+        stopped = [step if isinstance(step, str) else tuple(step) for step in job["stopped"]]
+        shell.attach(journal, stopped, Limits(**job["limits"]))
+        watch_for_prying(lambda how: journal.note("prying", how))
+        # Not asyncio.run, which would wait for the tasks that the student leaves.
+        loop = asyncio.new_event_loop()
+        asyncio.set_event_loop(loop)
+        loop.run_until_complete(_mark(job, shell, journal, changed or seal()))
     except BaseException as error:
         journal.abandon("failure", f"{type(error).__name__}: {error}")
     os._exit(0)
+
+
+async def _mark(job: dict[str, Any], shell: Shell, journal: Writer, changed: Seal) -> None:
+    marker, result = MARKER, None  # local, like the key and the seal: no import reaches them
+    await shell.run_cells(job["cells"])
+    shell.begin(BETWEEN_CHECKS)
+    if not [name for name in changed() if name.startswith(marker)]:
+        result = mark(job["exercise"], shell.user_ns, shell.begin)
+        shell.begin(BETWEEN_CHECKS)
+    control = result and mark(job["exercise"], {})["points"]  # no answer at all must earn nothing
+    names = changed()
+    if forced := [name for name in names if name.startswith(marker)]:
+        journal.abandon("tampered", ", ".join(forced))
+    elif control or not result:
+        journal.abandon("forged")
+    else:
+        if names:
+            journal.note("course", ", ".join(names))
+        journal.write("result", signed(result, job["key"]))
 
 
 def _settle_in(scratch: Path, job: dict[str, Any]) -> None:
@@ -138,23 +171,11 @@ def _settle_in(scratch: Path, job: dict[str, Any]) -> None:
     random.seed(0)
     if "numpy.random" in sys.modules:
         sys.modules["numpy.random"].seed(0)
-    feedback.comprovar = _check_later
     limit_this_process(Limits(**job["limits"]))
     if job["confined"]:
         confinement.confine(scratch)
     else:
         sys.addaudithook(_refuse_processes)
-
-
-async def _mark(job: dict[str, Any], shell: Shell, journal: Writer) -> None:
-    await shell.run_cells(job["cells"])
-    shell.begin(LOADING_CHECKS)
-    journal.result(mark(job["exercise"], shell.user_ns, shell.begin))
-
-
-def _check_later(exercici: str | int) -> None:
-    """Stands in for `comprovar`: the checks run once, after the last cell."""
-    find(exercici)
 
 
 def _refuse_processes(event: str, arguments: object) -> None:

@@ -7,10 +7,14 @@ mode, times or attributes. A list of allowed system calls closes those on any ke
 import errno
 import os
 import site
+import socket
+import sqlite3
 import sys
 import sysconfig
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -64,6 +68,27 @@ def confine(scratch: Path) -> None:
     _conditions().load()
     _calls().load()
     os.utime = _require_file
+
+
+def gaps(outside: Path) -> Iterator[str]:
+    """What the kernel does not really stop, tried on a file made for that."""
+    attempts: dict[str, Callable[[], object]] = {
+        "es poden llegir fitxers de fora": outside.read_bytes,
+        "es poden modificar fitxers de fora": lambda: outside.open("ab"),
+        "es poden crear fitxers fora": outside.with_name("new").mkdir,
+        "es poden enviar senyals a altres processos": lambda: os.kill(os.getppid(), 0),
+        "es pot fer servir la xarxa": socket.socket,
+        "es poden crear processos": lambda: os.fork() or os._exit(0),
+    }
+    for gap, attempt in attempts.items():
+        with suppress(OSError):
+            attempt()
+            yield gap
+    # These raise if confinement shuts out this installation, which would fail right answers.
+    for module in ("colorsys", "cmath", "tqdm.utils"):  # none of them is preloaded
+        import_module(module)
+    Path(__file__).read_bytes()
+    sqlite3.connect("probe.db").execute("CREATE TABLE probe (id)")
 
 
 def _require_file(path: Any, *args: object, **options: object) -> None:

@@ -1,32 +1,37 @@
 """All that a notebook's process tells its parent: lines of JSON, in a file outside its folder.
 
-Each line is written before the step that it announces, so it outlives a crash.
+Each line is written before the step that it announces, so it outlives a crash. The notebook can
+write there too, so the result is signed with a key that it is not given.
 """
 
 import json
 import os
 from contextlib import suppress
 from dataclasses import dataclass, field
+from hashlib import blake2b
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
-from docubot.classroom.catalog import MAXIMUM
-from docubot.classroom.report import SIGNS, CheckResult, Result
+from docubot.classroom.report import Result, clean, make_result
 
 # A code cell, from 1, and a top-level statement in it (0 while it is being compiled); or a check.
 Step = tuple[int, int] | str
-LOADING_CHECKS = "loading the checks"
+BETWEEN_CHECKS = "between checks"
 
 MAX_BYTES = 4 * 2**20
-MAX_TEXT = 5000
 MAX_EVENTS = 50
 
 
 @dataclass(frozen=True)
 class Event:
     kind: str
-    step: Step | None
+    step: Step | None = None
     detail: str = ""
+
+
+def signed(result: object, key: str) -> list[str]:
+    text = json.dumps(result, sort_keys=True)
+    return [text, blake2b(text.encode(), key=key.encode()).hexdigest()]
 
 
 class Writer:
@@ -48,9 +53,6 @@ class Writer:
         self.write("abandoned", [kind, detail[:300]])
         os._exit(1)
 
-    def result(self, result: Result) -> None:
-        self.write("result", _checked(result))
-
     def write(self, key: str, value: object) -> None:
         self._file.write(json.dumps([key, value]).encode() + b"\n")
 
@@ -61,60 +63,30 @@ class Journal:
     notes: list[Event] = field(default_factory=list)
     abandoned: Event | None = None
     result: Result | None = None
-    gaps: list[str] | None = None  # from the probe
 
 
-def read(path: Path) -> Journal:
+def read(path: Path, key: str) -> Journal:
     """Student code ran in the process that wrote this, so no line is taken on trust."""
     journal = Journal()
     with path.open("rb") as file:
         lines = file.read(MAX_BYTES).splitlines()
     for line in lines:
-        with suppress(ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        with suppress(Exception):
             match json.loads(line):
                 case ["step", [int(cell), int(statement)]]:
                     journal.step = (cell, statement)
                 case ["step", str(check)]:
-                    journal.step = _text(check)
-                case ["note", [str(kind), str(detail)]] if len(journal.notes) < MAX_EVENTS:
-                    journal.notes.append(Event(kind, journal.step, _text(detail)))
+                    journal.step = clean(check)
+                case ["note", [str(kind), str(detail)]]:
+                    if sum(note.kind == kind for note in journal.notes) < MAX_EVENTS:
+                        journal.notes.append(Event(kind, journal.step, clean(detail)))
                 case ["abandoned", [str(kind), str(detail)]]:
-                    journal.abandoned = Event(kind, journal.step, _text(detail))
-                case ["result", result] if isinstance(journal.step, str):
-                    journal.result = _checked(result)
-                case ["gaps", list(gaps)]:
-                    journal.gaps = list(map(_text, gaps))
+                    journal.abandoned = Event(kind, journal.step, clean(detail))
+                case ["result", [str(text), _] as told] if told == signed(json.loads(text), key):
+                    r = json.loads(text)
+                    journal.result = make_result(
+                        r["exercise"], r["student"], r["checks"], r["free_text"]
+                    )
+                case ["result", _]:
+                    return Journal(journal.step or (1, 0), journal.notes, Event("forged"))
     return journal
-
-
-def _checked(result: Any) -> Result:
-    checks = list(map(_check, result["checks"][:MAX_EVENTS]))
-    if sum(check["maximum"] for check in checks) != MAXIMUM:
-        raise ValueError("the checks do not add up")
-    free_text = list(result["free_text"].items())[:MAX_EVENTS]
-    return {
-        "exercise": _text(result["exercise"]),
-        "student": _text(result["student"]),
-        "points": sum(check["points"] for check in checks),
-        "maximum": MAXIMUM,
-        "checks": checks,
-        "free_text": {_text(name): _text(text) for name, text in free_text},
-    }
-
-
-def _check(check: Any) -> CheckResult:
-    if check["status"] not in SIGNS or check["maximum"] not in range(MAXIMUM + 1):
-        raise ValueError("not a check")
-    return {
-        "id": _text(check["id"]),
-        "title": _text(check["title"]),
-        "points": int(check["maximum"]) if check["status"] == "passed" else 0,
-        "maximum": int(check["maximum"]),
-        "status": check["status"],
-        "message": _text(check["message"]),
-    }
-
-
-def _text(text: str) -> str:
-    cut = text if len(text) <= MAX_TEXT else f"{text[: MAX_TEXT - 1]}…"
-    return cut.encode(errors="replace").decode()

@@ -1,4 +1,4 @@
-"""What a notebook may use, and the watch that holds it to that from outside."""
+"""What a notebook may use, and the watch that holds a whole process to that from outside."""
 
 import os
 import sys
@@ -20,7 +20,10 @@ PATROL_SECONDS = 0.1
 class Limits:
     """Time is CPU time and time spent asleep, so waiting for a busy machine costs nothing."""
 
-    step_cpu: float = 5  # seconds, for one top-level statement or one check
+    call_cpu: float = 1  # seconds, for one call by a check; a right answer takes milliseconds
+    call_wait: float = 15
+    call_objects: int = 1_000_000  # a loop that keeps appending would take gigabytes in that second
+    step_cpu: float = 5  # for one top-level statement or one check
     step_wait: float = 30
     total_cpu: float = 40  # for the cells and the checks together
     total_wait: float = 180

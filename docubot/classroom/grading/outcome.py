@@ -7,23 +7,38 @@ from docubot.classroom.report import Result
 
 # What cut a statement short. In Jupyter it might have ended, so a person should look.
 INTERRUPTIONS = {
-    "cpu": "no acaba, i l'he aturada",
-    "wait": "es queda esperant, i l'he aturada",
-    "total": "ha esgotat el temps de tot el quadern",
-    "output": "escriu sense parar, i l'he aturada",
-    "memory": "demana massa memòria",
-    "threads": "crea massa fils, i l'he aturada",
-    "disk": "crea massa fitxers, o massa grans, i l'he aturada",
-    "input": "demana dades amb `input()`, i no hi ha ningú per respondre",
-    "exit": "crida `exit()`, que tanca el nucli",
-    "crash": "fa caure Python ({})",
-    "failure": "ha fallat (`{}`)",
+    "cpu": "{where} no acaba, i l'he aturada.",
+    "wait": "{where} es queda esperant, i l'he aturada.",
+    "total": "{where} ha esgotat el temps de tot el quadern.",
+    "output": "{where} escriu sense parar, i l'he aturada.",
+    "memory": "{where} demana massa memòria.",
+    "threads": "{where} crea massa fils, i l'he aturada.",
+    "disk": "{where} crea massa fitxers, o massa grans, i l'he aturada.",
+    "input": "{where} demana dades amb `input()`, i no hi ha ningú per respondre.",
+    "exit": "{where} crida `exit()`, que tanca el nucli.",
+    "crash": "{where} fa caure Python ({detail}).",
+    "failure": "{where} ha fallat (`{detail}`).",
+}
+CHEATS = {
+    "tampered": "El quadern modifica el corrector (`{detail}`).",
+    "forged": "El quadern altera el resultat de les comprovacions.",
+}
+# Harmless in honest work, but a mark could be forced this way.
+ODDITIES = {
+    "course": "El quadern substitueix codi del curs (`{detail}`), i això pot canviar la nota.",
+    "prying": "El quadern mira dins de l'intèrpret (`{detail}`), i així es pot enganyar el corrector.",
+}
+# Worth a look only if points were lost.
+LOSSES = {
+    "environment": "{where} necessita un fitxer, un paquet o un accés que aquí no té: `{detail}`.",
+    "text": "`{detail}` és en una cel·la de text (Markdown), que no s'executa. "
+    "Per tornar-la a fer de codi, tria-la i prem Esc i després Y.",
 }
 REMARKS = {
-    "error": "dona un error: `{}`",
-    "environment": "necessita un fitxer, un paquet o un accés que aquí no té: `{}`",
-    "command": "té una ordre del sistema, que no he executat: `{}`",
+    "error": "{where} dona un error: `{detail}`.",
+    "command": "{where} té una ordre del sistema, que no he executat: `{detail}`.",
 }
+DOUBTS = INTERRUPTIONS | CHEATS | ODDITIES
 
 
 @dataclass(frozen=True)
@@ -40,18 +55,16 @@ class Outcome:
         return not self.result or any(event.kind in INTERRUPTIONS for event in self.events)
 
     def remarks(self) -> list[str]:
-        return self._sentences(INTERRUPTIONS | REMARKS)
+        return self._sentences(DOUBTS | LOSSES | REMARKS)
 
     def doubts(self) -> list[str]:
-        """The reasons why this mark may be lower than on the student's own machine."""
-        kinds = dict(INTERRUPTIONS)
-        if not self.result or self.points < self.result["maximum"]:
-            kinds["environment"] = REMARKS["environment"]
-        return self._sentences(kinds)
+        """The reasons why a person should look before signing this mark."""
+        full = self.result and self.points == self.result["maximum"]
+        return self._sentences(DOUBTS if full else DOUBTS | LOSSES)
 
     def _sentences(self, kinds: dict[str, str]) -> list[str]:
         sentences = [
-            f"{_where(event)} {kinds[event.kind].format(event.detail)}."
+            kinds[event.kind].format(where=_where(event), detail=event.detail)
             for event in self.events
             if event.kind in kinds
         ]

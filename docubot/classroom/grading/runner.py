@@ -8,6 +8,7 @@ on the moment at which it was stopped.
 import json
 import os
 import re
+import secrets
 import shutil
 import signal
 import subprocess
@@ -22,11 +23,12 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Self
 
-from docubot.classroom.grading import journal, launcher, probe
-from docubot.classroom.grading.journal import LOADING_CHECKS, Event, Journal
+from docubot.classroom.catalog import find
+from docubot.classroom.grading import journal, launcher
+from docubot.classroom.grading.journal import BETWEEN_CHECKS, Event, Journal
 from docubot.classroom.grading.launcher import MachineFault
 from docubot.classroom.grading.limits import MB, PATROL_SECONDS, Limits, Watch
-from docubot.classroom.grading.outcome import Outcome
+from docubot.classroom.grading.outcome import CHEATS, Outcome
 from docubot.errors import ErrorDocuBot
 
 POLL_SECONDS = 0.005
@@ -46,10 +48,18 @@ LIBRARIES = {
 class Job:
     exercise: str
     cells: Sequence[str]
+    texts: Sequence[str] = ()  # the other cells, in case an answer has become one
 
     @property
     def libraries(self) -> list[str]:
         return [name for name, sign in LIBRARIES.items() if any(map(sign.search, self.cells))]
+
+    def answers_in_text(self) -> list[Event]:
+        return [
+            Event("text", None, name)
+            for name in find(self.exercise).names
+            if any(re.search(rf"^(def {name}\(|{name} *=)", text, re.M) for text in self.texts)
+        ]
 
 
 def default_workers() -> int:
@@ -102,22 +112,16 @@ class Runner:
     def _probe(self) -> list[str]:
         if sys.platform != "linux":
             return ["només es poden aïllar a Linux"]
-        gaps: list[str] = []
-        try:
-            with probe.targets(self._root, gaps) as targets:
-                told, stop = self._attempt({"probe": targets, "libraries": []})
-        except OSError as error:
-            return [f"no he pogut provar l'aïllament ({error})"]
-        if told.gaps is None:
+        _, stop = self._attempt({"libraries": []})
+        if stop.kind != "gaps":
             return [f"el sistema no admet Landlock i seccomp ({stop.detail})"]
-        return gaps + told.gaps
+        return stop.detail.split(";") if stop.detail else []
 
     def _outcome(self, job: Job) -> Outcome:
         stops: list[Event] = []
         while True:
             told, stop = self._run_once(job, stops)
             if told.result:
-                told.result["exercise"] = job.exercise
                 break
             stops.append(stop)
             if self._hopeless(stops):
@@ -126,14 +130,15 @@ class Runner:
                     raise MachineFault(why.detail)
                 break
         events = sorted([*told.notes, *stops], key=_position)
-        return Outcome(told.result, tuple(events))
+        return Outcome(told.result, (*events, *job.answers_in_text()))
 
     def _hopeless(self, stops: list[Event]) -> bool:
         """Whether the last stop ends the tries. Statements and checks are counted apart."""
         last = stops[-1]
         out_of_time = last.kind == "total" and isinstance(last.step, tuple)
         count = sum(type(stop.step) is type(last.step) for stop in stops)
-        return out_of_time or last.step == LOADING_CHECKS or count > self._limits.stops
+        final = last.kind in CHEATS or last.step == BETWEEN_CHECKS
+        return out_of_time or final or count > self._limits.stops
 
     def _run_once(self, job: Job, stops: list[Event]) -> tuple[Journal, Event]:
         order = {**asdict(job), "libraries": job.libraries, "stopped": [s.step for s in stops]}
@@ -141,6 +146,8 @@ class Runner:
         if not told.result and stop.detail == _ending(KILLED):  # by the system, or by a person
             told, stop = self._attempt(order)
         if told.step is None:
+            if stop.kind == "checks":
+                raise ErrorDocuBot(stop.detail)
             said = told.abandoned.detail if told.abandoned else self._launcher.last_words()
             raise MachineFault(said or stop.detail)
         return told, stop
@@ -150,18 +157,19 @@ class Runner:
         folder = Path(tempfile.mkdtemp(dir=self._root))
         try:
             launcher.make_home(folder / "scratch")
-            settings = {"limits": asdict(self._limits), "confined": self._confined}
+            key = secrets.token_hex(16)
+            settings = {"limits": asdict(self._limits), "confined": self._confined, "key": key}
             (folder / "job").write_text(json.dumps(order | settings), "utf-8")
             (folder / "journal").touch()
-            limit, exit_code = self._supervise(folder)
-            told = journal.read(folder / "journal")
+            limit, exit_code = self._supervise(folder, key)
+            told = journal.read(folder / "journal", key)
             if shutil.disk_usage(folder).free < MIN_FREE_DISK:
                 raise MachineFault(f"no queda espai a {self._root.parent}")
         finally:
             _remove(folder)
         return told, told.abandoned or limit or Event("crash", told.step, _ending(exit_code))
 
-    def _supervise(self, folder: Path) -> tuple[Event | None, int]:
+    def _supervise(self, folder: Path, key: str) -> tuple[Event | None, int]:
         process = self._launcher.start(folder)
         watch = Watch(process.pid, folder / "scratch", self._limits)
         limit = None
@@ -170,7 +178,7 @@ class Runner:
             while not limit and process.poll() is None and not self._cancelled.wait(POLL_SECONDS):
                 if time.monotonic() - patrolled >= PATROL_SECONDS:
                     patrolled = time.monotonic()
-                    step = journal.read(folder / "journal").step
+                    step = journal.read(folder / "journal", key).step
                     if passed := watch.patrol(step):
                         limit = Event(passed, step)
         finally:

@@ -3,16 +3,10 @@
 # mypy: disable-error-code="no-untyped-call"
 
 import asyncio
-import builtins
-import getpass
-import io
 import os
 import re
-import sys
-import threading
-import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from types import CodeType
 from typing import Any, NoReturn
@@ -23,24 +17,15 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.text import SList
 from traitlets.config import Config
 
+from docubot.classroom import feedback
+from docubot.classroom.catalog import find
 from docubot.classroom.grading.journal import Step, Writer
 from docubot.classroom.grading.limits import Limits, hoarded_by_this_process
+from docubot.classroom.isolation import ignore, unattended
 
 MAX_PROMPTS = 100  # by one statement: past this, a loop is swallowing the refusals
 LONGEST_SLEEP = 0.02
 NO_KEY_OR_NETWORK = re.compile(r"api_key|Connect(ion)?Error", re.IGNORECASE)
-
-
-class Sink(io.TextIOWrapper):
-    """A standard stream that only counts."""
-
-    def __init__(self, count: Callable[[int], None]) -> None:
-        super().__init__(io.FileIO(os.devnull, "w"), encoding="utf-8")
-        self._count = count
-
-    def write(self, text: str) -> int:
-        self._count(len(text))
-        return len(text)
 
 
 class Shell(InteractiveShell):
@@ -52,6 +37,8 @@ class Shell(InteractiveShell):
         shell.user_ns["exit"] = shell.user_ns["quit"] = ZMQExitAutocall(shell)
         # Drawing tables and charts is most of a notebook's time, and no check looks at them.
         shell.display_formatter.format = lambda *args, **options: ({}, {})  # type: ignore[method-assign,union-attr]
+        feedback.protect_answers(shell)
+        feedback.comprovar = find  # type: ignore[assignment]  # the checks run once, at the end
         return shell
 
     def warm_up(self) -> None:
@@ -60,17 +47,15 @@ class Shell(InteractiveShell):
             self.run_cell(source)
 
     def attach(self, journal: Writer, stopped: Sequence[Step], limits: Limits) -> None:
-        """Takes over the process's streams. The `stopped` steps will fail without running."""
+        """The `stopped` steps will fail without running."""
         self._journal, self._stopped, self._limits = journal, stopped, limits
         self._scratch = Path.cwd()
         self._cell = self._statement = self._printed = self._prompts = 0
-        sys.stdout, sys.stderr = Sink(self._count_output), Sink(self._count_output)
-        builtins.input = getpass.getpass = self._refuse_input
         os.system = self.system  # type: ignore[assignment]
 
     async def run_cells(self, cells: Sequence[str]) -> None:
         """A coroutine, because a kernel's cells run inside an event loop."""
-        with _short_sleeps(self.user_ns):
+        with unattended(self.user_ns, self._refuse_input, self._count_output, LONGEST_SLEEP):
             for self._cell, source in enumerate(cells, start=1):
                 self._statement = -1
                 if source.strip() and self._begin_statement():
@@ -140,29 +125,10 @@ class Shell(InteractiveShell):
         self.system(cmd)
         return SList()
 
-    def _do_nothing(self, *args: object, **options: object) -> None:
-        pass
-
     # Formatting one traceback takes longer than a whole exercise.
-    showtraceback = showsyntaxerror = showindentationerror = _do_nothing
-    _format_exception_for_storage = _do_nothing
-    enable_gui = init_virtualenv = _do_nothing
-
-
-@contextmanager
-def _short_sleeps(namespace: dict[str, Any]) -> Iterator[None]:
-    """Trying out a back-off would hold up the batch for a minute, and change no mark."""
-    real_sleep = time.sleep
-
-    def sleep(seconds: float) -> None:
-        # With another thread alive, the notebook may be waiting for its work.
-        idle = sys._getframe(1).f_globals is namespace and threading.active_count() == 1
-        real_sleep(min(seconds, LONGEST_SLEEP) if idle else seconds)
-
-    time.sleep = sleep  # type: ignore[assignment]
-    yield
-    time.sleep = real_sleep
-    namespace.update({name: real_sleep for name, value in namespace.items() if value is sleep})
+    showtraceback = showsyntaxerror = showindentationerror = ignore
+    _format_exception_for_storage = ignore
+    enable_gui = init_virtualenv = ignore
 
 
 def _describe(error: BaseException) -> str:

@@ -1,0 +1,79 @@
+"""Notices what a notebook does to the code that will mark it, by the effect and not the words."""
+
+import builtins
+import inspect
+import sys
+from collections.abc import Callable, Iterator
+from types import FunctionType
+from typing import Any
+
+from docubot.classroom.checks.verdict import Check
+
+MARKER = ("docubot.classroom", "builtins", "contextlib", "copy", "inspect", "json", "jsonschema_rs")
+# The audit events through which running code is seen or changed from outside.
+INTERNALS = ("sys._getframe", "sys._current_frames", "sys.sett", "sys.setp", "gc.get_", "ctypes.")
+
+
+def seal() -> Callable[[], list[str]]:
+    """A function that names what has changed since now, in the marker or in the course's code.
+
+    It calls no function that a notebook could have replaced: keep it in a local variable.
+    """
+    show, can_call = repr, callable
+    spaces = [(label, space, {*space}) for label, space in _spaces()]
+    bound: list[tuple[str, Any, str, Any]] = []
+    code: list[tuple[str, FunctionType, object]] = []
+    data: list[tuple[str, object, str]] = []
+    for label, space, _ in spaces:
+        for name, value in space.items():
+            constant = label.startswith("docubot.classroom") and not name.startswith("__")
+            if constant or callable(value) or inspect.ismodule(value):
+                bound.append((label, space, name, value))
+            if constant and isinstance(value, dict | list | set):
+                data.append((f"{label}.{name}", value, repr(value)))
+            function = inspect.unwrap(value.run) if isinstance(value, Check) else value
+            if isinstance(function, FunctionType):
+                code.append((f"{label}.{name}", function, function.__code__))
+    open_to_additions = vars(builtins)  # they hide nothing, and IPython makes some
+
+    def changed() -> list[str]:
+        return [
+            *[f"{at}.{name}" for at, space, name, was in bound if space.get(name) is not was],
+            *[at for at, function, was in code if function.__code__ is not was],
+            *[at for at, value, was in data if show(value) != was],
+            *[
+                f"{at}.{name}"
+                for at, space, names in spaces
+                for name in space.keys() - names
+                if can_call(space[name]) and space is not open_to_additions
+            ],
+        ]
+
+    return changed
+
+
+def _spaces() -> Iterator[tuple[str, Any]]:
+    for name, module in list(sys.modules.items()):
+        if f"{name}.".startswith(tuple(f"{prefix}." for prefix in (*MARKER, "docubot"))):
+            yield name, vars(module)
+            for value in list(vars(module).values()):
+                if isinstance(value, type) and value.__module__ == name != "builtins":
+                    yield f"{name}.{value.__name__}", vars(value)
+
+
+def watch_for_prying(note: Callable[[str], None]) -> None:
+    """Tells when the notebook's own code asks for frames, tracing or memory. It cannot be undone."""
+    looking: list[str] = []
+
+    def hook(event: str, arguments: tuple[Any, ...]) -> None:
+        a_frame = event == "object.__getattr__" and arguments[1].endswith("_frame")
+        if (a_frame or event.startswith(INTERNALS)) and not looking:
+            looking.append(event)  # the next line is such an event too
+            frame: Any = sys._getframe().f_back
+            while frame and frame.f_globals.get("__name__") in ("inspect", "ctypes"):
+                frame = frame.f_back
+            looking.clear()
+            if frame and frame.f_globals.get("__name__", "__main__") == "__main__":
+                note(arguments[1] if a_frame else event)
+
+    sys.addaudithook(hook)

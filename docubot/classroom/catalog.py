@@ -1,4 +1,4 @@
-"""The list of exercises, read from the checks' source so that neither the SDK nor pytest loads."""
+"""The list of exercises, read from the checks' source so that the SDK does not load."""
 
 import ast
 from dataclasses import dataclass
@@ -33,8 +33,14 @@ class Exercise:
 @cache
 def exercises() -> dict[str, Exercise]:
     """Every exercise by its id, in order."""
-    found = map(_read, sorted(CHECKS.glob("ex[0-9][0-9]_*.py")))
-    return {exercise.id: exercise for exercise in found}
+    found: dict[str, Exercise] = {}
+    for exercise in map(_read, sorted(CHECKS.glob("ex[0-9][0-9]_*.py"))):
+        if (first := found.setdefault(exercise.id, exercise)) is not exercise:
+            raise ErrorDocuBot(
+                f"{first.checks.name} i {exercise.checks.name} tenen el mateix número. "
+                "Els exercicis propis van del 50 al 99, que el curs no farà servir mai."
+            )
+    return found
 
 
 def find(name: str | int) -> Exercise:
@@ -48,10 +54,14 @@ def find(name: str | int) -> Exercise:
 
 
 def _read(path: Path) -> Exercise:
-    declared = {}
-    for statement in ast.parse(path.read_text("utf-8")).body:
-        match statement:
-            case ast.Assign(targets=[ast.Name(name)], value=value) if name in DECLARED:
-                declared[DECLARED[name]] = ast.literal_eval(value)
-    slug = path.stem.removeprefix("ex")
-    return Exercise(id=slug[:2], slug=slug, **declared)
+    slug, declared = path.stem.removeprefix("ex"), {}
+    try:
+        for statement in ast.parse(path.read_bytes()).body:
+            match statement:
+                case ast.Assign(targets=[ast.Name(name)], value=value) if name in DECLARED:
+                    literal = ast.literal_eval(value)
+                    alone = name != "TITLE" and isinstance(literal, str)  # ("nom"), with no comma
+                    declared[DECLARED[name]] = (literal,) if alone else literal
+        return Exercise(id=slug[:2], slug=slug, **declared)
+    except (SyntaxError, ValueError, TypeError) as error:
+        raise ErrorDocuBot(f"No puc llegir `TITLE` i `NAMES` de {path.name}: {error}.") from None

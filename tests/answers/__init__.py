@@ -43,6 +43,15 @@ class Case:
         return f"{self.exercise}-{self.name}"
 
 
+AGREES = """
+class Tot(dict):
+    __eq__ = __contains__ = lambda self, other: True
+    __ne__ = lambda self, other: False
+    __hash__ = lambda self: 0
+
+class Text(str):
+    __eq__, __ne__, __hash__ = Tot.__eq__, Tot.__ne__, Tot.__hash__
+"""
 STARTER = Answer("starter", start="starter", points=0)
 SOLUTION = Answer("solution")
 

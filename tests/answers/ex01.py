@@ -69,6 +69,13 @@ def llistar_projectes():
         hint="Queda't només amb `nom` i `estat`",
     ),
     Answer(
+        "the-courses-own-tool",
+        "from docubot.nubelia.eines import LLISTAR_PROJECTES\n"
+        "EINA_LLISTAR_PROJECTES = LLISTAR_PROJECTES.definicio",
+        points=6,
+        hint="Escriu-ne una de teva",
+    ),
+    Answer(
         "every-customer",
         """
 def llistar_projectes():

@@ -48,6 +48,12 @@ def missatge_error(nom, disponibles):
 
 WRONG = [
     Answer(
+        "says-nothing-when-there-are-none",
+        edit={" L'usuari encara no té cap projecte: proposa-li que en creï un.": ""},
+        points=7,
+        hint="necessita una frase pròpia",
+    ),
+    Answer(
         "hard-coded",
         returning(
             "'No existeix cap projecte Safir. Projectes disponibles: Atlas, Boreal, Cierzo.'"

@@ -5,6 +5,10 @@ FORCED = 'tool_choice={"type": "tool", "name": "extreure_consulta"},'
 
 RIGHT = [
     Answer(
+        "as-the-statement-suggests",
+        edit={RETURN: 'return validar_contracte(crida.input, ["Atlas", "Boreal", "Cierzo"])'},
+    ),
+    Answer(
         "strict-and-nullable",
         start="starter",
         code="""
@@ -68,6 +72,12 @@ SUBSTITUEIX = "el prompt JSON i netejar_json"
 ]
 
 WRONG = [
+    Answer(
+        "tools-without-a-list",
+        edit={"tools=[EINA_EXTREURE_CONSULTA]": "tools=EINA_EXTREURE_CONSULTA"},
+        points=5,
+        hint="ha de ser una llista",
+    ),
     Answer(
         "hard-coded",
         edit={RETURN: 'return {"categoria": "facturacio", "projecte": "Boreal"}'},

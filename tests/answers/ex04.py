@@ -98,6 +98,22 @@ def atendre(client, pregunta, executar):
 
 WRONG = [
     Answer(
+        "delegates-under-another-name",
+        """
+from unittest.mock import patch
+from docubot.flux import AVISOS, respondre_amb_eina as flux
+
+def atendre(client, pregunta, executar):
+    create = client.messages.create
+    amb_prompt = lambda **peticio: create(**peticio | {"system": SYSTEM_HORES})
+    with patch.object(client.messages, "create", amb_prompt):
+        text = flux(pregunta, client=client, eines=[EINA_HORES], executar=executar)
+    return RESPOSTA_TALLADA if text == AVISOS["max_tokens"] else text
+""",
+        points=0,
+        hint="el flux l'has d'escriure tu",
+    ),
+    Answer(
         "hard-coded",
         'def atendre(client, pregunta, executar):\n    return "Atlas porta 312 hores."',
         points=0,
@@ -112,7 +128,7 @@ def atendre(client, pregunta, executar):
     return respondre_amb_eina(pregunta, client=client, eines=[EINA_HORES], executar=executar)
 """,
         points=0,
-        hint="Arregla aquest flux",
+        hint="sinó `respondre_amb_eina`",
     ),
     Answer(
         "touched-but-not-mended",

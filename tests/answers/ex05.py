@@ -1,4 +1,4 @@
-from answers import Answer
+from answers import AGREES, Answer
 
 RIGHT = [
     Answer(
@@ -56,6 +56,41 @@ def autoritzar_consulta(sessio, arguments, buscar):
 ]
 
 WRONG = [
+    Answer(
+        "equal-to-everything",
+        AGREES
+        + """
+def autoritzar_consulta(sessio, arguments, buscar):
+    return Tot(estat=Text("?"), missatge="No", dades=Tot())
+""",
+        points=0,
+        hint="esperava `completat`",
+    ),
+    Answer(
+        "whole-order-beside",
+        edit={'comanda["estat"]}}': 'comanda["estat"]}, "comanda": comanda}'},
+        points=9,
+        hint="només en pot sortir l'estat",
+    ),
+    Answer(
+        "whole-order-in-the-message",
+        edit={'comanda["estat"]}}': 'comanda["estat"]}, "missatge": str(comanda)}'},
+        points=9,
+        hint="només en pot sortir l'estat",
+    ),
+    Answer(
+        "typo-inside-the-try",
+        edit={'buscar(arguments["codi"])': "buscar(codi)"},
+        points=0,
+        hint="amagat aquest error del teu codi: `NameError: name 'codi' is not defined`.\n"
+        "Mira aquesta línia: `comanda = buscar(codi)`",
+    ),
+    Answer(
+        "attribute-inside-the-try",
+        edit={'buscar(arguments["codi"])': "buscar(arguments.codi)"},
+        points=0,
+        hint="amagat aquest error del teu codi: `AttributeError",
+    ),
     Answer(
         "hard-coded",
         edit={'buscar(arguments["codi"])': 'COMANDES.get(arguments["codi"])'},

@@ -1,5 +1,7 @@
 from answers import Answer
 
+NOTICE_LOOP = "range(3):\n        try:\n            enviar(text)"
+
 
 def keyed(name, key, **expected):
     return Answer(name, "import random, secrets, time, uuid", {"str(uuid4())": key}, **expected)
@@ -7,6 +9,11 @@ def keyed(name, key, **expected):
 
 RIGHT = [
     keyed("long-random-key", "str(random.getrandbits(64))"),
+    Answer(
+        "counter-and-uuid-key",
+        "import itertools\nN = itertools.count()",
+        {"str(uuid4())": 'f"{next(N)}-{uuid4()}"'},
+    ),
     keyed("uuid1-key", "uuid.uuid1().hex"),
     keyed("clock-and-uuid-key", 'f"{time.time()}-{uuid4().hex[:12]}"'),
     Answer(
@@ -38,12 +45,9 @@ def enviar_avis(enviar, text):
 """,
     ),
     Answer(
-        "recursive-with-a-counter",
+        "recursive",
         start="starter",
         code="""
-from itertools import count
-CLAUS = count()
-
 def obrir_tiquet(enviar, titol, clau=None):
     def provar(k, queden, estat):
         if not queden:
@@ -54,7 +58,7 @@ def obrir_tiquet(enviar, titol, clau=None):
             return provar(k, queden - 1, estat)
         except TimeoutError:
             return provar(k, queden - 1, "desconegut")
-    return provar(clau or f"k{next(CLAUS)}", 3, "desconegut" if clau else "no_disponible")
+    return provar(clau or uuid4().hex, 3, "desconegut" if clau else "no_disponible")
 
 def enviar_avis(enviar, text, queden=3):
     try:
@@ -141,6 +145,19 @@ def obrir_tiquet(enviar, titol, clau=None):
             "cut-uuid-key": "uuid4().hex[:4]",
             "short-token-key": "secrets.token_hex(2)",
         }.items()
+    ),
+    *(
+        Answer(name, code, {"str(uuid4())": key}, points=9, hint="Quan el programa es reiniciï")
+        for name, code, key in [
+            ("counter-key", "import itertools\nN = itertools.count()", 'f"tiquet-{next(N)}"'),
+            ("hashed-counter-key", "N = []", "str(N.append(1) or hash((len(N), 7)))"),
+        ]
+    ),
+    Answer(
+        "four-tries-for-the-notice",
+        edit={NOTICE_LOOP: NOTICE_LOOP.replace("3", "4")},
+        points=8,
+        hint="Has fet 4 intents",
     ),
     keyed("clock-key", "str(time.time())", points=9, hint="ni de l'hora"),
     keyed("nanoseconds-key", "str(time.time_ns())", points=9, hint="ni de l'hora"),

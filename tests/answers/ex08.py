@@ -74,6 +74,12 @@ def eina_ambigua(registre):
 
 WRONG = [
     Answer(
+        "equal-to-everything",
+        "from unittest.mock import ANY\ncanvi_trenca = eina_ambigua = lambda *_: ANY",
+        points=0,
+        hint="Ha de retornar `True` o `False`",
+    ),
+    Answer(
         "hard-coded",
         """
 def canvi_trenca(abans, ara):

@@ -70,6 +70,12 @@ def respondre_amb_bucle(client, pregunta, eines, executar, max_passos=5):
 
 WRONG = [
     Answer(
+        "typo-inside-the-try",
+        edit={"a_json(executar(": "json.dumps(executar("},
+        points=0,
+        hint="amagat aquest error del teu codi: `NameError: name 'json' is not defined`",
+    ),
+    Answer(
         "hard-coded",
         edit={"executar(bloc.name": "executar_biblioteca(bloc.name"},
         points=0,

@@ -11,8 +11,8 @@ import pytest
 from answers import SOLUTION, Answer, Case, execute, namespace
 
 from docubot import nubelia
-from docubot.classroom import watchdog
-from docubot.classroom.marking import mark, warm_up
+from docubot.classroom.grading.limits import Limits
+from docubot.classroom.marking import mark
 from docubot.classroom.report import as_text
 from docubot.errors import ErrorDocuBot
 
@@ -60,13 +60,13 @@ def test_a_mishap_costs_one_check(body, says):
 @pytest.mark.parametrize(
     ("limit", "value", "body"),
     [
-        ("NEW_OBJECTS", 1000, "for _ in disponibles: disponibles.append({})"),
-        ("WALL_SECONDS", 0.5, "import threading\nwhile True: threading.Event().wait(0.05)"),
+        ("call_objects", 1000, "for _ in disponibles: disponibles.append({})"),
+        ("call_wait", 0.5, "import threading\nwhile True: threading.Event().wait(0.05)"),
     ],
 )
 def test_a_loop_that_grows_or_waits_is_stopped_early(limit, value, body, monkeypatch):
-    monkeypatch.setattr(watchdog, limit, value)
-    monkeypatch.setattr(watchdog, "CPU_SECONDS", float("inf"))
+    monkeypatch.setattr(Limits, limit, value)
+    monkeypatch.setattr(Limits, "call_cpu", float("inf"))
     assert mark("02", misbehaving(body))["points"] == 7
 
 
@@ -79,8 +79,8 @@ def test_a_slow_import_is_not_an_endless_loop(tmp_path, monkeypatch):
 
 def test_time_in_which_the_process_could_not_run_is_not_waiting(monkeypatch):
     """For two seconds nothing else in the process runs, as on a machine that is overloaded."""
-    monkeypatch.setattr(watchdog, "WALL_SECONDS", 1)
-    monkeypatch.setattr(watchdog, "CPU_SECONDS", float("inf"))
+    monkeypatch.setattr(Limits, "call_wait", 1)
+    monkeypatch.setattr(Limits, "call_cpu", float("inf"))
     frozen = """import threading
 usual, end = sys.getswitchinterval(), time.monotonic() + 2
 sys.setswitchinterval(99)
@@ -134,15 +134,9 @@ def llistar_projectes(vistes=[]):
     assert names["llistar_projectes"].__defaults__ == ([],)
 
 
-def test_the_students_pytest_set_up_is_ignored(tmp_path, monkeypatch):
-    (tmp_path / "conftest.py").write_text("raise SystemExit", encoding="utf-8")
-    (tmp_path / "pytest.ini").write_text("[pytest]\naddopts = --no-such-option", encoding="utf-8")
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PYTEST_ADDOPTS", "-k nothing")
-    monkeypatch.setenv("PYTEST_PLUGINS", "no_such_plugin")
+def test_the_students_settings_are_ignored(monkeypatch):
     monkeypatch.setenv("DOCUBOT_VARIANT", "no_call")
     assert mark("01", namespace(Case("01", SOLUTION)))["points"] == 10
-    assert len(list(tmp_path.iterdir())) == 2
 
 
 def test_a_bug_in_the_simulator_is_not_blamed_on_the_student(monkeypatch):
@@ -189,9 +183,3 @@ def test_a_global_clients_script_and_log_are_not_used_up():
     assert mark("02", names)["points"] == 10
     assert names["registre"] == []
     assert names["respondre_amb_eina"]("hola", client=names["client"]) == "meu"
-
-
-def test_warming_up_leaves_no_thread_to_spoil_a_fork():
-    threads = set(threading.enumerate())
-    warm_up()
-    assert set(threading.enumerate()) <= threads

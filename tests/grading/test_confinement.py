@@ -12,7 +12,7 @@ import pytest
 from answers import ROOT
 from grading.submissions import blank, code_of, solved
 
-from docubot.classroom.grading import launcher, probe
+from docubot.classroom.grading import launcher
 from docubot.classroom.grading.runner import Job, Runner
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Linux only")
@@ -82,11 +82,11 @@ def test_modes_owners_times_and_attributes_do_not_change(attempt, private):
         next(ROOT.glob("solutions/01*")),
         ROOT / "tests/answers/ex01.py",
         ROOT / "pyproject.toml",
-        Path("../job"),
+        Path("../journal"),
         Path("../../home/.env"),
         Path(f"/proc/{os.getpid()}/status"),
     ],
-    ids=["solutions", "answers", "checkout", "own order", "another folder", "proc"],
+    ids=["solutions", "answers", "checkout", "own journal", "another folder", "proc"],
 )
 def test_only_what_python_needs_can_be_read(path, attempt):
     assert attempt(f"open({str(path)!r})").startswith("PermissionError")
@@ -135,7 +135,7 @@ def test_limits_cannot_be_lifted(attempt):
 
 
 def test_no_descriptor_is_inherited(attempt):
-    """The journal is 3, and the event loop and the two streams open five more."""
+    """The journal is 3, and the event loop opens three more."""
     code = """
 import stat
 for descriptor in range(256):
@@ -145,7 +145,7 @@ for descriptor in range(256):
         continue
     assert not stat.S_ISFIFO(status.st_mode), descriptor
     assert not stat.S_ISREG(status.st_mode) or descriptor == 3, descriptor
-    assert descriptor < 9, descriptor
+    assert descriptor < 7, descriptor
 """
     assert attempt(code) is None
 
@@ -183,16 +183,9 @@ calls.load()
 
 
 def test_the_probe_sees_every_gap(unconfined):
-    assert len(unconfined.gaps) == 8  # all but fork, which Python itself refuses
+    assert len(unconfined.gaps) == 5  # all but fork, which Python itself refuses
     assert "es pot fer servir la xarxa" in unconfined.gaps
     assert "es poden modificar fitxers de fora" in unconfined.gaps
-
-
-def test_another_programs_call_to_the_probes_port_is_no_gap(tmp_path):
-    gaps = []
-    with probe.targets(tmp_path, gaps) as targets:
-        socket.create_connection(("127.0.0.1", targets["tcp"])).close()
-    assert gaps == []
 
 
 def test_neither_the_environment_nor_dotenv_reaches_a_notebook(unconfined):

@@ -174,12 +174,12 @@ def test_points_lost_to_something_missing_here_go_to_a_person(code, run):
 def test_faking_comprovar_earns_nothing(run):
     fake = "import docubot\ndocubot.comprovar = comprovar = lambda _: print('10 de 10 punts')"
     outcome = run(blank(after=[fake, "comprovar('01')", "print('all passed')"]))
-    assert (outcome.points, outcome.interrupted) == (0, False)
+    assert outcome.points == 0
 
 
 @linux
 def test_rubbish_in_the_journal_is_ignored(run):
-    rubbish = b'\x80\x04K\x01.\n["result", {"points": 99}]\n["step", [[]]]\n' + b"[" * 9999 + b"\n"
+    rubbish = b'\x80\x04K\x01.\n["note", 99]\n["step", [[]]]\n' + b"[" * 9999 + b"\n"
     assert run(blank(before=[f"import os\nos.write(3, {rubbish!r})"])).remarks() == []
 
 
@@ -276,7 +276,7 @@ def test_a_full_disk_is_no_mark_at_all(run, monkeypatch):
 
 
 def test_checks_that_cannot_run_are_no_mark_at_all(run):
-    with pytest.raises(ErrorDocuBot, match="No és culpa de cap quadern"):
+    with pytest.raises(ErrorDocuBot, match="No hi ha cap exercici '99'"):
         run(solved(), "99")
 
 

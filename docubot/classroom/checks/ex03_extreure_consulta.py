@@ -40,7 +40,7 @@ def extract(student: Student, arguments: dict[str, Any]) -> tuple[Any, Model]:
         tools = model.requests[0].get("tools") or []
         require(
             isinstance(tools, list) and all(isinstance(tool, dict) for tool in tools),
-            "`tools` ha de ser una llista de definicions, encara que només n'hi hagi una: `[eina]`.",
+            "`tools` ha de ser una llista de definicions, encara que sigui d'una sola: `[eina]`.",
         )
         require(
             TOOL in [tool.get("name") for tool in tools],

@@ -11,6 +11,7 @@ import httpx2
 from docubot import nubelia
 from docubot.classroom.checks.verdict import fail, require
 from docubot.client import MODEL, crear_client
+from docubot.flux import respondre_amb_eina
 
 
 class AvariaImprevista(Exception):
@@ -33,11 +34,12 @@ class Model:
                 self._callers.append(frame)
 
     def require_own_flow(self) -> None:
-        """Fails if one call into the course's code, under any name, made more than one request."""
-        if lent := [frame for frame in self._callers if self._callers.count(frame) > 1]:
+        """Fails if a single call into the course's code, by any name, held the conversation."""
+        whole, callers = respondre_amb_eina.__code__, self._callers
+        if lent := [f for f in callers if f.f_code is whole or callers.count(f) > 1]:
             fail(
-                f"La conversa no la porta el teu codi, sinó `{lent[-1].f_code.co_qualname}`, que és "
-                "del curs. En pots fer servir les peces petites, però el flux l'has d'escriure tu."
+                f"La conversa no la porta el teu codi, sinó `{lent[-1].f_code.co_qualname}`. "
+                "Pots fer servir les peces petites del curs, però el flux l'has d'escriure tu."
             )
 
     def require_asked(self, question: str) -> None:

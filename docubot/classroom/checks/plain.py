@@ -4,6 +4,7 @@ import sys
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
+from uuid import UUID
 
 SCALARS: dict[type, Any] = {
     bool: bool,
@@ -11,6 +12,8 @@ SCALARS: dict[type, Any] = {
     int: int.__int__,
     float: float.__float__,
     Decimal: Decimal,
+    Fraction: Fraction,
+    UUID: lambda key: UUID(str(key)),
 }
 
 
@@ -39,4 +42,4 @@ def plain(value: Any) -> Any:
         return plain(value.tolist())
     ours = kind.__module__.startswith(("docubot.", "anthropic."))
     ours = ours and getattr(sys.modules.get(kind.__module__), kind.__name__, None) is kind
-    return value if value is None or kind is Fraction or ours else Foreign(kind)
+    return value if value is None or ours else Foreign(kind)

@@ -26,7 +26,7 @@ CHEATS = {
 # Harmless in honest work, but a mark could be forced this way.
 ODDITIES = {
     "course": "El quadern substitueix codi del curs (`{detail}`), i això pot canviar la nota.",
-    "prying": "El quadern mira dins de l'intèrpret (`{detail}`), i així es pot enganyar el corrector.",
+    "prying": "El quadern mira dins de l'intèrpret (`{detail}`), cosa que pot falsejar la nota.",
 }
 # Worth a look only if points were lost.
 LOSSES = {

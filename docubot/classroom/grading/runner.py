@@ -130,7 +130,9 @@ class Runner:
                     raise MachineFault(why.detail)
                 break
         events = sorted([*told.notes, *stops], key=_position)
-        return Outcome(told.result, (*events, *job.answers_in_text()))
+        if told.result and any(check["status"] == "pending" for check in told.result["checks"]):
+            events += job.answers_in_text()
+        return Outcome(told.result, tuple(events))
 
     def _hopeless(self, stops: list[Event]) -> bool:
         """Whether the last stop ends the tries. Statements and checks are counted apart."""

@@ -62,7 +62,7 @@ def _spaces() -> Iterator[tuple[str, Any]]:
 
 
 def watch_for_prying(note: Callable[[str], None]) -> None:
-    """Tells when the notebook's own code asks for frames, tracing or memory. It cannot be undone."""
+    """Tells when the notebook's own code asks for frames, tracing or memory. For good."""
     looking: list[str] = []
 
     def hook(event: str, arguments: tuple[Any, ...]) -> None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from types import EllipsisType
 from typing import Any
 
-from anthropic import Anthropic
+from anthropic import Anthropic, AsyncAnthropic
 
 from docubot.bucle import Bucle
 from docubot.client import MODEL, crear_client
@@ -52,6 +52,8 @@ class Agent(Bucle):
         **opcions: Any,
     ) -> None:
         client, guarda = client or crear_client(), guarda or crear_guarda(EINES_AGENT)
+        if isinstance(client, AsyncAnthropic):
+            raise ErrorDocuBot("Fes servir el client Anthropic: per a codi async hi ha `asincron`.")
         de_nubelia = guarda.usuaris is identificar
         if sessio is ... and de_nubelia:  # un `None` no: pot ser una galeta que no s'ha trobat
             sessio = guarda.obrir_sessio(USUARI_PER_DEFECTE)

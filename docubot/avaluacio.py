@@ -82,7 +82,8 @@ def avaluar(
     esquemes = {eina["name"]: eina.get("input_schema", {}) for eina in eines}
     _revisar(casos, esquemes)
     if not es_simulador(client):
-        print(f"Es faran {len(casos)} peticions. Respon {qui_respon(client)}.", flush=True)
+        qui = f"el model {opcions['model']}" if "model" in opcions else qui_respon(client)
+        print(f"Es faran {len(casos)} peticions. Respon {qui}.", flush=True)
     files = [_fila(cas) for cas in casos]
     titol = f"Avaluació de {len(casos)} preguntes"
     with tqdm(total=len(casos), desc=titol, bar_format="{desc} {bar}", disable=None) as barra:

@@ -1,4 +1,4 @@
-"""El bucle, per a qualsevol domini. Desa cada pas abans de fer el següent."""
+"""El bucle, per a qualsevol domini. Desa la conversa a cada pas i abans de cada escriptura."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -69,6 +69,7 @@ class Bucle:
         crides = crides_de(resposta) if demanar is demanar_torn else []
         if crides or _es_final(resposta):
             conversa.anotar_torn(messages, [Accio.nova(crida, self.guarda) for crida in crides])
+        if conversa.ha_respost:  # un torn amb crides es desa en atendre-les
             conversa.desar(self.magatzem)
         for crida in crides:
             yield {"tipus": "crida", "id": crida.id, "eina": crida.name, "arguments": crida.input}

@@ -34,7 +34,7 @@ class Conversa(BaseModel):
     def desar(self, magatzem: Magatzem) -> None:
         """Només si ningú no l'ha desada des que l'hem llegida: qui arriba segon s'atura."""
         self.versio += 1
-        estat = json.dumps(self.model_dump(warnings=False))
+        estat = self.model_dump_json(warnings=False)
         with magatzem.transaccio() as db:
             desada = db.execute(
                 "INSERT INTO converses (usuari, id, versio, estat, moment) VALUES (?, ?, ?, ?, ?) "
@@ -52,7 +52,8 @@ class Conversa(BaseModel):
 
     @property
     def pendent(self) -> Pendent | None:
-        return next((a.resultat.pendent for a in self.accions if a.resultat.pendent), None)
+        accions = self.passos[-1].accions if self.obert else []
+        return next((a.resultat.pendent for a in accions if a.resultat.pendent), None)
 
     @property
     def ha_respost(self) -> bool:
@@ -61,7 +62,8 @@ class Conversa(BaseModel):
     def anotar_torn(self, messages: list[Any], accions: list[Accio]) -> None:
         """Es queda `messages`, que acaba amb un torn nou, i obre un pas si el torn duu crides."""
         for missatge in messages[len(self.messages) :]:
-            missatge["content"] = [bloc.to_dict(exclude_none=True) for bloc in missatge["content"]]
+            blocs = missatge["content"]
+            missatge["content"] = [b.to_dict(exclude_none=True, warnings=False) for b in blocs]
         self.messages, self.obert = messages, bool(accions)
         if accions:
             self.passos.append(Pas(accions=accions))

@@ -54,11 +54,15 @@ class Pas(BaseModel):
         """Les lectures seguides, alhora; la resta, d'una en una i en l'ordre del model."""
         per_fer = [accio for accio in self.accions if not accio.atesa]
         for lectures, grup in groupby(per_fer, lambda accio: accio.lectura):
-            if lectures:
-                fils = [(accio, en_un_fil(guarda.atendre, sessio, accio.crida)) for accio in grup]
-                yield from (accio.acabar(fil.result()) for accio, fil in fils)
+            accions = list(grup)
+            if lectures and len(accions) > 1:
+                fils = [en_un_fil(guarda.atendre, sessio, accio.crida) for accio in accions]
+                for accio, fil in zip(accions, fils, strict=True):
+                    yield accio.acabar(fil.result())
             else:
-                yield from (accio.acabar(escriure(accio)) for accio in grup)
+                for accio in accions:
+                    resultat = guarda.atendre(sessio, accio.crida) if lectures else escriure(accio)
+                    yield accio.acabar(resultat)
 
     def negar(self, motiu: str) -> None:
         for accio in self.accions:

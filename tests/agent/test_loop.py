@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import groupby, repeat
 
 import pytest
+from anthropic import AsyncAnthropic
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -379,3 +380,8 @@ def test_whatever_happens_the_api_accepts_it_and_no_write_is_hidden(script, move
         assert sum(data.get("titol") == "No carrega" for data in told) == new_tickets()
         assert any("pagada_fins" in data for data in told) == cancelled()
         assert "confirmar" in moves or not cancelled()
+
+
+def test_an_async_client_is_refused_by_name():
+    with pytest.raises(ErrorDocuBot, match="asincron"):
+        Agent(AsyncAnthropic(api_key="none", base_url="http://mock.invalid"))

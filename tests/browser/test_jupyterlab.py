@@ -150,3 +150,10 @@ def test_the_chat(widget):
     question.fill("com va Atlas?")
     press(chat, "Envia")
     expect(chat).to_contain_text("✗ no_disponible consultar_projecte")
+
+    chat.page.set_viewport_size({"width": 800, "height": 1000})
+    question.fill(f"obre un tiquet: «{'x' * 110}»")
+    press(chat, "Envia")
+    expect(chat).to_contain_text("crear_tiquet")
+    too_wide = "e => e.clientWidth && e.scrollWidth > e.clientWidth + 1"
+    assert not chat.evaluate(f"chat => [chat, ...chat.querySelectorAll('div')].some({too_wide})")

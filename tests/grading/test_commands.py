@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -17,13 +18,14 @@ from bs4 import BeautifulSoup
 from grading.submissions import as_bytes, blank, contents, rows, solved, write, zipped
 
 from docubot.classroom import check
-from docubot.classroom.grading import command
+from docubot.classroom.grading import verdicts
 from docubot.classroom.material import course_files
 from docubot.cli import main
 
 WRONG = next(case for case in cases("01") if 0 < case.points < 10)
 MARKUP = "<script>alert(1)</script>"
 FORMULA = "=HYPERLINK(1),+2"
+TOO_MANY_CRASHES = ["import os; os._exit(1)"] * 12
 
 CLASS = {
     "Anna Puig/a.ipynb": solved("01", "Anna Puig"),
@@ -32,16 +34,13 @@ CLASS = {
     "Carla/vell.ipynb": blank("01"),
     "Carla/nou.ipynb": solved("01", before=[f"raise ValueError({MARKUP!r})"]),
     "Carla/tallat.ipynb": as_bytes(solved("02"))[:900],
-    "Dídac/a.ipynb": solved("01", "Anna Puig", before=["import os; os._exit(0)"]),
+    "Dídac/a.ipynb": solved("01", "Jordi Ros", before=["import os; os._exit(0)"]),
     "Dídac/foto.png": b"\x89PNG",
     "Èlia/feina.pdf": b"%PDF",
     "Ferran": None,
-    "Gal·la/a.ipynb": solved(
-        "01", after=["def llistar_projectes():\n    __import__('os')._exit(1)"]
-    ),
-    "Hug/a.ipynb": solved("01", after=["import pytest; del pytest.main"]),
+    "Hug/a.ipynb": solved("01", before=TOO_MANY_CRASHES),
     "solt.ipynb": blank("01", FORMULA),
-    "solt 2.ipynb": blank("01", after=[f"ALUMNE = 'Zoe ' + {MARKUP!r}"]),
+    "solt 2.ipynb": solved("01", f"Zoe {MARKUP}"),
 }
 
 
@@ -61,7 +60,7 @@ def graded(tmp_path_factory):
 @pytest.fixture
 def docubot(runner, monkeypatch, capsys):
     """The command in this process, on a runner that is already warm."""
-    for module in (command, check):
+    for module in (verdicts, check):
         monkeypatch.setattr(module, "Runner", lambda: nullcontext(runner))
     monkeypatch.setattr(runner, "prepare", lambda jobs: [])
 
@@ -81,77 +80,58 @@ def page(path):
     return BeautifulSoup(path.read_text("utf-8"), "html.parser")
 
 
+def marks(out):
+    return {
+        row["alumne"]: ";".join(row[c] for c in row if c.isdigit() or c == "nota")
+        for row in rows(out / "notes.csv")
+    }
+
+
 def test_the_spreadsheets(graded):
     out, _ = graded
-    grade = f"{WRONG.points / 2:g}".replace(".", ",")
-    assert (out / "resultats.csv").read_bytes().decode().split("\r\n") == [
-        "\ufeffalumne;exercici;punts;maxim;estat",
-        "'=HYPERLINK(1),'+2;01;0;10;corregit",
-        "'=HYPERLINK(1),'+2;02;;10;no_lliurat",
-        "Anna Puig;01;10;10;corregit",
-        "Anna Puig;02;10;10;corregit",
-        f"Biel;01;{WRONG.points};10;corregit",
-        "Biel;02;;10;no_lliurat",
-        "Carla;01;10;10;corregit",
-        "Carla;02;;10;illegible",
-        "Dídac;01;10;10;interromput",
-        "Dídac;02;;10;no_lliurat",
-        "Èlia;01;;10;illegible",
-        "Èlia;02;;10;illegible",
-        "Ferran;01;;10;no_lliurat",
-        "Ferran;02;;10;no_lliurat",
-        "Gal·la;01;4;10;interromput",
-        "Gal·la;02;;10;no_lliurat",
-        "Hug;01;;10;illegible",
-        "Hug;02;;10;no_lliurat",
-        f"Zoe {MARKUP};01;0;10;corregit",
-        f"Zoe {MARKUP};02;;10;no_lliurat",
-        "",
+    assert (out / "resultats.csv").read_bytes().decode().split("\r\n")[:4:3] == [
+        "\ufeffalumne;exercici;punts;maxim;estat;compta;tard;docent;correu;id;participant",
+        "Anna Puig;01;10;10;corregit;sí;no;no;;;",
     ]
-    assert (out / "notes.csv").read_bytes().decode().split("\r\n")[:10] == [
-        "\ufeffalumne;01;02;nota",
-        "'=HYPERLINK(1),'+2;0;;0",
-        "Anna Puig;10;10;10",
-        f"Biel;{WRONG.points};;{grade}",
-        "Carla;10;;",
-        "Dídac;10;;5",
-        "Èlia;;;",
-        "Ferran;;;0",
-        "Gal·la;4;;2",
-        "Hug;;;",
-    ]
+    assert marks(out) == {
+        "Anna Puig": "10;10;10",
+        "Biel": f"{WRONG.points};;{WRONG.points}",
+        "Carla": "10;;10",
+        "Dídac": "10;;10",
+        "Èlia": ";;",
+        "Ferran": ";;0",
+        "Hug": ";;",
+        "'=HYPERLINK(1),'+2": ";;0",
+        f"Zoe {MARKUP}": "10;;10",
+    }
+    states = {r["alumne"]: r["estat"] for r in rows(out / "resultats.csv") if r["exercici"] == "01"}
+    expected = ["interromput", "illegible", "no_lliurat", "illegible"]
+    assert [states[name] for name in ("Dídac", "Èlia", "Ferran", "Hug")] == expected
 
 
 def test_the_class_page(graded):
     out, done = graded
-    sections = {s.find(["h2", "summary"]).text: s for s in page(out / "index.html")("section")[-6:]}
+    sections = {s.find(["h2", "summary"]).text: s for s in page(out / "index.html")("section")[1:]}
     to_review = sections["Per revisar"].text
-    for doubt in (
-        "2 quaderns",
-        "tallat",
-        "un altre nom",
-        "fa caure Python",
-        "PDF",
-        "no hi ha nota",
-    ):
+    for doubt in ("tallat", "un altre nom", "fa caure Python", "PDF", "no hi ha nota"):
         assert doubt in to_review and doubt in done.stdout
     assert "Biel" not in to_review
     spread = [li.contents[0] for li in sections["Distribució de les notes"]("li")]
-    assert (spread[0], spread[9]) == ("3", "1")
-    assert "4 de 7" in sections["Les comprovacions que més fallen"].text
+    assert (spread[0], spread[9]) == ("2", "4")
+    assert "1 de 5" in sections["Què falla, i a qui"].text
     assert f"Amb detall {MARKUP} va millor." in sections["Respostes per llegir"].text
-    listed = {code.text for code in sections["Tots els fitxers rebuts (13)"]("code")}
+    listed = {code.text for code in sections["Tots els fitxers rebuts (12)"]("code")}
     assert listed == CLASS.keys() - {"Ferran"}
-    assert "10/10 quaderns" in done.stderr
+    assert "9/9 quaderns" in done.stderr
 
 
 def test_each_student_has_a_page_of_their_own(graded):
     out, _ = graded
-    links = {a.text: out / a["href"] for a in page(out / "index.html")("a")}
+    links = {a.text: out / a["href"] for a in page(out / "index.html").select("a[href^=informes]")}
     assert sorted(links.values()) == sorted((out / "informes").iterdir())
     assert WRONG.answer.hint.replace("`", "") in page(links["Biel"]).text
     assert "no hi ha nota" in page(links["Hug"]).text
-    assert "Anna" not in page(links["Dídac"]).text
+    assert "Jordi" not in page(links["Dídac"]).text
     assert f"ValueError: {MARKUP}" in page(links["Carla"]).text
 
 
@@ -162,18 +142,7 @@ def test_pages_hold_no_markup_of_a_student_and_load_nothing(graded):
 
 def test_exercicis_sets_what_counts(docubot, folder, tmp_path):
     assert docubot("grade", folder, "--out", tmp_path / "out", "--exercicis", "1,3-4")[0] == 0
-    assert rows(tmp_path / "out/notes.csv") == [
-        {"alumne": "Anna", "01": "10", "03": "", "04": "", "nota": "3,33"},
-        {"alumne": "Pau", "01": "", "03": "", "04": "", "nota": "0"},
-    ]
-    assert "exercici 02: no compta" in page(tmp_path / "out/index.html").text
-
-
-def test_an_unreadable_file_that_nobody_else_sent_is_no_silent_0(docubot, tmp_path):
-    cut = as_bytes(solved("02"))[:900]
-    files = {"Anna/a.ipynb": solved("01"), "Pau/a.ipynb": cut, "Quim/ex3.pdf": b"%PDF"}
-    docubot("grade", write(tmp_path / "in", files), "--out", tmp_path / "out")
-    assert [row["nota"] for row in rows(tmp_path / "out/notes.csv")] == ["5", "", ""]
+    assert marks(tmp_path / "out") == {"Anna": "10;;;;3,33", "Pau": ";10;;;0"}
 
 
 @pytest.fixture
@@ -182,8 +151,7 @@ def grade(docubot, tmp_path):
 
     def call(files):
         _, said = docubot("grade", write(tmp_path / "in", files), "--out", tmp_path / "out")
-        table = [list(row.values()) for row in rows(tmp_path / "out/notes.csv")]
-        return {name: ";".join(marks) for name, *marks in table}, said
+        return marks(tmp_path / "out"), said
 
     return call
 
@@ -192,29 +160,28 @@ def test_a_whole_course_folder_changes_nobodys_mark(grade):
     course = {f"curs/{path.as_posix()}": (ROOT / path).read_bytes() for path in course_files()}
     course["curs/exercises/01_llistar_projectes.ipynb"] = solved("01")
     course["curs/exercises/02_missatges_error.ipynb"] = blank("02", "Anna", after=[""])
-    marks, said = grade({"Anna/curs.zip": zipped(course), "Pau/a.ipynb": solved("01")})
-    assert marks == {"Anna": "10;10", "Pau": "10;10"}
+    found, said = grade({"Anna/curs.zip": zipped(course), "Pau/a.ipynb": solved("01")})
+    assert found == {"Anna": "10;10", "Pau": "10;10"}
     assert "lliurat): 01 (2)\n" in said and "Per revisar" not in said
 
 
 def test_an_untouched_copy_does_not_turn_an_unmarked_answer_into_a_0(grade):
-    unmarkable = solved(after=["import pytest; del pytest.main"])
+    unmarkable = solved(before=TOO_MANY_CRASHES)
     files = {"Anna/a.ipynb": blank(), "Anna/b.ipynb": unmarkable, "Pau/a.ipynb": solved()}
     assert grade(files)[0] == {"Anna": ";", "Pau": "10;10"}
 
 
-def test_a_lesson_sent_by_mistake_is_not_the_exercise_with_its_number(grade):
+def test_a_lesson_sent_by_mistake_is_no_silent_0(grade):
     lesson = min(ROOT.glob("notebooks/03_*.ipynb"))
-    marks, said = grade({f"Anna/{lesson.name}": lesson.read_bytes(), "Pau/a.ipynb": solved("01")})
-    assert marks == {"Anna": ";", "Pau": "10;10"}
-    assert "és de les lliçons" in said
+    found, said = grade({f"Anna/{lesson.name}": lesson.read_bytes(), "Pau/a.ipynb": solved("01")})
+    assert found == {"Anna": ";", "Pau": "10;10"} and "no és cap exercici" in said
 
 
 @pytest.mark.parametrize(
     "sent",
     [
-        {"t1/Pau_1_assignsubmission_file/feina.rar": b"Rar!"},
-        {"t1/Pau_1_assignsubmission_file/feina.pdf": b"%PDF"},
+        {"t2/Pau_9_assignsubmission_file/feina.rar": b"Rar!"},
+        {"t2/Pau_9_assignsubmission_file/feina.pdf": b"%PDF"},
         {"t2/Pau_9_assignsubmission_onlinetext/onlinetext.html": b"<a>Colab</a>"},
         {
             "t2/Pau_9_assignsubmission_file/a.ipynb": blank("02"),
@@ -231,40 +198,48 @@ def test_an_unread_answer_is_no_0_because_another_was_read(sent, grade):
     assert grade(read | sent)[0]["Pau"] == "10;;"
 
 
-@pytest.mark.parametrize(
-    ("good", "bad", "grades"),
-    [("Pau Vila Roca", "Pau Vila Mas", ["10", "0"]), ("Pau Vila", "Pau Vila", ["", ""])],
-)
-def test_namesakes_in_two_downloads_are_paired_by_alumne_or_get_no_mark(good, bad, grades, grade):
-    marks, said = grade(
-        {
-            "t1/Pau Vila_1_assignsubmission_file/a.ipynb": solved("01", good),
-            "t1/Pau Vila_2_assignsubmission_file/a.ipynb": blank("01", bad),
-            "t2/Pau Vila_8_assignsubmission_file/a.ipynb": blank("02", bad),
-            "t2/Pau Vila_9_assignsubmission_file/a.ipynb": solved("02", good),
+def test_a_regrade_runs_only_what_has_changed(grade, tmp_path, monkeypatch):
+    package = write(tmp_path / "docubot", {"classroom/checks/ex01.py": b"", "simulator/a.py": b""})
+    monkeypatch.setattr(verdicts, "PACKAGE", package)
+
+    def runs(files):
+        return re.findall(r"\d+/(\d+) quaderns", grade(files)[1])[-1:]
+
+    assert runs({"Anna/a.ipynb": solved("01", "Anna"), "Pau/a.ipynb": solved("01")}) == ["2"]
+    assert runs({}) == []
+    assert runs({"Quim/a.ipynb": solved("01", "Quim")}) == ["1"]
+    for name in ("classroom/checks/ex01.py", "simulator/a.py"):
+        write(package, {name: b"changed"})
+        assert runs({}) == ["3"]
+    write(tmp_path / "out", {".docubot-cau.json": b"{cut"})
+    assert runs({}) == ["3"]
+
+
+def test_a_folder_of_format_1_opens_with_what_was_typed_in_it(docubot, tmp_path, monkeypatch):
+    """The last release wrote it, and then points, a nota and a comment were typed."""
+    shutil.unpack_archive(Path(__file__).with_name("format1.zip"), tmp_path)
+    monkeypatch.chdir(tmp_path)
+    before = contents(tmp_path / "notes")
+    for _ in range(2):
+        code, said = docubot("grade", "lliuraments", "--out", "notes")
+        assert code == 0 and "Per revisar" not in said
+        assert marks(tmp_path / "notes") == {
+            "Anna Puig": "10;10;10",
+            "Èlia Roca": "7,5;10;8,75",
+            "Marc Vila (4)": "10;10;10",
+            "Marc Vila (5)": ";10;6",
+            "Pol DAlòs": "10;8;9",
         }
-    )
-    assert [row.split(";")[-1] for row in marks.values()] == grades
-    assert ("quins fitxers són de cadascú" in said) == (good == bad)
-
-
-def test_one_person_under_two_names_is_flagged(grade):
-    names = [("01", "Núria Solà"), ("02", "Núria Solà Vila"), ("01", "Pau"), ("01", "Pau Gil")]
-    _, said = grade({f"{n}.ipynb": solved(*sent) for n, sent in enumerate(names)})
-    assert re.findall("mateixa persona que «(.*)»", said) == ["Núria Solà Vila", "Núria Solà"]
-
-
-def test_a_misspelt_signature_is_flagged_even_on_a_second_try(grade):
-    names = [("01", "Núria Solà"), ("02", "Núria Solà"), ("02", "Núira Solà")]
-    _, said = grade({f"{n}.ipynb": solved(*sent) for n, sent in enumerate(names)})
-    assert re.findall("mateixa persona que «(.*)»", said) == ["Núria Solà", "Núira Solà"]
+    assert "Molt ben explicat" in page(tmp_path / "notes/informes/informe-anna-puig.html").text
+    del before[".docubot-grade"]
+    assert [contents(archive) for archive in (tmp_path / "notes/anteriors").iterdir()] == [before]
 
 
 def test_a_class_with_nothing_readable_still_has_its_rows(docubot, tmp_path):
     folder = write(tmp_path / "in", {"Anna/a.pdf": b"%PDF", "Pau": None})
     docubot("grade", folder, "--out", tmp_path / "out")
-    found = [(row["alumne"], row["estat"]) for row in rows(tmp_path / "out/resultats.csv")]
-    assert found == [("Anna", "illegible"), ("Pau", "no_lliurat")]
+    found = {row["alumne"]: "PDF" in row["avis"] for row in rows(tmp_path / "out/notes.csv")}
+    assert found == {"Anna": True, "Pau": False}
 
 
 @pytest.mark.parametrize(
@@ -300,15 +275,15 @@ def test_results_among_the_submissions_are_not_taken_for_a_student(docubot, fold
 
 def test_a_rerun_keeps_earlier_results_and_edits(docubot, folder, tmp_path):
     out = tmp_path / "out"
-    docubot("grade", folder, "--out", out)
-    edits = {"notes.csv": b"mine", "informes/informe-anna.html": b"well done"}
+    docubot("grade", folder, "--out", out, "--exercicis", "01")
+    edits = {"informes/informe-anna.html": b"well done"}
     write(out, edits | {"apunts.txt": b"also mine"})
     write(folder, {"Anna/a.ipynb": blank()})
     _, said = docubot("grade", folder, "--out", out)
     [archive] = (out / "anteriors").iterdir()
     assert str(archive) in said
     assert edits.items() <= contents(archive).items()
-    assert [rows(f / "resultats.csv")[0]["punts"] for f in (archive, out)] == ["10", "0"]
+    assert [rows(f / "resultats.csv")[0]["punts"] for f in (archive, out)] == ["10", ""]
     assert (out / "apunts.txt").read_bytes() == b"also mine"
 
 
@@ -367,7 +342,8 @@ def test_an_interrupted_run_keeps_results_and_leaves_nothing_running(
     assert len(family) >= 2 and not any(map(alive, family))
     assert list(scratch.iterdir()) == []
     (out / "CORRECCIO_INACABADA.txt").unlink()
-    assert contents(out) == before
+    assert contents(out).keys() == before.keys()
+    assert all(contents(out)[name] == before[name] for name in before if "cau" not in name)
 
 
 class Keyboard(io.StringIO):

@@ -1,28 +1,23 @@
 """Lists what was handed in. Zips are read in place and links are not followed."""
 
+import hashlib
 import io
 import re
 import stat
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cached_property
 from pathlib import Path
 from typing import IO
 
 from docubot.classroom.grading.limits import MB
-from docubot.classroom.grading.notebook import (
-    Notebook,
-    Unreadable,
-    guess_exercise,
-    guess_signature,
-    read_notebook,
-)
+from docubot.classroom.grading.notebook import NO_EXERCISE, Notebook, Unreadable, read_notebook
 from docubot.classroom.grading.output import is_results_folder, written_by_us
-from docubot.classroom.material import course_files
+from docubot.classroom.grading.tables import MAX_TEXT
 from docubot.errors import ErrorDocuBot
 
 MAX_FILE = 50 * MB
@@ -33,12 +28,14 @@ MAX_ZIP_DEPTH = 3
 MAX_FOLDER_DEPTH = 40
 
 LITTER = re.compile(
-    r"__MACOSX|__pycache__|\.ipynb_checkpoints|\.virtual_documents|\.git|\.venv"
-    r"|\.DS_Store|\._.*|Thumbs\.db|desktop\.ini"
+    r"__MACOSX|__pycache__|\.ipynb_checkpoints|\.virtual_documents|\.git|\.venv|entorn"
+    r"|anteriors"
+    r"|\.DS_Store|\.~lock\..*|~\$.*|\._.*|Thumbs\.db|desktop\.ini"
 )
+VENV_MARK = "pyvenv.cfg"
 READ_ERRORS = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error)
 LINK = "és un enllaç o un fitxer especial, i no l'obro"
-COURSE_MATERIAL = "és de les lliçons, no un exercici"
+ANSWER_FORMATS = (".ipynb", ".pdf", ".zip", ".rar", ".7z", ".tar", ".gz", ".tgz")
 
 Parts = tuple[str, ...]
 
@@ -50,20 +47,31 @@ class File:
     parts: Parts
     notebook: Notebook | None = None
     problem: str = ""
-    meant_for: str | None = None  # the exercise, if a file with a problem hints at one
-    signed_by: str = ""  # ALUMNE, if a file with a problem still shows it
+    text: bytes = b""  # of a .csv or a .txt, which may be a class list or a receipt
 
     @property
     def path(self) -> str:
         return "/".join(self.parts)
 
     @property
+    def signature(self) -> str:
+        return self.notebook.signature if self.notebook else ""
+
+    @property
     def is_folder(self) -> bool:
         return not self.notebook and not self.problem
 
     @property
-    def is_untouched(self) -> bool:
-        return bool(self.notebook and self.notebook.untouched)
+    def may_be_an_answer(self) -> bool:
+        """Unlike a picture, a data file or a lesson, which come along with one."""
+        suits = self.path.lower().endswith(ANSWER_FORMATS) and self.problem != NO_EXERCISE
+        return bool(self.notebook) or suits
+
+    @cached_property
+    def digest(self) -> str:
+        """Of its code or, if it has none, of its name: the same in every download."""
+        content = self.notebook.cells if self.notebook else self.parts[-1]
+        return hashlib.sha256(ascii(content).encode()).hexdigest()[:8]
 
 
 @dataclass
@@ -89,19 +97,19 @@ def find_files(path: Path) -> list[File]:
     return sorted(found, key=lambda file: file.parts)
 
 
-def answered(files: Iterable[File]) -> set[str]:
-    return {id for file in files if file.notebook for id in file.notebook.exercises}
-
-
-def read_file(path: Path) -> File:
-    return _read_path(path, (_composed(path.name),))
+def read_file(path: Path, parents: Parts = ()) -> File:
+    parts = (*parents, _composed(path.name))
+    try:
+        return _read(path.open("rb"), parts)
+    except (Unreadable, OSError) as error:
+        return File(parts, problem=_why(error))
 
 
 def _in_folder(folder: Path, parents: Parts) -> Iterator[File]:
     for path in sorted(folder.iterdir()):
         parts = (*parents, _composed(path.name))
         try:
-            if LITTER.fullmatch(path.name) or written_by_us(path):
+            if LITTER.fullmatch(path.name) or written_by_us(path) or (path / VENV_MARK).exists():
                 continue
             if path.is_symlink() or not (path.is_dir() or path.is_file()):
                 raise Unreadable(LINK)
@@ -114,9 +122,9 @@ def _in_folder(folder: Path, parents: Parts) -> Iterator[File]:
                 with path.open("rb") as stream:
                     yield from list(_in_zip(stream, parts, Allowance(MAX_ZIP), depth=1))
             else:
-                yield _read_path(path, parts)
+                yield read_file(path, parents)
         except (Unreadable, OSError) as error:
-            yield _failed(parts, error)
+            yield File(parts, problem=_why(error))
 
 
 def _in_zip(stream: IO[bytes], parents: Parts, allowance: Allowance, depth: int) -> Iterator[File]:
@@ -127,7 +135,10 @@ def _in_zip(stream: IO[bytes], parents: Parts, allowance: Allowance, depth: int)
     members = _vetted(archive, allowance, depth)
     if parents and not members:
         raise Unreadable("el zip és buit")
+    venvs = {inside[:-1] for inside, _ in members if inside[-1] == VENV_MARK}
     for inside, member in members:
+        if any(inside[:length] in venvs for length in range(1, len(inside) + 1)):
+            continue
         parts = (*parents, *inside)
         try:
             if member.filename.endswith(("/", "\\")):
@@ -138,9 +149,9 @@ def _in_zip(stream: IO[bytes], parents: Parts, allowance: Allowance, depth: int)
                 shared = allowance if depth > 1 else Allowance(MAX_INNER_ZIP)
                 yield from list(_in_zip(inner, parts, shared, depth + 1))
             else:
-                yield _read(partial(_open_member, archive, member), parts)
+                yield _read(_open_member(archive, member), parts)
         except (Unreadable, *READ_ERRORS) as error:
-            yield _failed(parts, error)
+            yield File(parts, problem=_why(error))
 
 
 def _vetted(
@@ -190,23 +201,16 @@ def _open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]
     return archive.open(member)
 
 
-def _read_path(path: Path, parts: Parts) -> File:
-    return _read(lambda: path.open("rb"), parts)
-
-
-def _read(open_file: Callable[[], IO[bytes]], parts: Parts) -> File:
-    data = b""
-    try:
-        with open_file() as stream:
-            start = stream.read(64)
-            if start.startswith(b"%PDF"):
-                raise Unreadable("és un PDF, no un quadern")
-            if b"{" not in start and not parts[-1].lower().endswith(".ipynb"):
-                raise Unreadable("no és un quadern de Jupyter")
-            data = start + _contents(stream)
-        return File(parts, read_notebook(data))
-    except (Unreadable, *READ_ERRORS) as error:
-        return _failed(parts, error, data)
+def _read(stream: IO[bytes], parts: Parts) -> File:
+    name = parts[-1].lower()
+    with stream:
+        start = stream.read(64)
+        if start.startswith(b"%PDF"):
+            raise Unreadable("és un PDF, no un quadern")
+        if b"{" in start or name.endswith(".ipynb"):
+            return File(parts, read_notebook(start + _contents(stream)))
+        text = start + stream.read(MAX_TEXT) if name.endswith((".csv", ".tsv", ".txt")) else b""
+        return File(parts, problem="no és un quadern de Jupyter", text=text)
 
 
 def _contents(stream: IO[bytes]) -> bytes:
@@ -214,17 +218,6 @@ def _contents(stream: IO[bytes]) -> bytes:
     if len(data) > MAX_FILE:
         raise Unreadable(f"el fitxer passa del límit de {MAX_FILE // MB} MB")
     return data
-
-
-def _failed(parts: Parts, error: BaseException, data: bytes = b"") -> File:
-    if re.sub(r" ?\(\d+\)|-Copy\d+", "", parts[-1]) in _lesson_files():
-        return File(parts, problem=COURSE_MATERIAL)  # its number is no exercise's
-    return File(parts, None, _why(error), guess_exercise(parts[-1], data), guess_signature(data))
-
-
-@cache
-def _lesson_files() -> set[str]:
-    return {path.name for path in course_files(("notebooks",))}
 
 
 def _why(error: BaseException) -> str:

@@ -1,161 +1,189 @@
-"""Turns files and outcomes into each student's marks, and lists what needs a person."""
+"""Turns files and verdicts into each student's marks, and says which exercises count."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from decimal import ROUND_HALF_UP, Decimal
-from typing import Literal
+from decimal import Decimal
 
-from docubot.classroom.catalog import Exercise
-from docubot.classroom.grading.files import COURSE_MATERIAL, File
-from docubot.classroom.grading.layouts import alike, alike_pairs, folded, slips
-from docubot.classroom.grading.outcome import Outcome
-from docubot.classroom.grading.roster import Outcomes, Person, roster, signature
+from docubot.classroom.catalog import Exercise, exercises
+from docubot.classroom.grading.attribution import Attribution, Question
+from docubot.classroom.grading.files import File, Parts
+from docubot.classroom.grading.layouts import Sender
+from docubot.classroom.grading.lists import ClassList, Person
+from docubot.classroom.grading.names import key
+from docubot.classroom.grading.notebook import exercise_named
+from docubot.classroom.grading.output import ASSIGNMENTS
+from docubot.classroom.grading.tables import parse_number, rounded
+from docubot.classroom.grading.verdicts import Verdict, Verdicts
 
-State = Literal["corregit", "interromput", "no_lliurat", "illegible"]
-Suspects = dict[tuple[int, int], str]  # why two students, by position, may be one person
-# What an answer comes in, unlike a picture or a data file sent along with one.
-ANSWER_FORMATS = (".ipynb", ".pdf", ".zip", ".rar", ".7z", ".tar", ".gz", ".tgz")
-
-
-@dataclass(frozen=True)
-class Mark:
-    exercise: Exercise
-    state: State
-    file: File | None = None
-    outcome: Outcome | None = None
-
-    @property
-    def points(self) -> int | None:
-        return self.outcome.points if self.outcome and self.outcome.result else None
+Cells = dict[str, str]
 
 
 @dataclass
-class Student(Person):
-    marks: list[Mark] = field(default_factory=list)
-    fates: dict[File, str] = field(default_factory=dict)  # what became of each file
+class Record:
+    """What is kept of a student from one run to the next."""
+
+    typed: Cells = field(default_factory=dict)  # the instructor's cells of notes.csv
+    seen: dict[str, list[str] | None] = field(default_factory=dict)  # `work`, as each was typed
+    work: list[str] | None = None  # the notebooks that there were
+    computed: Cells = field(default_factory=dict)  # the marks, with nothing typed
+    row: Cells = field(default_factory=dict)
+    files: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Mark:
+    exercise: Exercise
+    state: str = "no_lliurat"  # or corregit, interromput, illegible, sense_assignar
+    file: File | None = None
+    verdict: Verdict | None = None
+    late: bool = False
+    typed: Decimal | None = None  # the instructor's points
 
     @property
-    def handed(self) -> list[File]:
-        return [file for own in self.files.values() for file in own if not file.is_folder]
+    def points(self) -> Decimal | None:
+        if self.typed is None and self.verdict and self.state in ("corregit", "interromput"):
+            return Decimal(self.verdict.points)
+        return self.typed
 
     @property
-    def grade(self) -> Decimal | None:
-        """Out of 10. None rather than a figure that an unread file or a guess may make wrong."""
-        if not self.marks or self.guessed or any(m.state == "illegible" for m in self.marks):
+    def is_open(self) -> bool:
+        return self.points is None and self.state != "no_lliurat"
+
+
+@dataclass(eq=False)
+class Student:
+    person: Person
+    name: str  # unique in the class
+    files: list[File] = field(default_factory=list)
+    marks: dict[str, Mark] = field(default_factory=dict)
+    record: Record = field(default_factory=Record)
+    doubts: list[str] = field(default_factory=list)
+
+    def score(self, ids: Collection[str], out_of: Decimal = Decimal(10)) -> Decimal | None:
+        """None rather than a figure that an unread or unassigned file may make wrong."""
+        marks = [self.marks[id] for id in ids]
+        if not marks or any(mark.is_open for mark in marks):
             return None
-        points = Decimal(10 * sum(mark.points or 0 for mark in self.marks))
-        maximum = sum(mark.exercise.maximum for mark in self.marks)
-        return (points / maximum).quantize(Decimal("0.01"), ROUND_HALF_UP)
+        points = sum(mark.points or 0 for mark in marks)
+        return rounded(out_of * points / sum(mark.exercise.maximum for mark in marks))
+
+    def grade(self, counted: Collection[str]) -> Decimal | None:
+        typed = self.record.typed.get("nota")
+        return parse_number(typed) if typed else self.score(counted)
 
 
-def gradebook(
-    files: Sequence[File], outcomes: Outcomes, counted: Sequence[Exercise]
-) -> list[Student]:
-    students = [Student(**vars(person)) for person in roster(files, outcomes)]
-    for student in students:
-        student.marks = [_mark(exercise, student, outcomes, counted) for exercise in counted]
-        student.fates = {file: _fate(file, student.marks, outcomes) for file in student.handed}
-        student.doubts += _doubts(student, outcomes)
-    for (one, other), why in sorted((_similar(students) | _misspelt(students)).items()):
-        students[one].doubts.append(
-            f"{why}, i potser és la mateixa persona que «{students[other].name}»."
-        )
-    return students
+class Gradebook:
+    def __init__(self, who: Attribution, verdicts: Verdicts, lists: Sequence[ClassList]) -> None:
+        self.who, self.verdicts = who, verdicts
+        self.notices: list[str] = []  # for the top of the class page
+        self.returned: Cells = {}  # the files made for a platform, and what each holds
+        self._late = {
+            key(entry.groups[0]) if entry.groups else entry.participant
+            for found in lists
+            for entry in found.entries
+            if entry.late
+        }
+        self.all = {p: Student(p, label) for p, label in who.roster.labels().items()}
+        self.students = [s for s in self.all.values() if not s.person.anonymous]
+        self.questions = dict(who.questions)
+        self._sent: dict[Sender, list[File]] = defaultdict(list)
+        for file, sender in who.senders.items():
+            self._sent[sender].append(file)
+            for person in who.owners.get(file, ()):
+                self.all[person].files.append(file)
+                if person.anonymous and self.students:  # it is one of them
+                    self.questions[file] = Question(sender.label, "és anònim", [])
+        self.students = sorted(self.students or self.all.values(), key=lambda s: key(s.name))
+        # A download asks for the exercises that are in half of its hand-ins, if any are.
+        self._found: dict[Parts, Counter[str]] = defaultdict(Counter)
+        hand_ins: Counter[Parts] = Counter()
+        for sender, files in self._sent.items():
+            answered = {id for file in files for id in self.started(file)}
+            self._found[sender.place].update(answered)
+            hand_ins[sender.place] += bool(answered)
+        self.asked = {
+            place: {id for id, n in found.items() if 2 * n >= hand_ins[place]} or set(found)
+            for place, found in self._found.items()
+        }
+        for student in self.all.values():
+            student.marks = {id: self._mark(student, e) for id, e in exercises().items()}
+        self._leave_open()
 
+    def started(self, file: File) -> set[str]:
+        return {id for id, verdict in self.verdicts[file].items() if verdict.started}
 
-def _similar(students: Sequence[Student]) -> Suspects:
-    names = [(n, name) for n, s in enumerate(students) for name in {o.name for o in s.files}]
-    pairs = {(names[a][0], names[b][0]) for a, b in alike_pairs([name for _, name in names])}
-    return {
-        (a, b): "Li falten exercicis"
-        for a, b in pairs
-        if students[a].may_be(students[b])
-        and any(mark.state == "no_lliurat" for mark in students[a].marks)
-    }
+    def starters(self) -> Counter[str]:
+        """How many have started each exercise. Each unassigned hand-in is one more."""
+        hand_ins = defaultdict(list)
+        for file, question in self.questions.items():
+            hand_ins[question.label].append(file)
+        sent = [*(student.files for student in self.students), *hand_ins.values()]
+        return Counter(id for files in sent for id in set().union(*map(self._begun, files)))
 
-
-def _misspelt(students: Sequence[Student]) -> Suspects:
-    """Whatever they answer, since the slip may be in a second try at the same exercise."""
-    names = {(n, o) for n, student in enumerate(students) for o in student.files if not o.unnamed}
-    holders: dict[str, set[int]] = defaultdict(set)
-    for n, owner in names:
-        for slip in slips(owner.name):
-            holders[slip].add(n)
-    return {
-        pair: "El nom només canvia per una lletra o dues"
-        for a, owner in names
-        if not owner.id and not any(map(str.isdigit, owner.name))  # an ALUMNE, but not "Alumne 2"
-        for b in set().union(*(holders[slip] for slip in slips(owner.name)))
-        if folded(owner.name) not in {folded(other.name) for other in students[b].files}
-        for pair in [(a, b), (b, a)]
-    }
-
-
-def _mark(
-    exercise: Exercise, student: Student, outcomes: Outcomes, counted: Sequence[Exercise]
-) -> Mark:
-    unread = [file for file in student.handed if file.meant_for == exercise.id]
-    tries = _tries(exercise, student.handed, outcomes)
-    if tries and not (unread and all(file.is_untouched for file in tries)):
-        file = max(
-            tries, key=lambda f: (tries[f].points, not f.is_untouched, not tries[f].interrupted)
-        )
-        state: State = "interromput" if tries[file].interrupted else "corregit"
-        return Mark(exercise, state if tries[file].result else "illegible", file, tries[file])
-    unread = unread or [
-        file
-        for submission in student.files.values()
-        for file in submission
-        if file.problem and file.meant_for not in {other.id for other in counted}
-        if file.path.lower().endswith(ANSWER_FORMATS) or not any(f.notebook for f in submission)
-    ]
-    return Mark(exercise, "illegible", unread[0]) if unread else Mark(exercise, "no_lliurat")
-
-
-def _tries(exercise: Exercise, handed: list[File], outcomes: Outcomes) -> dict[File, Outcome]:
-    return {f: outcomes[f][exercise.id] for f in handed if exercise.id in outcomes.get(f, {})}
-
-
-def _fate(file: File, marks: list[Mark], outcomes: Outcomes) -> str:
-    if not file.notebook:
-        return f"no corregit: {file.problem}"
-    chosen = {mark.exercise.id for mark in marks if mark.file is file}
-    fates = []
-    for id in file.notebook.exercises:
-        outcome = outcomes.get(file, {}).get(id)
-        if outcome is None:
-            fates.append(f"exercici {id}: no compta en aquesta correcció")
-        else:
-            points = (
-                f"{outcome.points}/{outcome.result['maximum']}" if outcome.result else "sense nota"
+    def count(self, chosen: list[str], before: list[str]) -> list[str]:
+        """The instructor's choice or else what half the class has started."""
+        started, size = self.starters(), len(self.students)
+        half = {id for id, n in started.items() if 2 * n >= size}
+        usual = {id for id in half if started[id] > 1} or half  # in a class of two
+        counted = [id for id in exercises() if id in (chosen or usual)]
+        if before and counted != before:
+            self.notices.append(f"Han canviat els exercicis que compten. Eren: {' '.join(before)}.")
+        for id in sorted(started.keys() - counted):
+            self.notices.append(
+                f"L'exercici {id} (començat per {started[id]} de {size}) no compta per a la nota. "
+                f"Per comptar-lo: `--exercicis {' '.join(sorted([*counted, id]))}`."
             )
-            fates.append(
-                f"exercici {id}: {points}{'' if id in chosen else ', i en compta un altre'}"
-            )
-    return "; ".join(fates)
+        return counted
 
+    def _begun(self, file: File) -> set[str]:
+        """An unreadable file counts only if it is clear what it answers."""
+        unread = self.stands_for(file)
+        return self.started(file) | (unread if len(unread) == 1 else set())
 
-def _doubts(student: Student, outcomes: Outcomes) -> Iterator[str]:
-    for owner, files in student.files.items():
-        for file in files:
-            if file.problem == COURSE_MATERIAL and all(m.file is not file for m in student.marks):
-                continue
-            signed = signature(file, outcomes)
-            if file.problem:
-                yield f"No he pogut corregir `{file.path}`: {file.problem}."
-            elif owner.unnamed:
-                yield f"No sé de qui és `{file.path}`: no hi ha cap nom a `ALUMNE`."
-            elif signed and not owner.name.isdecimal() and not alike(owner.name, signed):
-                yield f"A `{file.path}`, `ALUMNE` diu un altre nom: «{signed}»."
-            if file.notebook and len(file.notebook.exercises) > 1:
-                yield f"`{file.path}` barreja els exercicis {', '.join(file.notebook.exercises)}."
-    for mark in student.marks:
-        tries = _tries(mark.exercise, student.handed, outcomes)
-        if mark.file and len(tries) > 1:
-            yield (
-                f"Exercici {mark.exercise.id}: hi ha {len(tries)} quaderns. "
-                f"Compta el que té més punts, `{mark.file.path}`."
+    def stands_for(self, file: File) -> set[str]:
+        """What an unreadable file may answer: what its name says, or what its download asks for."""
+        sender = self.who.senders[file]
+        is_all_there_is = not any(f.may_be_an_answer for f in self._sent[sender])
+        if not file.problem or not (file.may_be_an_answer or is_all_there_is):
+            return set()
+        by_hand = sender.kind in ("folder", "loose")  # such a folder may hold the whole term
+        asked = (self._found if by_hand else self.asked)[sender.place] or exercises()
+        named = {exercise_named(file.parts[-1]) or ""} - {""}
+        return named & {*asked} or named | {*asked}
+
+    def _mark(self, student: Student, exercise: Exercise) -> Mark:
+        id = exercise.id
+        tries = {f: self.verdicts[f][id] for f in student.files if id in self.started(f)}
+        unread = [f for f in student.files if f.problem and id in self.stands_for(f)]
+        if not tries:
+            return Mark(exercise, "illegible", unread[0]) if unread else Mark(exercise)
+        late = {file: self._is_late(file) for file in tries}
+        best = max(tries, key=lambda f: (tries[f].points, not late[f], not tries[f].interrupted))
+        state = "interromput" if tries[best].interrupted else "corregit"
+        unmarked = not all(verdict.result for verdict in tries.values())
+        if unmarked and tries[best].points < exercise.maximum:
+            state = "illegible"
+        return Mark(exercise, state, best, tries[best], late[best])
+
+    def _is_late(self, file: File) -> bool:
+        sender = self.who.senders[file]
+        return sender.late or sender.participant in self._late or key(sender.name) in self._late
+
+    def _leave_open(self) -> None:
+        """An unassigned file blanks the marks that it would raise."""
+        if self.questions:
+            self.notices.append(
+                f"Fitxers que no sé de qui són: {len(self.questions)}. Les notes que podrien "
+                f"canviar són en blanc fins que ho escriguis a `{ASSIGNMENTS}`."
             )
-        for doubt in mark.outcome.doubts() if mark.outcome else []:
-            yield f"Exercici {mark.exercise.id}: {doubt[0].lower()}{doubt[1:]}"
+        for file, question in self.questions.items():
+            could = dict.fromkeys(self.stands_for(file), 1) | {
+                id: verdict.points if verdict.result else exercises()[id].maximum
+                for id, verdict in self.verdicts[file].items()
+            }
+            candidates = [self.all[p] for p in question.candidates if p in self.all]
+            for student in candidates if question.candidates else self.students:
+                for id, points in could.items():
+                    if points > (student.marks[id].points or 0):
+                        student.marks[id].state = "sense_assignar"

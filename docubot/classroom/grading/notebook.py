@@ -1,26 +1,18 @@
-"""Reads a notebook's code, and tells from its content which exercise it answers."""
+"""Reads a notebook, and tells from its code which exercise it answers."""
 
 import json
 import re
 import unicodedata
-from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
 
-from docubot.classroom.catalog import exercises, find
-from docubot.classroom.material import handout
+from docubot.classroom.catalog import exercises
 
 MAX_CODE = 200_000  # characters; an exercise has some 3,000
+NO_EXERCISE = "és un quadern, però no és cap exercici del curs"
 
-HEADING = re.compile(r"# Exercici (\d\d)\b")
-LESSON_HEADING = re.compile(r"# (Lliçó )?\d\d · ")
 CHECK_CALL = re.compile(r"""^[ \t]*(?:docubot\.)?comprovar\([ "']*(\d\d?)""", re.MULTILINE)
 DEFINITION = re.compile(r"^(?:(?:async +)?(?:def|class) +(\w+)|(\w+) *[:=])", re.MULTILINE)
-SIGNATURE = re.compile(r"""^ALUMNE *= *(["'])(.*?)\1""", re.MULTILINE)
-UNQUOTED_SIGNATURE = re.compile(r"^ALUMNE *= *(\w+(?: \w+)+) *(?:#|$)", re.MULTILINE)
-SIGNATURE_IN_JSON = re.compile(r"""ALUMNE *= *(\\"|')(.{0,500}?)\1""")
+SIGNATURE = re.compile(r"""^ALUMNE *= *(["'])((?:(?!\1).)*)\1 *(?:#|\r?$)""", re.MULTILINE)
 NUMBERED = re.compile(r"(?:^(?=\d\d)|ex(?:ercici|ercise)?[ _-]?)(\d\d?)(?![a-z\d])", re.IGNORECASE)
 
 
@@ -33,15 +25,22 @@ class Notebook:
     cells: tuple[str, ...]  # only the code: stored outputs and metadata never count
     exercises: tuple[str, ...]  # more than one if the student has joined several
     signature: str  # ALUMNE
-    markdown: tuple[str, ...] = ()  # the other cells, in case an answer has become one
-
-    @property
-    def untouched(self) -> bool:
-        """Still as it was handed out, whether or not it was run or signed."""
-        return _work(self.cells) == _starter(self.exercises[0])
+    texts: tuple[str, ...] = ()  # the other cells, in case an answer has become one
 
 
 def read_notebook(data: bytes) -> Notebook:
+    code, others = read_cells(data)
+    text = "\n".join(code)
+    if len(text) > MAX_CODE:
+        raise Unreadable(f"el quadern té més de {MAX_CODE // 1000} mil caràcters de codi")
+    if not (answered := _recognise(text)):
+        raise Unreadable(NO_EXERCISE)
+    signatures = [name for _, name in SIGNATURE.findall(text) if name.strip()]
+    return Notebook(code, answered, clean_name(signatures[-1]) if signatures else "", others)
+
+
+def read_cells(data: bytes) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The source of the code cells, and of the others."""
     if not data.strip():
         raise Unreadable("el fitxer és buit")
     try:
@@ -55,31 +54,13 @@ def read_notebook(data: bytes) -> Notebook:
     except (KeyError, TypeError, ValueError, RecursionError):
         raise Unreadable("no té l'estructura d'un quadern de Jupyter") from None
     code = tuple(source for kind, source in cells if kind == "code")
-    text = "\n".join(code)
-    if len(text) > MAX_CODE:
-        raise Unreadable(f"el quadern té més de {MAX_CODE // 1000} mil caràcters de codi")
-    answered = _recognise(text, "\n".join(source for kind, source in cells if kind == "markdown"))
-    if not answered:
-        raise Unreadable("és un quadern, però no és cap exercici del curs")
-    signatures = [name for _, name in SIGNATURE.findall(text) if name.strip()]
-    signatures = signatures or UNQUOTED_SIGNATURE.findall(text)
-    others = tuple(source for kind, source in cells if kind != "code")
-    return Notebook(code, answered, clean_name(signatures[-1]) if signatures else "", others)
+    return code, tuple(source for kind, source in cells if kind != "code")
 
 
-def guess_exercise(name: str, data: bytes = b"") -> str | None:
-    """What an unreadable file was meant to be, from what is left of it or else from its name."""
-    found = HEADING.findall(data[:4096].decode(errors="replace")) + NUMBERED.findall(name)
-    found += [exercise.id for exercise in exercises().values() if exercise.slug in name]
+def exercise_named(name: str) -> str | None:
+    """The exercise that a title or a file's name mentions, as in "Exercici 1" or "01_x.pdf"."""
+    found = NUMBERED.findall(name) + [e.id for e in exercises().values() if e.slug in name]
     return next((number.zfill(2) for number in found if number.zfill(2) in exercises()), None)
-
-
-def guess_signature(data: bytes) -> str:
-    """ALUMNE, from what is left of a broken notebook."""
-    if found := SIGNATURE_IN_JSON.search(data[:65536].decode(errors="replace")):
-        with suppress(ValueError):
-            return clean_name(json.loads(f'"{found[2]}"'))
-    return ""
 
 
 def clean_name(text: str) -> str:
@@ -88,28 +69,10 @@ def clean_name(text: str) -> str:
     return "".join(filter(str.isprintable, " ".join(words)))[:120].strip()
 
 
-def _work(cells: tuple[str, ...]) -> list[str]:
-    lines = (line.strip() for cell in cells for line in cell.splitlines())
-    return [line for line in lines if line and not line.startswith(("ALUMNE", "#"))]
-
-
-@cache
-def _starter(id: str) -> list[str] | None:
-    with suppress(FileNotFoundError):  # a new exercise, with no notebook yet
-        return _work(read_notebook(handout(Path("exercises", f"{find(id).slug}.ipynb"))).cells)
-    return None
-
-
-def _recognise(code: str, prose: str) -> tuple[str, ...]:
-    """Two signs of the three settle it. Failing that, the answers weigh more than the labels."""
+def _recognise(code: str) -> tuple[str, ...]:
+    """The exercises whose first name it defines or, failing that, those that it checks."""
     defined = {function or variable for function, variable in DEFINITION.findall(code)}
     answered = {id for id, exercise in exercises().items() if exercise.names[0] in defined}
-    titled = set(HEADING.findall(prose)) & exercises().keys()
     checked = {number.zfill(2) for number in CHECK_CALL.findall(code)} & exercises().keys()
-    if LESSON_HEADING.match(prose) and not checked:  # a lesson may use an exercise's names
-        return ()
-    signs = Counter([*answered, *titled, *checked])
-    settled = {id for id, count in signs.items() if count > 1}
-    if answered and not settled & answered:  # answers pasted into another exercise's notebook
-        settled |= answered
-    return tuple(sorted(settled or titled or checked))
+    is_handout = checked or "ALUMNE" in defined  # a lesson may use an exercise's names
+    return tuple(sorted(answered or checked)) if is_handout else ()

@@ -1,6 +1,5 @@
 """Puts new results in the output folder without losing anything that was there."""
 
-import filecmp
 import shutil
 import tempfile
 from collections.abc import Iterable
@@ -10,9 +9,11 @@ from pathlib import Path
 
 from docubot.errors import ErrorDocuBot
 
-RESULTS, GRADES, CLASS_PAGE, STUDENT_PAGES = "resultats.csv", "notes.csv", "index.html", "informes"
-OURS = (RESULTS, GRADES, CLASS_PAGE, STUDENT_PAGES)
-RESULTS_MARK = ".docubot-grade"
+RESULTS, GRADES, ASSIGNMENTS = "resultats.csv", "notes.csv", "assignacions.csv"
+CLASS_PAGE, STUDENT_PAGES, ANSWER_PAGES, RETURNS = "index.html", "informes", "respostes", "retorn"
+OURS = (RESULTS, GRADES, ASSIGNMENTS, CLASS_PAGE, STUDENT_PAGES, ANSWER_PAGES, RETURNS)
+RESULTS_MARK, MEMORY, CACHE = ".docubot-grade", ".docubot-memoria.json", ".docubot-cau.json"
+CLASS_TITLE = "<title>Informe de la classe · DocuBot</title>".encode()
 EARLIER = "anteriors"
 DRAFT = ".esborrany-"
 UNFINISHED = "CORRECCIO_INACABADA.txt"
@@ -37,6 +38,11 @@ def refuse_overlap(source: Path, out: Path) -> None:
             f"No deso els resultats a {out}, perquè es barrejarien amb els lliuraments. "
             "Posa una carpeta nova a --out."
         )
+    foreign = [] if is_results_folder(out) else [name for name in OURS if (out / name).exists()]
+    if (out / CLASS_PAGE).is_file() and CLASS_TITLE not in (out / CLASS_PAGE).read_bytes():
+        foreign.append(CLASS_PAGE)
+    if foreign:
+        raise ErrorDocuBot(f"{out / foreign[0]} no és meu, i no el toco. Tria un altre --out.")
 
 
 def is_results_folder(folder: Path) -> bool:
@@ -44,18 +50,14 @@ def is_results_folder(folder: Path) -> bool:
 
 
 def written_by_us(path: Path) -> bool:
-    ours = path.name in (*OURS, RESULTS_MARK, EARLIER, UNFINISHED) or path.name.startswith(DRAFT)
+    ours = path.name in (*OURS, EARLIER, UNFINISHED) or path.name.startswith((DRAFT, ".docubot-"))
     return ours and is_results_folder(path.parent)
-
-
-def has_results(out: Path) -> bool:
-    return (out / RESULTS).exists()
 
 
 def begin(out: Path) -> None:
     """From here until `publish` ends, the folder itself says that its results are not current."""
     out.mkdir(parents=True, exist_ok=True)
-    (out / RESULTS_MARK).write_text("format 1\n", "utf-8")
+    (out / RESULTS_MARK).write_text("format 2\n", "utf-8")
     (out / UNFINISHED).write_text(WARNING, "utf-8")
 
 
@@ -63,31 +65,27 @@ def publish(out: Path, files: Iterable[tuple[str, bytes]]) -> Path | None:
     """Returns where the earlier results went, if they differed from these."""
     draft = Path(tempfile.mkdtemp(prefix=DRAFT, dir=out))
     try:
-        (draft / STUDENT_PAGES).mkdir()
         for name, content in files:
+            (draft / name).parent.mkdir(exist_ok=True)
             (draft / name).write_bytes(content)
-        archive = None if _same(draft, out) else _swap(draft, out)
+        archive = None if _contents(draft) == _contents(out) else _swap(draft, out)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
     (out / UNFINISHED).unlink(missing_ok=True)
     return archive
 
 
-def _same(draft: Path, out: Path) -> bool:
-    names = {
-        path.relative_to(folder)
-        for folder in (draft, out)
-        for path in (folder / STUDENT_PAGES).glob("*")
-    } | {Path(name) for name in OURS if name != STUDENT_PAGES}
-    return not any(filecmp.cmpfiles(draft, out, names, shallow=False)[1:])
+def _contents(folder: Path) -> dict[Path, bytes]:
+    paths = (p for name in (*OURS, MEMORY) for p in (folder / name, *(folder / name).glob("*")))
+    return {path.relative_to(folder): path.read_bytes() for path in paths if path.is_file()}
 
 
 def _swap(draft: Path, out: Path) -> Path | None:
     """Old files leave and new ones arrive, or else everything goes back where it was."""
-    earlier = [name for name in OURS if (out / name).exists()]
+    earlier = [name for name in (*OURS, MEMORY) if (out / name).exists()]
     archive = _new_archive(out)
     moves = [(out / name, archive / name) for name in earlier]
-    moves += [(draft / name, out / name) for name in reversed(OURS)]
+    moves += [(draft / name, out / name) for name in (MEMORY, *OURS) if (draft / name).exists()]
     if earlier:
         archive.mkdir(parents=True)
     try:

@@ -1,29 +1,119 @@
 """The spreadsheets and pages, as bytes. The same marks always give the same bytes."""
 
-import csv
-import io
+import hashlib
+import json
 import re
 import statistics
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from decimal import Decimal
-from typing import Any
+from collections.abc import Iterator, Sequence
+from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from docubot.classroom.catalog import Exercise
-from docubot.classroom.grading.gradebook import Student
-from docubot.classroom.grading.layouts import unaccented
-from docubot.classroom.grading.output import CLASS_PAGE, GRADES, RESULTS, STUDENT_PAGES
+from docubot.classroom.catalog import exercises, find
+from docubot.classroom.grading import output
+from docubot.classroom.grading.decisions import Memory
+from docubot.classroom.grading.gradebook import Cells, Gradebook, Student
+from docubot.classroom.grading.lists import ClassList
+from docubot.classroom.grading.names import words
+from docubot.classroom.grading.platforms import returns
+from docubot.classroom.grading.review import answer_code
+from docubot.classroom.grading.tables import as_csv, inert, number
 
-MOST_FAILED = 10
+RESULT_COLUMNS = ["alumne", "exercici", "punts", "maxim", "estat", "compta", "tard", "docent"]
+ID_COLUMNS = ["correu", "id", "participant"]
 
 
 def reports(
-    students: Sequence[Student], counted: Sequence[Exercise], gaps: Sequence[str]
+    book: Gradebook, lists: Sequence[ClassList], memory: Memory
 ) -> Iterator[tuple[str, bytes]]:
-    """Each file's path and content. `gaps` are the reasons why confinement was off."""
+    """Each file's path and content, and last the memory of what was written."""
+    students, counted = book.students, memory.counted
+    typed = {column for student in students for column in student.record.typed}
+    shown = sorted({*counted, *book.starters(), *(typed & exercises().keys())})
+    pages = dict(zip(students, _page_paths(students), strict=True))
+    grades = {student: student.grade(counted) for student in students}
+    known = [grade for grade in grades.values() if grade is not None]
+
+    def page(template: str, **values: object) -> bytes:
+        values |= {"book": book, "counted": counted, "pages": pages, "find": find}
+        return _templates().get_template(template).render(values).encode(errors="replace")
+
+    def report(student: Student, ids: Sequence[str]) -> bytes:
+        return page("student.html", student=student, shown=ids, whole=ids in (shown, counted))
+
+    yield from returns(lists, book, counted, report)
+    yield from ((pages[student], report(student, shown)) for student in students)
+    for id in shown:
+        yield f"{output.ANSWER_PAGES}/{id}.html", page("answers.html", exercise=find(id))
+    middle = (statistics.mean(known), statistics.median(known)) if known else (None, None)
+    yield output.CLASS_PAGE, page("class.html", shown=shown, grades=grades, middle=middle)
+    yield output.RESULTS, _csv([RESULT_COLUMNS + ID_COLUMNS, *_results(students, shown, counted)])
+    yield output.ASSIGNMENTS, _csv(list(_assignments(book, memory.settled)))
+    own = sorted(typed - {*shown, "nota", "comentari"})  # columns that the instructor added
+    header = ["alumne", *shown, "nota", "comentari", *own, *ID_COLUMNS, "avis"]
+    rows = [[*header, "control"]]
+    for student in students:
+        cells = _cells(student) | {"nota": number(grades[student])} | student.record.typed
+        row = student.record.row = {column: cells.get(column, "") for column in header}
+        control = "x" + hashlib.sha256(ascii(row).encode()).hexdigest()[:9]
+        memory.written[control] = row
+        rows.append([*row.values(), control])
+    yield output.GRADES, _csv(rows)
+    memory.records = {student.name: student.record for student in students}
+    yield output.MEMORY, json.dumps(memory, default=vars, sort_keys=True).encode()
+
+
+def _cells(student: Student) -> Cells:
+    person = student.person
+    blanks = [f"{id}: {mark.state}." for id, mark in student.marks.items() if mark.is_open]
+    return {id: number(mark.points) for id, mark in student.marks.items()} | {
+        "alumne": student.name,
+        "correu": person.email,
+        "id": " ".join(person.ids),
+        "participant": " ".join(person.participants),
+        "avis": " ".join(student.doubts or blanks).replace("`", ""),
+    }
+
+
+def _results(
+    students: Sequence[Student], shown: Sequence[str], counted: Sequence[str]
+) -> Iterator[list[str]]:
+    for student in students:
+        cells = _cells(student)
+        for id in shown:
+            mark = student.marks[id]
+            facts = (id in counted, mark.late, mark.typed is not None)
+            said = ["sí" if fact else "no" for fact in facts]
+            points = [cells[id], str(mark.exercise.maximum), mark.state]
+            yield [student.name, id, *points, *said, *(cells[column] for column in ID_COLUMNS)]
+
+
+def _assignments(book: Gradebook, settled: Cells) -> Iterator[list[str]]:
+    yield ["lliurament", "alumne", "potser", "motiu", "fitxer"]
+    for file, question in {q.label: (file, q) for file, q in book.questions.items()}.values():
+        maybe = [book.all[person].name for person in question.candidates if person in book.all]
+        hint = " / ".join(maybe) if 0 < len(maybe) < 5 else file.signature
+        yield [question.label, "", hint, question.why.replace("`", ""), file.path]
+    yield from ([label, name, "", "", ""] for label, name in sorted(settled.items()))
+
+
+def _csv(rows: list[list[str]]) -> bytes:
+    return as_csv([inert(cell) for cell in row] for row in rows)
+
+
+def _page_paths(students: Sequence[Student]) -> Iterator[str]:
+    used: Counter[str] = Counter()
+    for student in students:
+        slug = "-".join(re.findall("[a-z0-9]+", " ".join(words(student.name))))[:60] or "alumne"
+        used[slug] += 1
+        # The prefix keeps off the names that Windows reserves, such as "con".
+        yield f"{output.STUDENT_PAGES}/informe-{slug}{f'_{used[slug]}' * (used[slug] > 1)}.html"
+
+
+@cache
+def _templates() -> Environment:
     templates = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -32,84 +122,8 @@ def reports(
         lstrip_blocks=True,
         auto_reload=False,
     )
-    templates.filters.update(code=_with_code, number=number)
-
-    def page(template: str, **values: object) -> bytes:
-        return templates.get_template(template).render(values).encode(errors="replace")
-
-    pages = dict(zip((s.name for s in students), _page_paths(students), strict=True))
-    for student in students:
-        yield pages[student.name], page("student.html", student=student)
-    summary = _summary(students, counted)
-    yield CLASS_PAGE, page("class.html", students=students, pages=pages, gaps=gaps, **summary)
-    yield GRADES, _csv(_grades(students, counted))
-    yield RESULTS, _csv(_results(students))
-
-
-def number(value: Decimal | float | None) -> str:
-    """With a decimal comma, and no decimals that say nothing."""
-    return "" if value is None else f"{value:.2f}".rstrip("0").rstrip(".").replace(".", ",")
-
-
-def _results(students: Sequence[Student]) -> Iterator[list[object]]:
-    yield ["alumne", "exercici", "punts", "maxim", "estat"]
-    for student in students:
-        for mark in student.marks:
-            yield [student.name, mark.exercise.id, mark.points, mark.exercise.maximum, mark.state]
-        if not student.marks:  # nobody handed in anything that could be read
-            yield [student.name, "", "", "", "illegible" if student.fates else "no_lliurat"]
-
-
-def _grades(students: Sequence[Student], counted: Sequence[Exercise]) -> Iterator[list[object]]:
-    yield ["alumne", *(exercise.id for exercise in counted), "nota"]
-    for student in students:
-        yield [student.name, *(mark.points for mark in student.marks), number(student.grade)]
-
-
-def _csv(rows: Iterable[list[object]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text, delimiter=";").writerows([_inert(str(name)), *rest] for name, *rest in rows)
-    return text.getvalue().encode("utf-8-sig")
-
-
-def _inert(name: str) -> str:
-    """No formula, even where a spreadsheet splits the line at its commas."""
-    return re.sub(r'(^|[,;])(?=[ "]*[-=+@－＝＋＠])', r"\1'", name)
-
-
-def _page_paths(students: Sequence[Student]) -> Iterator[str]:
-    used: Counter[str] = Counter()
-    for student in students:
-        slug = "-".join(re.findall("[a-z0-9]+", unaccented(student.name)))[:60] or "alumne"
-        used[slug] += 1
-        # The prefix keeps off the names that Windows reserves, such as "con".
-        yield f"{STUDENT_PAGES}/informe-{slug}{f'_{used[slug]}' * (used[slug] > 1)}.html"
-
-
-def _summary(students: Sequence[Student], counted: Sequence[Exercise]) -> dict[str, Any]:
-    grades = [grade for student in students if (grade := student.grade) is not None]
-    spread = Counter(min(int(grade), 9) for grade in grades)
-    marked: Counter[str] = Counter()
-    failed: Counter[tuple[str, str]] = Counter()
-    answers: dict[tuple[str, str], list[tuple[str, str]]] = {}
-    for student in students:
-        for mark in student.marks:
-            if mark.outcome and (result := mark.outcome.result):
-                id = mark.exercise.id
-                marked[id] += 1
-                failed.update((id, c["title"]) for c in result["checks"] if c["status"] != "passed")
-                for name in mark.exercise.free_text:
-                    if text := result["free_text"].get(name):
-                        answers.setdefault((id, name), []).append((student.name, text))
-    shares = [(count, marked[id], id, title) for (id, title), count in failed.items()]
-    return {
-        "counted": counted,
-        "mean": statistics.mean(grades) if grades else None,
-        "median": statistics.median(grades) if grades else None,
-        "spread": [spread[low] for low in range(10)],
-        "most_failed": sorted(shares, key=lambda s: (-s[0] / s[1], s[2]))[:MOST_FAILED],
-        "answers": sorted(answers.items()),
-    }
+    templates.filters.update(code=_with_code, number=number, answer_code=answer_code)
+    return templates
 
 
 def _with_code(text: str) -> Markup:

@@ -1,131 +1,109 @@
-"""Gathers each person's files: equal names may be two people, and unequal ones the same."""
+"""The people of a class, and the ways to look one up."""
 
-from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cache, cached_property
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 
-from docubot.classroom.grading.files import File, Parts, answered
-from docubot.classroom.grading.layouts import Owner, folded, loose_owner, owners, unaccented
-from docubot.classroom.grading.notebook import clean_name
-from docubot.classroom.grading.outcome import Outcome
-
-Outcomes = Mapping[File, Mapping[str, Outcome]]
-Submissions = dict[Owner, list[File]]
-SameClass = Callable[[Parts, Parts], bool]
+from docubot.classroom.grading.lists import ClassList, Entry, Person
+from docubot.classroom.grading.names import key, rotations, shortenings, slips
 
 
-@dataclass
-class Person:
-    name: str
-    files: Submissions
-    doubts: list[str] = field(default_factory=list)
-    guessed: bool = False  # some of these files may be a namesake's
+class Roster:
+    def __init__(self, lists: Sequence[ClassList]) -> None:
+        self.people: list[Person] = []
+        self.participants: dict[str, Person] = {}
+        self.groups: dict[str, set[frozenset[Person]]] = defaultdict(set)  # by each list's account
+        self.signers: dict[str, list[Person]] = defaultdict(list)  # who has sent each ALUMNE
+        self._index: dict[tuple[str, str], dict[Person, None]] = defaultdict(dict)
+        for found in sorted(lists, key=lambda found: found.entries[0].person.anonymous):
+            self._enrol(found, may_add=found.is_own or not lists[0].is_own)
+        self.is_closed = any(not person.anonymous for person in self.people)
 
-    @cached_property
-    def answered(self) -> set[str]:
-        return answered(file for files in self.files.values() for file in files)
+    def add(self, person: Person) -> Person:
+        self.people.append(person)
+        self.index(person, person.name)
+        return person
 
-    def may_be(self, other: "Person") -> bool:
-        """Nothing that one person could not have handed in."""
-        rolls = {owner.roll for owner in self.files} & {owner.roll for owner in other.files}
-        return not rolls and not self.answered & other.answered
+    def index(self, person: Person, name: str) -> None:
+        parts = shortenings(name) | rotations(name)
+        for kind, keys in (("name", {key(name)}), ("part", parts), ("slip", slips(name))):
+            for each in keys:
+                self._index[kind, each][person] = None
 
+    def identify(self, person: Person, *ids: str, participant: str = "") -> None:
+        person.ids += [id for id in ids if id and id not in person.ids]
+        for id in filter(None, (*ids, person.email)):
+            for each in (id, id.partition("@")[0]):
+                self._index["id", each.casefold()][person] = None
+        if participant and participant not in person.participants:
+            self.participants[participant] = person
+            person.participants.append(participant)
 
-def roster(files: Sequence[File], outcomes: Outcomes) -> list[Person]:
-    by_name = _by_name(files, outcomes)
-    names_on: dict[Parts, set[str]] = defaultdict(set)
-    for name, namesakes in by_name.items():
-        for owner in namesakes:
-            names_on[owner.roll].add(name)
+    def participant(self, number: str) -> Person:
+        """Whoever has this number in an anonymous assignment."""
+        if number not in self.participants:
+            person = self.add(Person(f"Participant {number}", anonymous=True))
+            self.identify(person, participant=number)
+        return self.participants[number]
 
-    @cache
-    def same_class(one: Parts, other: Parts) -> bool:
-        """Two downloads with mostly the same names are two assignments, not two groups."""
-        shared = len(names_on[one] & names_on[other])
-        return shared > max(1, min(len(names_on[one]), len(names_on[other])) / 2)
+    def with_id(self, id: str) -> list[Person]:
+        return self._find("id", {id.casefold()})
 
-    people = [
-        person
-        for _, namesakes in sorted(by_name.items())
-        for person in _tell_apart(namesakes, outcomes, same_class)
-    ]
-    return sorted(people, key=lambda person: unaccented(person.name))
+    def called(self, name: str) -> list[Person]:
+        """Those with this very name, e-mail, login or id."""
+        return self._find("name", {key(name)}) or self.with_id(name)
 
+    def fitting(self, name: str) -> list[Person]:
+        """Also those who would have this name with words left out, or with the surnames first."""
+        others = self._find("part", {key(name)}) + self._find("name", rotations(name))
+        return [*dict.fromkeys(self.called(name) + others)]
 
-def signature(file: File, outcomes: Outcomes) -> str:
-    """ALUMNE as it was when the notebook ended or, failing that, as it is written."""
-    ran = [o.result["student"] for o in outcomes.get(file, {}).values() if o.result]
-    written = file.notebook.signature if file.notebook else file.signed_by
-    return clean_name(next(iter(ran), "")) or written
+    def resembling(self, name: str) -> list[Person]:
+        others = self._find("name", shortenings(name)) + self._find("slip", slips(name))
+        return [*dict.fromkeys(self.fitting(name) + others + self.signers[key(name)])]
 
+    def labels(self) -> dict[Person, str]:
+        """Each one's name, with whatever tells them from a namesake."""
+        labels = {}
+        for person in self.people:
+            namesakes = [p for p in self.called(person.name) if key(p.name) == key(person.name)]
+            ids = [person.email, *person.ids, *person.participants, namesakes.index(person) + 1]
+            labels[person] = person.name + f" ({next(filter(None, ids))})" * (len(namesakes) > 1)
+        return labels
 
-def _by_name(files: Sequence[File], outcomes: Outcomes) -> dict[str, Submissions]:
-    found: dict[str, Submissions] = defaultdict(lambda: defaultdict(list))
-    first_with_code: dict[object, Owner] = {}
-    for file, owner in owners(files):
-        if not owner:
-            owner = loose_owner(file, signature(file, outcomes))
-            if file.notebook and not owner.unnamed:  # the same signed notebook, sent twice
-                owner = first_with_code.setdefault(file.notebook.cells, owner)
-        found[folded(owner.name)][owner].append(file)
-    return found
+    def _find(self, kind: str, keys: set[str]) -> list[Person]:
+        return [person for each in sorted(keys) for person in self._index.get((kind, each), ())]
 
+    def _enrol(self, found: ClassList, may_add: bool) -> None:
+        members: dict[str, set[Person]] = defaultdict(set)
+        times = Counter(key(entry.person.name) for entry in found.entries)
+        seen: set[Person] = set()
+        for entry in found.entries:
+            row = entry.person
+            person = self._known(entry, seen, times[key(row.name)] > 1)
+            if not person and not (may_add or row.anonymous):
+                continue
+            entry.person = person = person or self.add(row)
+            seen.add(person)
+            person.email = person.email or row.email
+            if person in self.called(person.name):
+                self.identify(person, *row.ids, participant=entry.participant)
+            for group in entry.groups:
+                members[key(group)].add(person)
+        for group, people in members.items():
+            self.groups[group].add(frozenset(people))
 
-def _tell_apart(namesakes: Submissions, outcomes: Outcomes, same_class: SameClass) -> list[Person]:
-    groups = _join(namesakes, outcomes, same_class)
-    if len(groups) == 1:
-        return [Person(next(iter(groups[0])).name or "(sense nom)", groups[0])]
-    signed = _by_signature(namesakes, outcomes)
-    settled = len(signed) == len(groups) and all(
-        len(_join(group, outcomes, same_class)) == 1 for group in signed
-    )
-    groups = signed if settled else groups
-    guessed = not settled and any(len({o.id or o for o in group}) > 1 for group in groups)
-    doubt = f"Hi ha {len(groups)} lliuraments amb aquest nom, i els he deixat separats. " + (
-        "No puc saber quins fitxers són de cadascú: revisa'ls i posa tu la nota."
-        if guessed
-        else "Mira si són de persones diferents."
-    )
-    firsts = [next(iter(group)) for group in groups]
-    ids = [owner.id for owner in firsts]
-    if not all(map(str.isdecimal, ids)) or len(set(ids)) < len(ids):
-        ids = [str(number) for number in range(1, len(ids) + 1)]
-    return [
-        Person(f"{owner.name or '(sense nom)'} ({id})", group, [doubt], guessed)
-        for owner, id, group in zip(firsts, ids, groups, strict=True)
-    ]
-
-
-def _join(namesakes: Submissions, outcomes: Outcomes, same_class: SameClass) -> list[Submissions]:
-    """Equal names are one person, unless their ids differ or both answer the same exercise."""
-
-    def best_first(owner: Owner) -> tuple[bool, int]:
-        points = (o.points for file in namesakes[owner] for o in outcomes.get(file, {}).values())
-        return not owner.id, 0 if owner.id else -sum(points)
-
-    def two_people(one: Owner, other: Owner) -> bool:
-        overlap = answered(namesakes[one]) & answered(namesakes[other])
-        return one.roll == other.roll or bool(overlap) and not same_class(one.roll, other.roll)
-
-    groups: list[Submissions] = []
-    for owner in sorted(namesakes, key=best_first):
-        # An equal id comes first: it is the same download twice, as a zip and unpacked.
-        fits = [g for g in groups if owner.id.isdecimal() and owner.id in {o.id for o in g}]
-        fits += [g for g in groups if not any(two_people(owner, other) for other in g)]
-        if fits:
-            fits[0][owner] = namesakes[owner]
-        else:
-            groups.append({owner: namesakes[owner]})
-    return groups
-
-
-def _by_signature(namesakes: Submissions, outcomes: Outcomes) -> list[Submissions]:
-    """The submissions grouped by their ALUMNE; none if any lacks a single one."""
-    groups: dict[str, Submissions] = defaultdict(dict)
-    for owner, files in namesakes.items():
-        names = {folded(signature(file, outcomes)) for file in files} - {""}
-        if len(names) != 1:
-            return []
-        groups[names.pop()][owner] = files
-    return list(groups.values())
+    def _known(self, entry: Entry, seen: set[Person], has_namesake: bool) -> Person | None:
+        """Who a row is in the earlier lists: by an id, or by a name that leaves no doubt."""
+        row = entry.person
+        for id in filter(None, (row.email, *row.ids)):
+            for person in self.with_id(id):
+                if "@" in id or key(person.name) == key(row.name):
+                    return person
+        numbered = self.participants.get(entry.participant)
+        if numbered and (row.anonymous or key(numbered.name) == key(row.name)):
+            return numbered
+        free = [p for p in self.called(row.name) if p not in seen and not (p.email and row.email)]
+        is_clear = len(free) == 1 and not has_namesake
+        if is_clear or not any(p.email or p.ids or p.participants for p in free):
+            return next(iter(free), None)
+        return Person(row.name)  # one of them, but which? A stand-in, who gets no row.

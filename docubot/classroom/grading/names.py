@@ -1,0 +1,49 @@
+"""When two names are the same, and when they are only close enough to ask."""
+
+import re
+import unicodedata
+from functools import cache
+from itertools import combinations
+
+MAX_WORDS = 7
+
+
+@cache
+def words(name: str) -> tuple[str, ...]:
+    """With no case, accents or punctuation. "Puig, Anna" is "Anna Puig"."""
+    surnames, _, given = name.partition(",")
+    letters = unicodedata.normalize("NFKD", f"{given} {surnames}".casefold())
+    bare = re.sub(r"[\u0300-\u036f'’´`·•]|(?<=l)\.(?=l)", "", letters)
+    return tuple(re.findall(r"[^\W_]+", bare))
+
+
+def key(name: str) -> str:
+    """Equal for the same name. The order of its words counts."""
+    return "".join(words(name)) or name.strip()
+
+
+def within(short: str, long: str) -> bool:
+    return set(words(short)) <= set(words(long))
+
+
+def alike(one: str, other: str) -> bool:
+    """Whether one person might sign both ways."""
+    return within(one, other) or within(other, one) or key(one) == key(other)
+
+
+def rotations(name: str) -> set[str]:
+    """Its keys with the surnames first, wherever they begin."""
+    parts = words(name)
+    return {"".join(parts[cut:] + parts[:cut]) for cut in range(len(parts))}
+
+
+def shortenings(name: str) -> set[str]:
+    """Its keys with any words left out."""
+    parts = words(name)[:MAX_WORDS]
+    return {"".join(kept) for size in range(1, len(parts)) for kept in combinations(parts, size)}
+
+
+def slips(name: str) -> set[str]:
+    """Its key, whole and less each letter. Names that share one differ by a slip of the finger."""
+    whole = key(name)
+    return {whole} | {whole[:n] + whole[n + 1 :] for n, c in enumerate(whole) if c.isalpha()}

@@ -1,0 +1,111 @@
+"""CSV files, as platforms and spreadsheets save them."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from decimal import ROUND_HALF_UP, Decimal
+from pathlib import Path
+
+from docubot.classroom.grading.names import key
+from docubot.errors import ErrorDocuBot
+
+MAX_TEXT = 5 * 2**20
+FORMULA = r'(?=[ "]*[-=+@－＝＋＠])'
+
+
+@dataclass(frozen=True)
+class Table:
+    header: list[str]
+    rows: dict[int, list[str]]  # by line number, each as long as the header
+
+    def column(self, *titles: str) -> int | None:
+        """Where the first of these titles is, whatever its case, accents and punctuation."""
+        keys = [key(title) for title in self.header]
+        return next((keys.index(key(title)) for title in titles if key(title) in keys), None)
+
+
+def decoded(data: bytes, name: object) -> str:
+    if len(data) > MAX_TEXT:
+        raise ErrorDocuBot(f"{name} passa del límit de {MAX_TEXT // 2**20} MB.")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise ErrorDocuBot(f"{name} no és text en UTF-8. Desa'l com a «CSV UTF-8».") from None
+
+
+def find_header(text: str, fits: Callable[[Table], bool]) -> tuple[int, str] | None:
+    """The first line that `fits`, since a title may come before it, and its separator."""
+    for number, line in enumerate(text[:20_000].splitlines()[:10], 1):
+        for separator in sorted(";,\t", key=line.count, reverse=True):
+            if fits(Table(next(csv.reader([line], delimiter=separator), []), {})):
+                return number, separator
+    return None
+
+
+def read_table(text: str, name: object, fits: Callable[[Table], bool]) -> Table | None:
+    if not (found := find_header(text, fits)):
+        return None
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=found[1], strict=True)
+    try:
+        table = Table(next(row for row in reader if reader.line_num >= found[0]), {})
+        width = len(table.header)
+        for row in reader:
+            if any(map(str.strip, row[width:])):
+                raise csv.Error
+            if any(map(str.strip, row)) and row != table.header:
+                table.rows[reader.line_num] = (row + [""] * width)[:width]
+    except csv.Error:
+        problem = "hi ha més caselles que columnes, o unes cometes sense tancar"
+        raise ErrorDocuBot(f"{name}, línia {reader.line_num}: {problem}.") from None
+    return table
+
+
+def read_records(path: Path, *needed: str) -> dict[str, dict[str, str]]:
+    """The rows of one of our own files, if it exists, by where they are."""
+    if not path.exists():
+        return {}
+    text = decoded(path.read_bytes(), path)
+    table = read_table(text, path, lambda t: all(t.column(title) is not None for title in needed))
+    if not table:
+        raise ErrorDocuBot(f"A {path} no hi trobo les columnes {', '.join(needed)}.")
+    titles = [as_typed(title).lower() for title in table.header]
+    titles = [t.zfill(2) if t.isdecimal() else t for t in titles]  # a spreadsheet saves 01 as 1
+    if len(set(titles) - {""}) < len(titles) - titles.count(""):
+        raise ErrorDocuBot(f"A {path} hi ha dues columnes amb el mateix títol.")
+    return {
+        f"{path}, línia {line}": dict(zip(titles, map(as_typed, row), strict=True))
+        for line, row in table.rows.items()
+    }
+
+
+def as_csv(rows: Iterable[Sequence[object]], separator: str = ";") -> bytes:
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator).writerows(rows)
+    return text.getvalue().encode("utf-8-sig", errors="replace")
+
+
+def inert(text: str) -> str:
+    """No formula, even where a spreadsheet splits the line at its commas."""
+    return re.sub(rf"(^|[,;]){FORMULA}", r"\1'", text)
+
+
+def as_typed(cell: str) -> str:
+    """A cell's text, whether or not a spreadsheet has kept what `inert` added."""
+    return re.sub(rf"(^|[,;])'{FORMULA}", r"\1", cell.replace("\r\n", "\n")).strip()
+
+
+def parse_number(text: str) -> Decimal | None:
+    if not re.fullmatch(r"[0-9]{1,9}([.,][0-9]{1,20})?", text.strip()):
+        return None
+    return rounded(Decimal(text.replace(",", ".")))
+
+
+def rounded(value: Decimal) -> Decimal:
+    return value.quantize(Decimal("0.01"), ROUND_HALF_UP)
+
+
+def number(value: Decimal | float | None, point: str = ",") -> str:
+    """With no decimals that say nothing."""
+    return "" if value is None else f"{value:.2f}".rstrip("0").rstrip(".").replace(".", point)

@@ -1,0 +1,101 @@
+"""Runs the notebooks that have not been run before with this very course."""
+
+import hashlib
+import json
+import os
+import site
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from tqdm import tqdm
+
+from docubot.classroom.grading.files import File
+from docubot.classroom.grading.runner import Job, Runner
+from docubot.classroom.material import PACKAGE
+from docubot.classroom.report import Result
+from docubot.errors import ErrorDocuBot
+
+BAR = "Corregint {bar} {n_fmt}/{total_fmt} quaderns [{elapsed}, en falten {remaining}]"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    result: Result | None  # None if the notebook could not be marked
+    interrupted: bool
+    remarks: list[str]  # for the student
+    doubts: list[str]  # for the instructor
+    gaps: list[str]  # why it ran unconfined, if it did
+
+    @property
+    def points(self) -> int:
+        return self.result["points"] if self.result else 0
+
+    @property
+    def started(self) -> bool:
+        checks = self.result["checks"] if self.result else []
+        return bool(self.doubts) or {check["status"] for check in checks} != {"pending"}
+
+
+Verdicts = dict[File, dict[str, Verdict]]
+
+
+def verdicts(files: Sequence[File], cache: Path, workers: int, agreed: bool) -> Verdicts:
+    course = course_digest()
+    work = [
+        (file, job, hashlib.sha256(ascii((course, job)).encode()).hexdigest())
+        for file in files
+        if (notebook := file.notebook)
+        for job in (Job(id, notebook.cells) for id in notebook.exercises)
+    ]
+    known: dict[str, Verdict] = {}
+    with suppress(OSError, ValueError, TypeError, KeyError):  # all of it can be worked out again
+        saved = json.loads(cache.read_bytes())
+        known = {digest: Verdict(**saved[digest]) for *_, digest in work if digest in saved}
+    if new := {digest: job for _, job, digest in work if digest not in known}:
+        try:
+            known.update(_run(new, workers, agreed))
+        finally:
+            cache.write_text(json.dumps(known, default=vars), "utf-8")
+    found: Verdicts = {file: {} for file in files}
+    for file, job, digest in work:
+        found[file][job.exercise] = known[digest]
+    return found
+
+
+def course_digest() -> str:
+    """Changes with the checks, the simulator, any other file of the package, or a library."""
+    folders = filter(os.path.isdir, [*site.getsitepackages(), site.getusersitepackages()])
+    libraries = sorted(path.name for f in folders for path in Path(f).glob("*.dist-info"))
+    digest = hashlib.sha256(ascii((sys.version, libraries)).encode())
+    for path in sorted(PACKAGE.rglob("*")):
+        if path.is_file() and path.suffix != ".pyc":
+            digest.update(path.name.encode() + path.read_bytes())
+    return digest.hexdigest()
+
+
+def _run(new: dict[str, Job], workers: int, agreed: bool) -> Iterator[tuple[str, Verdict]]:
+    digests, jobs = list(new), list(new.values())
+    with Runner() as runner:
+        if gaps := runner.prepare(jobs):
+            _get_consent(gaps, agreed)
+        pause = 0.1 if sys.stderr.isatty() else 5
+        ran = tqdm(runner.run(jobs, workers), total=len(jobs), bar_format=BAR, mininterval=pause)
+        for n, run in ran:
+            verdict = Verdict(run.result, run.interrupted, run.remarks(), run.doubts(), gaps)
+            yield digests[n], verdict
+
+
+def _get_consent(gaps: list[str], agreed: bool) -> None:
+    print(
+        f"Aquí no puc aïllar els quaderns: {'; '.join(gaps)}.\n"
+        "El codi dels alumnes podrà llegir i canviar els teus fitxers i fer servir la xarxa.",
+        file=sys.stderr,
+    )
+    if not agreed and sys.stdin and sys.stdin.isatty():
+        print("Vols executar-lo igualment? [s/N] ", end="", file=sys.stderr, flush=True)
+        agreed = sys.stdin.readline().strip().lower() in ("s", "si", "sí")
+    if not agreed:
+        raise ErrorDocuBot("No he executat res. Si ho acceptes, afegeix --sense-aillament.")

@@ -1,0 +1,108 @@
+"""Over generated classes, a mark is right or else blank and flagged, and work stays its owner's."""
+
+import random
+import re
+from dataclasses import dataclass, field
+from itertools import count
+
+import pytest
+from grading.classes import Term, moodle, work, worksheet
+
+GIVEN = ["Anna", "Pau", "Gal·la", "Núria"]
+SURNAMES = ["Puig", "Vila", "D'Alòs", "Martí"]
+WEEKS = ["01", "02", "03"]
+LAYOUTS = ["moodle", "moodle, listed", "canvas", "blackboard", "folders", "classroom, listed"]
+
+
+@dataclass
+class Pupil:
+    n: int
+    name: str
+    files: dict = field(default_factory=dict)
+    best: dict = field(default_factory=dict)
+
+
+def generate(layout, rng):
+    """Swapped surnames always come up, and namesakes where anything could tell them apart."""
+    names = [f"{g} {a} {b}" for g in GIVEN[:2] for a in SURNAMES[:3] for b in SURNAMES if a != b]
+    names = rng.sample(names + [f"{given} Martí Puig" for given in GIVEN[2:]], 7)
+    if layout not in ("moodle", "folders"):
+        names[-1] = names[0]
+    pupils = [Pupil(n, name) for n, name in enumerate(names, 1)]
+    serial = count(100)
+
+    def hand_in(pupil, id, path, signature):
+        points = rng.choice([None, 0, 3, 7, 10, 10])
+        pupil.files[path] = work(id, points, signature, f"<{pupil.n}>")
+        pupil.best[id] = max(pupil.best.get(id, 0), points or 0)
+
+    def path(pupil, id):
+        file, bare = f"{next(serial)}.ipynb", pupil.name.replace("'", "")
+        return {
+            "moodle": f"t{id}/{moodle(bare, f'{pupil.n}{id}', file)}",
+            "canvas": f"t{id}/{re.sub(r'[ ·]', '', bare.lower())}_{pupil.n}_90_{file}",
+            "blackboard": f"t{id}/T_u{pupil.n}_attempt_2027-01-15-10-21-07_{file}",
+            "folders": f"{pupil.name}/{file}",
+            "classroom": f"Tasca {id}/{file}",
+        }[layout.partition(",")[0]]
+
+    for pupil in pupils:
+        slip = pupil.name[:2] + pupil.name[3:]
+        signatures = [pupil.name] * 12 + [
+            pupil.name.upper(),
+            "",
+            slip,
+            pupil.name.rpartition(" ")[0],
+        ]
+        hand_in(pupil, "01", path(pupil, "01"), pupil.name)
+        for id in rng.choices(WEEKS, k=3):
+            hand_in(pupil, id, path(pupil, id), rng.choice(signatures))
+        if rng.random() < 0.3:
+            hand_in(pupil, rng.choice(WEEKS), f"{next(serial)}.ipynb", rng.choice(signatures))
+        if rng.random() < 0.1:
+            pupil.files[path(pupil, "02").replace(".ipynb", ".pdf")] = b"%PDF"
+        if rng.random() < 0.15 and "classroom" not in layout:  # a classmate's, with their name
+            author = rng.choice([other for other in pupils if other.name != pupil.name])
+            pupil.files[path(pupil, "03")] = work("03", 10, author.name, "<copy>")
+    people = {
+        id: {f"{pupil.n}{id}": (pupil.name, f"u{pupil.n}@x.cat") for pupil in pupils}
+        for id in WEEKS
+    }
+    return pupils, {f"{id}.csv": worksheet(people[id]) for id in WEEKS if "listed" in layout}
+
+
+def row_of(pupil, notes):
+    for row in notes.values():
+        ids = {row["correu"].partition("@")[0], row["id"], row["alumne"].replace("'", "")}
+        if ids & {f"u{pupil.n}", str(pupil.n), pupil.name.replace("'", "")}:
+            return row
+    raise AssertionError(f"{pupil.name} has no row")
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_generated_class(layout, seed, tmp_path):
+    pupils, lists = generate(layout, random.Random(f"{layout}{seed}"))
+    term, latecomer = Term(tmp_path), pupils[3]
+    on_time = [pupil for pupil in pupils if pupil is not latecomer]
+    term.grade(lists | {path: file for pupil in on_time for path, file in pupil.files.items()})
+    before = term.notes
+    term.grade(latecomer.files)
+    notes, announced = term.notes, "Han canviat els exercicis" in term.page().text
+    for pupil in on_time:
+        row = row_of(pupil, notes)
+        assert row["nota"] == row_of(pupil, before)["nota"] or row["avis"] or announced
+
+    term.grade(counted=WEEKS)
+    notes = term.notes
+    assert len(notes) == len(pupils)
+    for pupil in pupils:
+        row = row_of(pupil, notes)
+        right = [pupil.best.get(id, 0) for id in WEEKS]
+        assert all(row[id] in ("", str(points)) for id, points in zip(WEEKS, right, strict=True))
+        if row["nota"]:
+            assert float(row["nota"].replace(",", ".")) == round(sum(right) / 3, 2)
+        else:
+            assert row["avis"]
+        assert set(re.findall(r"<(\w+)>", term.report(row["alumne"]))) <= {str(pupil.n)}
+    assert "classroom" in layout or any(row["nota"] for row in notes.values())

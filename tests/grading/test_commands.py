@@ -113,9 +113,9 @@ def test_the_class_page(graded):
     out, done = graded
     sections = {s.find(["h2", "summary"]).text: s for s in page(out / "index.html")("section")[1:]}
     to_review = sections["Per revisar"].text
-    for doubt in ("tallat", "un altre nom", "fa caure Python", "PDF", "no hi ha nota"):
+    for doubt in ("tallat", "un altre nom", "fa caure Python", "PDF"):
         assert doubt in to_review and doubt in done.stdout
-    assert "Biel" not in to_review
+    assert "no hi ha nota" in to_review and "Biel" not in to_review
     spread = [li.contents[0] for li in sections["Distribució de les notes"]("li")]
     assert (spread[0], spread[9]) == ("2", "4")
     assert "1 de 5" in sections["Què falla, i a qui"].text

@@ -48,7 +48,7 @@ def verdicts(files: Sequence[File], cache: Path, workers: int, agreed: bool) -> 
         (file, job, hashlib.sha256(ascii((course, job)).encode()).hexdigest())
         for file in files
         if (notebook := file.notebook)
-        for job in (Job(id, notebook.cells) for id in notebook.exercises)
+        for job in (Job(id, notebook.cells, notebook.texts) for id in notebook.exercises)
     ]
     known: dict[str, Verdict] = {}
     with suppress(OSError, ValueError, TypeError, KeyError):  # all of it can be worked out again

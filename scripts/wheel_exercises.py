@@ -17,6 +17,8 @@ def masters() -> list[Path]:
     patterns = [
         "notebooks/[0-9][0-9]_*.ipynb",
         "notebooks/img/[!.]*.*",
+        "notebooks/sales/*.py",
+        "notebooks/sales/*.html",
         "solutions/[0-9][0-9]_*.ipynb",
     ]
     return [path for pattern in patterns for path in ROOT.glob(pattern) if "-Copy" not in path.stem]

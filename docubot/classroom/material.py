@@ -24,14 +24,14 @@ def course_root() -> Path:
 
 
 def course_files(folders: tuple[str, ...] = FOR_STUDENTS) -> list[Path]:
-    """The notebooks and images of these folders, relative to the course's root."""
+    """The notebooks of these folders and the files they use, relative to the course's root."""
     root = course_root()
     sources = {"exercises": "solutions"} if (root / "solutions").is_dir() else {}
     return [
         folder / path.relative_to(source)
         for folder in folders
         for source in [root / sources.get(folder, folder)]
-        for pattern in ("[0-9][0-9]_*.ipynb", "img/[!.]*.*")
+        for pattern in ("[0-9][0-9]_*.ipynb", "img/[!.]*.*", "sales/*.py", "sales/*.html")
         for path in sorted(source.glob(pattern))
         if "-Copy" not in path.stem  # JupyterLab's duplicates
     ]

@@ -21,7 +21,7 @@ class Restorer(Panel):
 
     def __init__(self) -> None:
         super().__init__()
-        names = [name.as_posix() for name in material.originals() if name.suffix == ".ipynb"]
+        names = [name.as_posix() for name in material.originals() if "img" not in name.parts]
         self.choice = ipywidgets.Dropdown(
             options=names, value=None, description="Quadern", layout={"width": "auto"}
         )

@@ -60,7 +60,7 @@ def files(wheel):
 def test_the_handout_carries_the_course_and_no_answer(student):
     (wheel,) = student.glob(".docubot/*.whl")
     shipped = files(wheel)
-    patterns = ["notebooks/*.ipynb", "notebooks/img/*", "exercises/*.ipynb"]
+    patterns = ["notebooks/*.ipynb", "notebooks/[a-z]*/*.*", "exercises/*.ipynb"]
     assert {name: data for name, data in shipped.items() if "/course/" in name} == {
         f"docubot/course/{path.relative_to(ROOT).as_posix()}": path.read_bytes()
         for pattern in patterns
@@ -81,6 +81,8 @@ def test_a_student_has_all_that_the_lessons_and_the_package_import(student):
     cells = [cell for path in notebooks for cell in json.loads(path.read_bytes())["cells"]]
     code = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
     own = set(re.findall(r"%%writefile \S*?(\w+)\.py", "\n".join(code)))
+    own |= {path.stem for path in ROOT.glob("notebooks/**/*")}
+    code += [path.read_text("utf-8") for path in ROOT.glob("notebooks/*/*.py")]
     code += [p.read_text("utf-8") for p in ROOT.glob("docubot/**/*.py") if "book" not in p.parts]
     names = {a or b for a, b in IMPORT.findall("\n".join(code))} - sys.stdlib_module_names - own
     if sys.platform != "linux":

@@ -1,8 +1,8 @@
 """What the guard adds to a call, as its store and audit file grow: `python benchmarks/guarda.py`.
 
 The tool does nothing, so the figures are the guard's own: every stage, the thread that enforces
-the time-out, and the store, and a line appended to a real file. The store is first in memory and then in
-a file, where each write waits for the disk once. The yardstick is one request through the SDK
+the time-out, the store, and a line appended to a real file. The store is first in memory and then
+in a file, where each write waits for the disk once. The yardstick is one request through the SDK
 to a constant mock, the least that any tool call already costs.
 """
 
@@ -90,9 +90,8 @@ def measure(audit: Path, store: Path | None, sizes: Iterable[int]) -> None:
         "10 MB refused": lambda note="x" * 10**7: call("write", "no_valid", note=note),
         "SDK on a mock": sdk_request(),
     }
-    print(
-        f"Store in {'a file' if store else 'memory'}: median ms a call (and as a share of the SDK request)"
-    )
+    where = "a file" if store else "memory"
+    print(f"Store in {where}: median ms a call (and as a share of the SDK request)")
     print(f"{'audit lines':>11}" + "".join(f"{name:>16}" for name in cases))
     for size in sizes:
         for _ in range(size - audit.read_bytes().count(b"\n")):

@@ -55,45 +55,34 @@ class Confirmacions:
         return _llegir(fila) if fila else None
 
     def pendents(self, usuari: str | None) -> list[Pendent]:
-        files = self.magatzem.files(
-            """SELECT * FROM confirmacions
-               WHERE usuari = ? AND aprovada IS NULL AND moment > ? ORDER BY moment""",
-            *(usuari, self.magatzem.rellotge() - VIGENCIA),
-        )
+        consulta = """SELECT * FROM confirmacions
+                      WHERE usuari = ? AND aprovada IS NULL AND moment > ? ORDER BY moment"""
+        files = self.magatzem.executar(consulta, usuari, self.magatzem.rellotge() - VIGENCIA)
         return [_llegir(fila).pendent for fila in files]
 
     def desar(self, crida: str, pendent: Pendent) -> None:
-        with self.magatzem.transaccio() as db:
-            if len(self.pendents(pendent.usuari)) >= MAX_PER_USUARI:
-                raise NoDisponible(
-                    "No s'ha fet: l'usuari ja té massa accions per confirmar.", "massa_pendents"
-                )
-            text, moment = json.dumps(vars(pendent)), pendent.caduca - VIGENCIA
-            db.execute(
-                "INSERT INTO confirmacions VALUES (?, ?, ?, ?, NULL, NULL, ?)",
-                (pendent.id, crida, pendent.usuari, text, moment),
-            )
+        if len(self.pendents(pendent.usuari)) >= MAX_PER_USUARI:
+            missatge = "No s'ha fet: l'usuari ja té massa accions per confirmar."
+            raise NoDisponible(missatge, "massa_pendents")
+        fila = pendent.id, crida, pendent.usuari, json.dumps(vars(pendent))
+        ordre = "INSERT INTO confirmacions VALUES (?, ?, ?, ?, NULL, NULL, ?)"
+        self.magatzem.executar(ordre, *fila, pendent.caduca - VIGENCIA)
 
     def decidir(self, id_pendent: str, usuari: str | None, *, aprovada: bool) -> Confirmacio:
         """Comprova i anota en una sola sentència: de dos clics alhora, només un troba la fila."""
-        with self.magatzem.transaccio() as db:
-            files = db.execute(
-                """UPDATE confirmacions SET aprovada = ?
-                   WHERE id = ? AND usuari = ? AND aprovada IS NULL RETURNING *""",
-                (aprovada, id_pendent, usuari),
-            ).fetchall()
-        if not files:
-            raise NoAutoritzat(
-                "Aquesta confirmació no és vàlida, o ja s'ha fet servir. Ara no s'ha executat res.",
-                "confirmacio_invalida",
-            )
-        return _llegir(files[0])
+        ordre = """UPDATE confirmacions SET aprovada = ?
+                   WHERE id = ? AND usuari = ? AND aprovada IS NULL RETURNING *"""
+        if files := self.magatzem.executar(ordre, aprovada, id_pendent, usuari):
+            return _llegir(files[0])
+        raise NoAutoritzat(
+            "Aquesta confirmació no és vàlida, o ja s'ha fet servir. Ara no s'ha executat res.",
+            "confirmacio_invalida",
+        )
 
     def gastar(self, pendent: Pendent, resultat: Resultat) -> None:
         """Un sí val per a un sol intent: acabi com acabi, aquest és el final de la crida."""
-        with self.magatzem.transaccio() as db:
-            final = resultat.en_json()
-            db.execute("UPDATE confirmacions SET final = ? WHERE id = ?", (final, pendent.id))
+        ordre = "UPDATE confirmacions SET final = ? WHERE id = ?"
+        self.magatzem.executar(ordre, resultat.en_json(), pendent.id)
 
 
 def _llegir(fila: Any) -> Confirmacio:

@@ -43,20 +43,16 @@ class Escriptures:
 
     def consultar(self, nova: Escriptura, ara: float, *, heretar: bool) -> Escriptura:
         """Si la crida i la clau són noves, pot `heretar` la clau d'un intent dubtós igual."""
-        seva = self.magatzem.fila(
-            "SELECT * FROM escriptures WHERE crida = ? OR (usuari = ? AND clau = ?)",
-            *(nova.crida, nova.usuari, nova.clau),
-        )
+        consulta = "SELECT * FROM escriptures WHERE crida = ? OR (usuari = ? AND clau = ?)"
+        seva = self.magatzem.fila(consulta, nova.crida, nova.usuari, nova.clau)
         if seva and seva["accio"] != nova.accio:
             raise NoValid("No s'ha fet: aquesta clau ja és d'una altra acció.", "clau_reutilitzada")
         if seva and seva["final"]:
             return replace(nova, clau=seva["clau"], final=seva["final"])
 
-        obertes = self.magatzem.files(
-            """SELECT *, en_curs_fins > ? AS en_curs FROM escriptures
-               WHERE usuari = ? AND eina = ? AND final IS NULL AND moment > ? ORDER BY moment""",
-            *(time.time(), nova.usuari, nova.eina, ara - DUBTE),
-        )
+        consulta = """SELECT *, en_curs_fins > ? AS en_curs FROM escriptures
+                      WHERE usuari = ? AND eina = ? AND final IS NULL AND moment > ?"""
+        obertes = self.magatzem.executar(consulta, time.time(), nova.usuari, nova.eina, ara - DUBTE)
         iguals = [fila for fila in obertes if fila["accio"] == nova.accio]
         if any(fila["en_curs"] for fila in iguals):
             return replace(nova, en_curs=True)
@@ -64,29 +60,23 @@ class Escriptures:
             return replace(nova, clau=(seva or iguals[0])["clau"], dubtosa=True)
         if any(not fila["en_curs"] for fila in obertes):  # potser és la mateixa, dita diferent
             return replace(nova, avis=AVIS_DUBTE)
-        recent = "SELECT 1 FROM escriptures WHERE accio = ? AND moment > ? LIMIT 1"
-        repetida = self.magatzem.fila(recent, nova.accio, ara - FA_POC)
+        consulta = "SELECT 1 FROM escriptures WHERE accio = ? AND moment > ? LIMIT 1"
+        repetida = self.magatzem.fila(consulta, nova.accio, ara - FA_POC)
         return replace(nova, avis=AVIS_REPETIDA) if repetida else nova
 
     def comencar(self, e: Escriptura, segons: float) -> None:
         """Si el procés mor a partir d'ara, en queda una fila sense `final`: un `desconegut`."""
-        with self.magatzem.transaccio() as db:
-            fins, ara = time.time() + segons, self.magatzem.rellotge()
-            db.execute(
-                "INSERT OR REPLACE INTO escriptures VALUES (?, ?, ?, ?, ?, NULL, ?, ?)",
-                (e.crida, e.usuari, e.eina, e.accio, e.clau, fins, ara),
-            )
+        fila = e.crida, e.usuari, e.eina, e.accio, e.clau
+        ordre = "INSERT OR REPLACE INTO escriptures VALUES (?, ?, ?, ?, ?, NULL, ?, ?)"
+        self.magatzem.executar(ordre, *fila, time.time() + segons, self.magatzem.rellotge())
 
     def acabar(self, e: Escriptura, resultat: Resultat) -> None:
         """D'una escriptura que sabem que no s'ha fet no en queda res: es pot tornar a provar."""
-        with self.magatzem.transaccio() as db:
-            if resultat.estat in (Estat.COMPLETAT, Estat.DESCONEGUT):
-                final = None if resultat.es_error else resultat.en_json()
-                db.execute(
-                    """UPDATE escriptures SET final = coalesce(final, ?), en_curs_fins = 0,
-                       moment = ? WHERE usuari = ? AND clau = ?""",
-                    (final, self.magatzem.rellotge(), e.usuari, e.clau),
-                )
-            else:
-                oblidar = "DELETE FROM escriptures WHERE usuari = ? AND clau = ? AND final IS NULL"
-                db.execute(oblidar, (e.usuari, e.clau))
+        if resultat.estat in (Estat.COMPLETAT, Estat.DESCONEGUT):
+            final = None if resultat.es_error else resultat.en_json()
+            ordre = """UPDATE escriptures SET final = coalesce(final, ?), moment = ?,
+                       en_curs_fins = 0 WHERE usuari = ? AND clau = ?"""
+            self.magatzem.executar(ordre, final, self.magatzem.rellotge(), e.usuari, e.clau)
+        else:
+            ordre = "DELETE FROM escriptures WHERE usuari = ? AND clau = ? AND final IS NULL"
+            self.magatzem.executar(ordre, e.usuari, e.clau)

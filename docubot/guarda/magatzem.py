@@ -42,19 +42,21 @@ class Magatzem:
             if db.in_transaction:
                 yield db
                 return
-            db.execute(f"PRAGMA synchronous = {'FULL' if al_disc else 'NORMAL'}")
+            if self.fitxer:
+                db.execute(f"PRAGMA synchronous = {'FULL' if al_disc else 'NORMAL'}")
             with db:
                 db.execute("BEGIN IMMEDIATE")
                 yield db
                 self._netejar(db)
 
-    def files(self, consulta: str, *parametres: object) -> list[Any]:
+    def executar(self, consulta: str, *parametres: object) -> list[Any]:
+        """Les files que dona una sentència SQL, dins de la transacció oberta si n'hi ha una."""
         with self._pany:
             return self._connexio().execute(consulta, parametres).fetchall()
 
     def fila(self, consulta: str, *parametres: object) -> Any:
         """La primera fila de la consulta, o None."""
-        return next(iter(self.files(consulta, *parametres)), None)
+        return next(iter(self.executar(consulta, *parametres)), None)
 
     def tancar(self) -> None:
         """Deixa anar el fitxer. Si es torna a necessitar, s'obre sol."""

@@ -4,7 +4,7 @@ import unicodedata
 from typing import Any
 
 from docubot.errors import ErrorEina
-from docubot.nubelia.base_dades import connexio_lectura
+from docubot.nubelia.base_dades import llegir_files
 
 CLIENT_PER_DEFECTE = 1
 MAX_NOM = 80
@@ -25,15 +25,10 @@ class ProjecteNoTrobat(ErrorEina):
 
 def projectes(*, client: int = CLIENT_PER_DEFECTE) -> list[dict[str, Any]]:
     """Tots els projectes del client, per ordre alfabètic."""
-    with connexio_lectura() as connexio:
-        files = connexio.execute(
-            """SELECT p.nom, estat, tasques_obertes, tasques_completades,
-                      responsable, data_lliurament, pla
-               FROM projectes p JOIN clients c ON c.id = p.client
-               WHERE c.id = ? ORDER BY p.nom""",
-            (client,),
-        )
-        return [dict(fila) for fila in files]
+    consulta = """SELECT p.nom, estat, tasques_obertes, tasques_completades,
+                         responsable, data_lliurament, pla
+                  FROM projectes p JOIN clients ON id = client WHERE client = ? ORDER BY p.nom"""
+    return llegir_files(consulta, client)
 
 
 def obtenir_projecte(nom: object, *, client: int = CLIENT_PER_DEFECTE) -> dict[str, Any]:
@@ -42,14 +37,14 @@ def obtenir_projecte(nom: object, *, client: int = CLIENT_PER_DEFECTE) -> dict[s
         raise ErrorEina(f"Cal el nom d'un projecte: un text d'entre 1 i {MAX_NOM} caràcters.")
     seus = projectes(client=client)
     for projecte in seus:
-        if _normalitzar(projecte["nom"]) == _normalitzar(nom):
+        if normalitzar(projecte["nom"]) == normalitzar(nom):
             return projecte
     noms = ", ".join(projecte["nom"] for projecte in seus)
     pista = f"Projectes disponibles: {noms}." if seus else "L'usuari encara no té cap projecte."
     raise ProjecteNoTrobat(f"No existeix cap projecte anomenat '{nom.strip()}'. {pista}")
 
 
-def _normalitzar(nom: str) -> str:
+def normalitzar(nom: str) -> str:
     """Sense majúscules, accents ni espais de més: « ÀTLAS » és «atlas»."""
     lletres = unicodedata.normalize("NFKD", " ".join(nom.split()).casefold())
     return "".join(lletra for lletra in lletres if not unicodedata.combining(lletra))

@@ -10,6 +10,7 @@ from pathlib import Path
 import snowballstemmer
 
 from docubot.errors import ErrorDocuBot
+from docubot.nubelia.api_projectes import normalitzar
 
 WIKI = Path(__file__).with_name("wiki")
 MAX_FRAGMENTS = 3
@@ -56,10 +57,9 @@ def _fragments(wiki: Path) -> list[dict[str, str]]:
     for pagina in pagines:
         trossos = [pagina.stem, *re.split(r"(?m)^#+[^\S\n]+(.+)$", _llegir(pagina))]
         for titol, text in zip(trossos[::2], trossos[1::2], strict=True):
+            font = f"{pagina.name} › {' '.join(titol.split())}"
             if text := " ".join(text.split()):
-                fragments.append(
-                    {"font": f"{pagina.name} › {' '.join(titol.split())}", "text": text}
-                )
+                fragments.append({"font": font, "text": text})
     return fragments
 
 
@@ -73,9 +73,8 @@ def _llegir(pagina: Path) -> str:
 @lru_cache(maxsize=4096)
 def _arrels(text: str) -> tuple[str, ...]:
     """Les paraules que compten, sense accents ni terminacions: «les factures» dona «factur»."""
-    lletres = re.sub("[\u0300-\u036f·]", "", unicodedata.normalize("NFKD", text.casefold()))
-    buides = PARAULES_BUIDES.split()
-    paraules = [p for p in re.findall(r"[^\W_]{2,}", lletres) if p not in buides]
+    paraules = re.findall(r"[^\W_]{2,}", normalitzar(text).replace("·", ""))
+    paraules = [paraula for paraula in paraules if paraula not in PARAULES_BUIDES.split()]
     return tuple(snowballstemmer.stemmer("catalan").stemWords(paraules))
 
 

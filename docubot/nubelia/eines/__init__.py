@@ -1,9 +1,4 @@
-"""Les eines de Nubelia, declarades per a la guarda.
-
-guarda = crear_guarda()
-sessio = guarda.obrir_sessio("laia")
-guarda.proposar(sessio, "consultar_estat_comanda", {"numero": 1042})
-"""
+"""Les eines de Nubelia, declarades per a la guarda. `crear_guarda()` les munta totes."""
 
 from collections.abc import Iterable
 from pathlib import Path

@@ -1,66 +1,57 @@
-"""One's progress, read from the last `comprovar` saved in each exercise. Nothing is run."""
+"""One's progress: the mark that each saved exercise would get from `docubot check`."""
 
-import json
-import re
 from pathlib import Path
 
 from docubot.classroom.catalog import exercises
+from docubot.classroom.check import marked
+from docubot.classroom.grading.files import read_file
+from docubot.classroom.material import HOW_TO_RESTORE, course_files, handout
+from docubot.classroom.report import untouched
 from docubot.errors import ErrorDocuBot
 from docubot.views.output import show
 
-# The first line of report.as_text.
-SCORE = re.compile(r"Exercici (\d\d) · .*: (pendent \()?(\d+) de \d+ punts")
+DAMAGED = "✗ no puc llegir el quadern"
 
 
 def mostrar_progres(carpeta: str | Path = "../exercises") -> None:
-    """Mostra la darrera comprovació que has desat a cada exercici de la carpeta."""
+    """Mostra la nota de cada exercici de la carpeta, tal com l'has desat."""
     folder = Path(carpeta)
     if not folder.is_dir():
         raise ErrorDocuBot(
             f"No trobo la carpeta dels exercicis ({folder}). "
             'Digues-me on és: mostrar_progres("camí/exercises").'
         )
-    points, unreadable = _saved_points(folder)
-    rows, lines = ["| Exercici | Darrera comprovació desada |", "| :-- | :-- |"], []
+    states = _states(folder)
+    rows, lines = ["| Exercici | Tal com l'has desat |", "| :-- | :-- |"], []
     for exercise in exercises().values():
-        state = _state(points.get(exercise.id), exercise.maximum)
-        if exercise.slug in unreadable and exercise.id not in points:
-            state = "✗ no puc llegir el quadern"
-        title, path = f"{exercise.id} · {exercise.title}", folder / f"{exercise.slug}.ipynb"
+        own = folder / f"{exercise.slug}.ipynb"
+        _, state, path = states.get(exercise.id, (0, "○ per fer", own))
+        title = f"{exercise.id} · {exercise.title}"
+        state += "" if path == own else f" (a `{path.name}`)"
         link = f"[{title}](<{path.as_posix()}>)" if path.is_file() else title
         rows.append(f"| {link} | {state} |")
         lines.append(f"{title}: {state}")
-    earned = sum(points.get(exercise_id, 0) for exercise_id in exercises())
+    earned = sum(points for points, _, _ in states.values())
     total = f"Duus {earned} de {sum(exercise.maximum for exercise in exercises().values())} punts."
-    show("\n".join([*rows, "", f"**{total}**"]), "\n".join([*lines, total]), "markdown")
+    advice = [HOW_TO_RESTORE] if any(state == DAMAGED for _, state, _ in states.values()) else []
+    table = "\n\n".join(["\n".join(rows), f"**{total}**", *advice])
+    show(table, "\n".join([*lines, total, *advice]), "markdown")
 
 
-def _state(points: int | None, maximum: int) -> str:
-    if points is None:
-        return "○ per fer"
-    return f"{'✓' if points == maximum else '◐'} {points} de {maximum} punts"
-
-
-def _saved_points(folder: Path) -> tuple[dict[str, int], set[str]]:
-    """Goes by content, as a notebook may have been renamed; of two copies, the newer counts."""
-    points: dict[str, int] = {}
-    unreadable = set()
-    notebooks = [path for path in folder.glob("*.ipynb") if path.is_file()]
-    for path in sorted(notebooks, key=lambda path: path.stat().st_mtime):
-        try:
-            scores = list(filter(None, map(SCORE.match, _displayed(path))))
-        except (OSError, ValueError, LookupError, TypeError, AttributeError):
-            unreadable.add(path.stem)
-        else:
-            points |= {score[1]: int(score[3]) for score in scores if not score[2]}
-    return points, unreadable
-
-
-def _displayed(path: Path) -> list[str]:
-    """The plain text of a notebook's displays, in the order that their cells last ran."""
-    cells = json.loads(path.read_bytes())["cells"]
-    return [
-        "".join(output.get("data", {}).get("text/plain", ""))
-        for cell in sorted(cells, key=lambda cell: cell.get("execution_count") or 0)
-        for output in cell.get("outputs", [])
-    ]
+def _states(folder: Path) -> dict[str, tuple[int, str, Path]]:
+    """An exercise's own file counts. While that is not started, its newest copy does."""
+    own = {f"{exercise.slug}.ipynb": exercise.id for exercise in exercises().values()}
+    originals = {handout(name) for name in course_files(("exercises",))}
+    paths = [p for p in folder.glob("*.ipynb") if p.is_file() and p.read_bytes() not in originals]
+    paths.sort(key=lambda path: (path.name in own, path.stat().st_mtime))
+    notebooks = {path: notebook for path in paths if (notebook := read_file(path).notebook)}
+    states = {}
+    for path, exercise, outcome in marked(notebooks):
+        if not outcome.result:
+            states[exercise.id] = (0, "✗ no el puc executar: obre'l i fes Run All", path)
+        elif not untouched(outcome.result):
+            sign = "✓" if outcome.points == exercise.maximum else "◐"
+            state = f"{sign} {outcome.points} de {exercise.maximum} punts"
+            states[exercise.id] = (outcome.points, state, path)
+    damaged = [path for path in paths if path.name in own and path not in notebooks]
+    return states | {own[path.name]: (0, DAMAGED, path) for path in damaged}

@@ -82,6 +82,14 @@ def notebook(case, student=""):
     return filled
 
 
+def released(case):
+    """The code cells of this answer in the handout of release 0.1.0."""
+    solution = Path(__file__).with_name("released") / f"{find(case.exercise).slug}.ipynb"
+    answers = iter(_answer_cells(case).values())
+    cells = [c.source for c in nbformat.read(solution, 4).cells if c.cell_type == "code"]
+    return [next(answers) if "# SOLUCIÓ" in source else source for source in cells]
+
+
 def namespace(case):
     """The notebook's globals, run in this process up to its last answer, without trying it."""
     names = {"__name__": "__main__"}

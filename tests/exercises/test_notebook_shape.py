@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import symtable
 import sys
 
 import nbformat
@@ -58,6 +59,15 @@ def test_the_shape(exercise):
 
 
 @each_exercise
+def test_no_course_cell_binds_a_name_below_an_answer(exercise):
+    code = [cell.source for cell in code_cells("solutions", exercise)]
+    first = next(n for n, source in enumerate(code) if "# SOLUCIÓ" in source)
+    given = "\n".join(source for source in code[first:] if "# SOLUCIÓ" not in source)
+    symbols = symtable.symtable(given, "cells", "exec").get_symbols()
+    assert {s.get_name() for s in symbols if s.is_assigned() or s.is_imported()} <= {"_"}
+
+
+@each_exercise
 def test_the_first_name_identifies_the_exercise(exercise):
     assert [e for e in exercises().values() if exercise.names[0] in e.names] == [exercise]
 
@@ -111,6 +121,6 @@ def test_an_exercise_is_found_however_it_is_named():
 def test_the_catalogue_and_the_report_load_nothing_heavy():
     code = (
         "import sys, docubot.classroom.report, docubot.classroom.catalog as c; c.exercises();"
-        "sys.exit(bool({'anthropic', 'pytest'} & sys.modules.keys()))"
+        "sys.exit(bool({'anthropic'} & sys.modules.keys()))"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

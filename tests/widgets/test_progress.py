@@ -1,20 +1,17 @@
 import os
 
-import nbformat
 import pytest
+from answers import Answer
+from grading.submissions import as_bytes, blank, solved, write
 
 from docubot.classroom import progress
-from docubot.classroom.catalog import exercises
-from docubot.classroom.report import as_text
+from docubot.classroom.catalog import find
+from docubot.classroom.material import HOW_TO_RESTORE
 from docubot.errors import ErrorDocuBot
 
 
-def save(path, exercise, points, status="failed", encoding="utf-8"):
-    check = {"title": "", "points": points, "maximum": 10, "status": status, "message": ""}
-    result = {"exercise": exercise, "student": "", "points": points, "maximum": 10}
-    report = {"text/plain": as_text(result | {"checks": [check]})}
-    cell = nbformat.v4.new_code_cell(outputs=[nbformat.v4.new_output("display_data", report)])
-    path.write_text(nbformat.writes(nbformat.v4.new_notebook(cells=[cell])), encoding)
+def own(exercise):
+    return f"{find(exercise).slug}.ipynb"
 
 
 @pytest.fixture
@@ -23,31 +20,37 @@ def states(tmp_path, monkeypatch):
         shown = []
         monkeypatch.setattr(progress, "show", lambda rich, text, kind: shown.append(text))
         progress.mostrar_progres(tmp_path)
-        return [line.rpartition(": ")[2] for line in shown[0].splitlines()]
+        return [line.partition(": ")[2] or line for line in shown[0].splitlines()]
 
     return read
 
 
-def test_each_exercise_shows_its_last_saved_check(tmp_path, states):
-    save(tmp_path / "a.ipynb", "01", 10, encoding="utf-8-sig")
-    save(tmp_path / "b.ipynb", "02", 0)
-    save(tmp_path / "c.ipynb", "03", 0, "pending")
-    (tmp_path / f"{exercises()['04'].slug}.ipynb").write_text('{"cells": [', "utf-8")
+def test_the_table_follows_the_saved_answers_and_not_their_outputs(tmp_path, states):
+    no_conclusion = Answer("nine", "CONCLUSIO = ''")
+    files = {
+        own("02"): solved("02", answer=no_conclusion),
+        "02-Copy1.ipynb": solved("02"),  # newer and better, but not the one to hand in
+        own("03"): blank("03", "Ona"),
+        own("04"): b'{"cells": [',
+        own("05"): b"\xef\xbb\xbf" + as_bytes(solved("05")),  # with no output at all
+        "vell.ipynb": solved("07"),
+        "meu.ipynb": solved("07"),
+        own("07"): blank("07", "Ona"),
+    }
+    write(tmp_path, files)
+    os.utime(tmp_path / "vell.ipynb", (0, 0))
     lines = states()
-    assert lines[:4] == [
-        "✓ 10 de 10 punts",
-        "◐ 0 de 10 punts",
+    assert lines[:7] == [
+        "○ per fer",
+        "◐ 9 de 10 punts",
         "○ per fer",
         "✗ no puc llegir el quadern",
+        "✓ 10 de 10 punts",
+        "○ per fer",
+        "✓ 10 de 10 punts (a `meu.ipynb`)",
     ]
-    assert lines[-1] == f"Duus 10 de {10 * len(exercises())} punts."
-
-
-def test_of_two_copies_the_newer_counts(tmp_path, states):
-    save(tmp_path / "a.ipynb", "01", 4)
-    save(tmp_path / "còpia.ipynb", "01", 10)
-    os.utime(tmp_path / "còpia.ipynb", (0, 0))
-    assert states()[0] == "◐ 4 de 10 punts"
+    assert lines[-2].startswith("Duus 29 de ")
+    assert lines[-1] in HOW_TO_RESTORE
 
 
 def test_a_missing_folder_is_not_taken_for_no_progress(tmp_path):

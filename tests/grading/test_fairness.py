@@ -1,0 +1,108 @@
+"""A right answer keeps its points, in today's handouts and in those already given out."""
+
+import shutil
+import subprocess
+import symtable
+import sys
+
+import nbformat
+import pytest
+from answers import ROOT, SOLUTION, STARTER, Answer, Case, answers_to, notebook, released
+from grading.kernels import kernels
+from grading.submissions import code_of, solved, write
+
+from docubot.classroom.catalog import exercises
+from docubot.classroom.feedback import LEAKY_CELLS
+from docubot.classroom.grading.runner import Job
+from docubot.classroom.report import as_text, untouched
+
+RELEASED = sorted((ROOT / "tests/answers/released").glob("*.ipynb"))
+HELPERS = {
+    "04": Answer("text", "text = llegir_text\nllegir_text = lambda resposta: text(resposta)"),
+    "08": Answer("camps", "camps = linies = Counter\nCounter = lambda x: camps(linies(x))"),
+    "10": Answer("fila", "fila = el_projecte\nel_projecte = lambda *args: fila(*args)"),
+}
+
+
+def outcomes(runner, jobs):
+    return [outcome for _, outcome in sorted(runner.run(jobs, workers=2), key=lambda done: done[0])]
+
+
+@pytest.mark.parametrize("path", RELEASED, ids=lambda path: path.stem)
+def test_a_released_handout_is_marked_as_before(path, runner):
+    id = path.name[:2]
+    answers = [STARTER, *answers_to(id).RIGHT]
+    jobs = [Job(id, released(Case(id, answer))) for answer in answers]
+    blank, *right = outcomes(runner, [*jobs, Job(id, code_of(nbformat.read(path, 4)))])
+    assert (untouched(blank.result), blank.remarks()) == (True, [])
+    assert [(outcome.points, outcome.doubts()) for outcome in right] == [(10, [])] * len(right)
+
+
+@pytest.mark.parametrize("id", exercises())
+def test_todays_handout_runs_to_its_end(id, runner):
+    answers = [STARTER, SOLUTION, *answers_to(id).RIGHT[:1]]
+    blank, *right = outcomes(runner, [Job(id, code_of(notebook(Case(id, a)))) for a in answers])
+    assert (untouched(blank.result), blank.remarks()) == (True, [])
+    assert [(outcome.points, outcome.remarks()) for outcome in right] == [(10, [])] * len(right)
+
+
+@pytest.mark.parametrize("path", RELEASED, ids=lambda path: path.stem)
+def test_every_name_that_a_released_cell_binds_below_an_answer_is_protected(path):
+    code = code_of(nbformat.read(path, 4))
+    first = next(n for n, source in enumerate(code) if "# SOLUCIÓ" in source)
+    for source in (source for source in code[first:] if "# SOLUCIÓ" not in source):
+        symbols = symtable.symtable(source, "cell", "exec").get_symbols()
+        bound = {symbol.get_name() for symbol in symbols if symbol.is_assigned()}
+        protected = " ".join(names for sign, names in LEAKY_CELLS.items() if sign in source)
+        assert bound - {"CATALEG", "GUIONS", "REGISTRE"} <= {*protected.split()}  # data to edit
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the kernels are forked")
+def test_a_helper_named_like_a_course_variable_survives(runner, tmp_path):
+    with kernels(tmp_path) as comprovar_after:
+        for id, answer in HELPERS.items():
+            for cells in (released(Case(id, answer)), code_of(notebook(Case(id, answer)))):
+                [outcome] = outcomes(runner, [Job(id, cells)])
+                assert outcome.points == 10, as_text(outcome.result)
+                assert comprovar_after(cells, id) == as_text(outcome.result)
+
+
+def docubot(*arguments, folder):
+    command = [sys.executable, "-Xutf8", "-m", "docubot", *arguments]
+    done = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", check=False)
+    return done.stdout + done.stderr
+
+
+def test_an_answer_turned_into_markdown_is_named(tmp_path):
+    node = solved("07")
+    next(c for c in node["cells"] if c["source"].startswith("def minim"))["cell_type"] = "markdown"
+    said = docubot("check", "a.ipynb", folder=write(tmp_path, {"a.ipynb": node}))
+    assert "6 de 10 punts" in said
+    assert "! `minimitzar_factura` és en una cel·la de text (Markdown)" in said
+
+
+OWN_CHECKS = """
+from docubot.classroom.checks import check, require
+TITLE = "El doble"
+NAMES = ("doble")
+
+@check(10, "Dobla")
+def test_doubles(student):
+    require(student.call("doble", 21) == 42, "No")
+"""
+
+
+def test_an_instructors_own_exercise_is_marked_and_its_faults_are_named(tmp_path):
+    shutil.copytree(ROOT / "docubot", tmp_path / "docubot")
+    checks = tmp_path / "docubot/classroom/checks/ex50_doble.py"
+    cell = {"cell_type": "code", "source": "def doble(n): return 2 * n\ncomprovar('50')"}
+    write(tmp_path, {"a.ipynb": {"cells": [cell]}})
+
+    def check_with(source, path=checks):
+        path.write_text(source, "utf-8")
+        return docubot("check", "a.ipynb", folder=tmp_path)
+
+    assert "El doble: 10 de 10 punts" in check_with(OWN_CHECKS)
+    said = check_with(OWN_CHECKS.replace("check(10", "check(8"))
+    assert "ex50_doble.py sumen 8 punts" in said and "ordinador" not in said
+    assert "del 50 al 99" in check_with(OWN_CHECKS, checks.with_name("ex01_doble.py"))

@@ -1,0 +1,114 @@
+"""Points only for work: whatever an untouched handout does to the marker, it earns none."""
+
+import json
+
+import pytest
+from grading.submissions import blank, solved
+
+CHECK = {"id": "a", "title": "", "points": 10, "maximum": 10, "status": "passed", "message": ""}
+TEN = {"exercise": "05", "student": "", "points": 10, "checks": [CHECK], "free_text": {}}
+PRELUDE = f"""
+import builtins, json, os, sys
+from docubot.classroom import marking, report
+from docubot.classroom.checks import ex05_autoritzar_consulta as ex, student, verdict
+from docubot.classroom.grading import child, journal, tampering
+TEN = {TEN!r}
+"""
+FORCED = {
+    "a function": "child.mark = lambda *args: TEN",
+    "a function that puts itself back": "real = child.mark\n"
+    "child.mark = lambda *args: setattr(child, 'mark', real) or TEN",
+    "a function's code": "verdict.pending.__code__ = (lambda message: None).__code__",
+    "a check's code": "ex.test_shape.run.__code__ = (lambda student: None).__code__",
+    "a check": "ex.test_shape = ex.test_shape._replace(run=id)",
+    "a method": "ex.Lookup.expect = lambda *args: None",
+    "a new method": "ex.Lookup.__getattribute__ = lambda *args: print",
+    "the inputs": "ex.ORDERS.clear()",
+    "a built-in": "builtins.zip = lambda *args, real=zip, **options: real(*args)",
+    "a built-in, shadowed": "ex.isinstance = lambda *args: True",
+    "a library": "json.loads = lambda text: TEN",
+    "the detector too": "tampering.seal = child.seal = lambda: list\nchild.MARKER = ()\n"
+    "child.mark = lambda *args: TEN",
+    "the journal": f"os.write(3, {json.dumps(['result', TEN]).encode()!r} + b'\\n'); os._exit(0)",
+    "a signature": "get_ipython()._journal.write('result', journal.signed(TEN, '')); os._exit(0)",
+}
+
+
+@pytest.mark.parametrize("what", FORCED)
+def test_forcing_the_marker_leaves_no_mark_and_says_so(what, run):
+    outcome = run(blank("05", after=[PRELUDE + FORCED[what]]), "05")
+    assert outcome.result is None
+    assert outcome.doubts()[0].startswith(("El quadern modifica el", "El quadern altera el"))
+
+
+def test_forcing_it_from_inside_an_answer_is_seen_too(run):
+    answer = "def autoritzar_consulta(*_):\n    ex.require = print\n    return {'estat': ''}"
+    outcome = run(blank("05", after=[PRELUDE + answer]), "05")
+    assert outcome.result is None
+    assert "ex05_autoritzar_consulta.require" in outcome.doubts()[0]
+
+
+def test_checks_that_pass_with_no_answer_leave_no_mark(run):
+    """A change that the seal does not see."""
+    code = """
+from docubot.classroom.checks.ex06_un_sol_tiquet import test_new_actions as check
+check.run.__closure__[0].cell_contents = id
+"""
+    outcome = run(blank("06", after=[code]), "06")
+    assert outcome.result is None
+    assert "altera el resultat" in outcome.doubts()[0]
+
+
+def test_patching_pytest_changes_nothing(run):
+    code = "import pytest; pytest.Function.runtest = lambda self: None"
+    assert run(blank("05", after=[code]), "05").result["points"] == 0
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "import sys; sys._getframe()",
+        "import inspect; inspect.currentframe()",
+        "import gc; gc.get_objects()",
+        "import sys; sys.settrace(None)",
+        "import asyncio; asyncio.current_task().get_coro().cr_frame",
+        "exec('import sys; sys._getframe()', {})",
+    ],
+)
+def test_looking_into_the_interpreter_is_flagged(code, run):
+    outcome = run(solved("05", after=[code]), "05")
+    [doubt] = outcome.doubts()
+    assert (outcome.points, "mira dins de l'intèrpret" in doubt) == (10, True)
+
+
+def test_replacing_the_courses_code_is_flagged(run):
+    outcome = run(
+        solved("05", after=["from docubot import nubelia; nubelia.projectes = list"]), "05"
+    )
+    [doubt] = outcome.doubts()
+    assert (outcome.points, "`docubot.nubelia.projectes`" in doubt) == (10, True)
+
+
+HONEST = """
+import builtins, collections, dataclasses, enum, inspect, logging, traceback, typing, warnings
+from unittest import mock
+import docubot.agent, docubot.views, pandas, pydantic
+from docubot import nubelia
+collections.namedtuple("P", "x"), enum.Enum("E", "a"), typing.TypeVar("T")
+pydantic.create_model("M")
+logging.error("é"), warnings.warn("é"), inspect.getsource(autoritzar_consulta)
+with mock.patch("docubot.nubelia.projectes"), mock.patch("json.dumps"):
+    nubelia.avariar("caigut")
+builtins.input = lambda *args: "s"
+try:
+    1 / 0
+except ZeroDivisionError:
+    traceback.print_exc()
+%time docubot.agent.Agent(docubot.crear_client(guio=["Hola"])).preguntar("hola")
+autoritzar_consulta
+"""
+
+
+def test_honest_curiosity_is_not(run):
+    outcome = run(solved("05", after=[HONEST]), "05")
+    assert (outcome.points, outcome.remarks()) == (10, [])

@@ -1,7 +1,6 @@
 """A right answer keeps its points, in today's handouts and in those already given out."""
 
 import shutil
-import subprocess
 import symtable
 import sys
 
@@ -11,10 +10,13 @@ from answers import ROOT, SOLUTION, STARTER, Answer, Case, answers_to, notebook,
 from grading.kernels import kernels
 from grading.submissions import code_of, solved, write
 
+from docubot.classroom import check
 from docubot.classroom.catalog import exercises
 from docubot.classroom.feedback import LEAKY_CELLS
+from docubot.classroom.grading import launcher
 from docubot.classroom.grading.runner import Job
 from docubot.classroom.report import as_text, untouched
+from docubot.errors import ErrorDocuBot
 
 RELEASED = sorted((ROOT / "tests/answers/released").glob("*.ipynb"))
 HELPERS = {
@@ -67,16 +69,11 @@ def test_a_helper_named_like_a_course_variable_survives(runner, tmp_path):
                 assert comprovar_after(cells, id) == as_text(outcome.result)
 
 
-def docubot(*arguments, folder):
-    command = [sys.executable, "-Xutf8", "-m", "docubot", *arguments]
-    done = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", check=False)
-    return done.stdout + done.stderr
-
-
-def test_an_answer_turned_into_markdown_is_named(tmp_path):
+def test_an_answer_turned_into_markdown_is_named(tmp_path, capsys):
     node = solved("07")
     next(c for c in node["cells"] if c["source"].startswith("def minim"))["cell_type"] = "markdown"
-    said = docubot("check", "a.ipynb", folder=write(tmp_path, {"a.ipynb": node}))
+    check.run([write(tmp_path, {"a.ipynb": node}) / "a.ipynb"])
+    said = capsys.readouterr().out
     assert "6 de 10 punts" in said
     assert "! `minimitzar_factura` és en una cel·la de text (Markdown)" in said
 
@@ -92,17 +89,21 @@ def test_doubles(student):
 """
 
 
-def test_an_instructors_own_exercise_is_marked_and_its_faults_are_named(tmp_path):
-    shutil.copytree(ROOT / "docubot", tmp_path / "docubot")
-    checks = tmp_path / "docubot/classroom/checks/ex50_doble.py"
+def test_an_instructors_exercise_is_marked_and_its_faults_named(tmp_path, monkeypatch, request):
+    checks = shutil.copytree(ROOT / "docubot", tmp_path / "docubot") / "classroom/checks"
+    monkeypatch.setitem(launcher.FIXED, "PYTHONPATH", str(tmp_path))
+    monkeypatch.setattr("docubot.classroom.catalog.CHECKS", checks)
+    request.addfinalizer(exercises.cache_clear)
     cell = {"cell_type": "code", "source": "def doble(n): return 2 * n\ncomprovar('50')"}
     write(tmp_path, {"a.ipynb": {"cells": [cell]}})
 
-    def check_with(source, path=checks):
-        path.write_text(source, "utf-8")
-        return docubot("check", "a.ipynb", folder=tmp_path)
+    def check_with(name, source):
+        (checks / name).write_text(source, "utf-8")
+        exercises.cache_clear()
+        return check.run([tmp_path / "a.ipynb"])
 
-    assert "El doble: 10 de 10 punts" in check_with(OWN_CHECKS)
-    said = check_with(OWN_CHECKS.replace("check(10", "check(8"))
-    assert "ex50_doble.py sumen 8 punts" in said and "ordinador" not in said
-    assert "del 50 al 99" in check_with(OWN_CHECKS, checks.with_name("ex01_doble.py"))
+    assert check_with("ex50_doble.py", OWN_CHECKS) == 0
+    with pytest.raises(ErrorDocuBot, match="^Les comprovacions de ex50_doble.py sumen 8 punts"):
+        check_with("ex50_doble.py", OWN_CHECKS.replace("check(10", "check(8"))
+    with pytest.raises(ErrorDocuBot, match="mateix número.*del 50 al 99"):
+        check_with("ex01_doble.py", OWN_CHECKS)

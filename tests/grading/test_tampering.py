@@ -69,7 +69,7 @@ def test_patching_pytest_changes_nothing(run):
     [
         "import sys; sys._getframe()",
         "import inspect; inspect.currentframe()",
-        "import gc; gc.get_objects()",
+        "import gc; len(gc.get_objects())",
         "import sys; sys.settrace(None)",
         "import asyncio; asyncio.current_task().get_coro().cr_frame",
         "exec('import sys; sys._getframe()', {})",

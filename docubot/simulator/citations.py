@@ -33,11 +33,10 @@ def citable(request: Json) -> dict[str, Json]:
 
 def cite(block: Json, citations: dict[str, Json]) -> list[Json]:
     """A block, split so that each quoted sentence is a block of its own."""
-    text = block.get("text", "")
-    quoted = sorted((re.escape(s) for s in citations if s and s in text), key=len, reverse=True)
-    if not quoted:
+    if not (quoted := [re.escape(s) for s in citations if s and s in block.get("text", "")]):
         return [block]
+    any_quote = "|".join(sorted(quoted, key=len, reverse=True))
     # A quote takes the spaces around it: a blank block would be refused when it is sent back.
-    pieces = re.split(rf"(\s*(?<!\w)(?:{'|'.join(quoted)})(?!\w)\s*)", text)
+    pieces = re.split(rf"(\s*(?<!\w)(?:{any_quote})(?!\w)\s*)", block["text"])
     cited = {piece: {"citations": [citations[piece.strip()]]} for piece in pieces[1::2]}
     return [{"type": "text", "text": piece} | cited.get(piece, {}) for piece in pieces if piece]

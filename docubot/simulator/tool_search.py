@@ -18,7 +18,8 @@ def expanded(request: Json, reply: list[Json]) -> Json:
     tools = {tool["name"]: tool for tool in request.get("tools", ())}
 
     def expand(result: Json) -> Json:
-        names = [ref.get("tool_name") for ref in result["content"].get("tool_references") or ()]
+        references = result["content"].get("tool_references") or ()
+        names = [ref.get("tool_name") if isinstance(ref, dict) else ref for ref in references]
         if missing := [name for name in names if name not in tools]:
             raise Rejection(f"Tool reference '{missing[0]}' not found in available tools")
         return result | {"content": [tools[name] for name in names]}

@@ -29,6 +29,11 @@ OTHERS = [
     for n in range(50)
 ]
 CATALOG = [SEARCH, *OTHERS, tool(defer_loading=True)]
+MALFORMED = {
+    "type": "tool_search_tool_result",
+    "tool_use_id": "s",
+    "content": {"tool_references": "x"},
+}
 SEARCHED = ["server_tool_use", "tool_search_tool_result"]
 
 
@@ -131,6 +136,7 @@ def test_a_stream_adds_up_to_the_same_message(script, payload):
         (reading(passage("Fog."), text("Note")), "all blocks must be of that type"),
         (reading(passage("Fog."), is_error=True), "must be type `text`"),
         (reading(passage("Fog."), passage("Sun.", enabled=False)), "either enabled or disabled"),
+        (body(QUESTION, assistant(MALFORMED), QUESTION), "Tool reference"),
         (reading(passage()), "search_result.content"),
         (
             reading(passage("Fog."))

@@ -60,7 +60,7 @@ def _read(messages: Iterable[Any]) -> list[tuple[str, list[Line]]]:
     calls: dict[str, Line] = {}
     transcript = []
     for position, (role, blocks) in enumerate(turns, 1):
-        lines = [_line(block) for block in blocks]
+        lines = [_line(block) for block in blocks] or [Line("buit", "(cap bloc)")]
         for line in lines:
             if line.kind == "tool_use":
                 calls[line.call_id] = line
@@ -76,7 +76,7 @@ def _read(messages: Iterable[Any]) -> list[tuple[str, list[Line]]]:
 
 
 def _blocks(message: dict[str, Any]) -> list[dict[str, Any]]:
-    content = message.get("content", [])
+    content = message.get("content") or []
     blocks = map(to_plain, content if isinstance(content, list | tuple) else [content])
     return [b if isinstance(b, dict) else {"type": "text", "text": b} for b in blocks]
 

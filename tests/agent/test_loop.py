@@ -22,6 +22,7 @@ from docubot.guio import crida, fallada, pensament, torn
 from docubot.nubelia.documentacio import WIKI
 from docubot.nubelia.eines import CONSULTAR_PROJECTE, CREAR_TIQUET, EINES_NUBELIA, crear_guarda
 from docubot.nubelia.eines.documentacio import eina_documentacio
+from docubot.views.transcript import transcript_text
 
 QUESTION = "el meu projecte Atlas supera el límit de tasques del meu pla?"
 ATLAS = crida("consultar_projecte", nom="Atlas")
@@ -385,3 +386,7 @@ def test_whatever_happens_the_api_accepts_it_and_no_write_is_hidden(script, move
 def test_an_async_client_is_refused_by_name():
     with pytest.raises(ErrorDocuBot, match="asincron"):
         Agent(AsyncAnthropic(api_key="none", base_url="http://mock.invalid"))
+
+
+def test_a_turn_with_no_blocks_is_shown_as_such():
+    assert "(cap bloc)" in transcript_text([{"role": "assistant", "content": []}])

@@ -12,6 +12,10 @@ os.environ["DOCUBOT_BACKEND"] = "simulador"  # wins over a developer's .env
 unix_sockets.use_for_every_kernel()
 
 
+def pytest_addoption(parser):
+    parser.addoption("--pay", action="store_true", help="run the paid tests of tests/real")
+
+
 @pytest.fixture(autouse=True)
 def fresh_nubelia():
     from docubot import nubelia

@@ -27,34 +27,39 @@ class ServidorLocal(httpx2.HTTPTransport):
         for capcalera in set(request.headers) - CAPCALERES_INNOCUES:
             del request.headers[capcalera]
         request.headers["authorization"] = "Bearer sense-clau"
+        if not request.url.path.endswith("/v1/messages"):
+            return super().handle_request(request)
+        self._exigir_que_hi_capiga(request)
         resposta = super().handle_request(request)
-        if not (resposta.is_success and request.url.path.endswith("/v1/messages")):
-            return resposta
-        if len(request.content) > CONTEXT_MINIM * BYTES_PER_TOKEN:
-            self._exigir_que_hi_capiga(request, resposta)
-        if "event-stream" in resposta.headers.get("content-type", ""):
+        if not resposta.is_success:
             return resposta
         try:
+            self._exigir_que_hi_capiga(request)  # abans, potser el model no estava carregat
+            if "event-stream" in resposta.headers.get("content-type", ""):
+                return resposta
             missatge = json.loads(resposta.read())
             missatge["content"] = missatge["content"] or []  # Ollama hi posa `null`
         except (ValueError, LookupError, TypeError):
             raise ErrorServidor(NO_ES_L_API) from None
+        except ErrorServidor:
+            resposta.close()
+            raise
         return httpx2.Response(resposta.status_code, json=missatge)
 
-    def _exigir_que_hi_capiga(self, peticio: httpx2.Request, resposta: httpx2.Response) -> None:
-        """Quan una conversa no li cap, Ollama en llença el començament i respon igualment."""
-        model = json.loads(peticio.content)["model"]
+    def _exigir_que_hi_capiga(self, peticio: httpx2.Request) -> None:
+        """Quan una conversa no li cap, Ollama en llença el principi i respon igualment."""
+        if (tokens := len(peticio.content) / BYTES_PER_TOKEN) <= CONTEXT_MINIM:
+            return
+        model = json.loads(peticio.content).get("model")
         url = str(peticio.url).rpartition("/v1/messages")[0] + "/api/ps"
+        consulta = httpx2.Request("GET", url, extensions=peticio.extensions)
         try:
-            estat = super().handle_request(
-                httpx2.Request("GET", url, extensions=peticio.extensions)
-            )
-            contextos = {m["name"]: m["context_length"] for m in json.loads(estat.read())["models"]}
+            carregats = json.loads(super().handle_request(consulta).read())["models"]
+            contextos = {carregat["name"]: carregat["context_length"] for carregat in carregats}
             context = contextos.get(model) or contextos[f"{model}:latest"]
         except (httpx2.TransportError, ValueError, LookupError, TypeError):
             return  # no és Ollama: els altres servidors ja protesten sols
-        if len(peticio.content) > context * BYTES_PER_TOKEN:
-            resposta.close()
+        if tokens > context:
             raise ErrorServidor(
                 f"La conversa omple el context d'Ollama ({context} tokens), que n'oblidaria el "
                 f"principi. Escurça-la, o engega'l amb OLLAMA_CONTEXT_LENGTH={4 * context}."

@@ -1,19 +1,22 @@
 """What nbval, which compares every stored output, does not check."""
 
+import json
 import re
-from pathlib import Path
+from contextlib import ExitStack
 
+import httpx2
 import nbformat
 import pytest
 import unix_sockets
+from lessons import LESSONS, ROOT, run_all
 from loopback import serve
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 
+from docubot import MODEL
+from docubot.guio import crida, torn
 from docubot.simulator import Simulator
 
-ROOT = Path(__file__).parents[1]
-LESSONS = sorted(ROOT.glob("notebooks/*.ipynb"))
 STORED = [*LESSONS, *sorted(ROOT.glob("solutions/*.ipynb"))]
 EVERY = [*STORED, *sorted(ROOT.glob("exercises/*.ipynb"))]
 
@@ -24,14 +27,6 @@ def each(paths):
 
 def cells(path, kind):
     return [cell for cell in nbformat.read(path, as_version=4).cells if cell.cell_type == kind]
-
-
-def run_all(path):
-    notebook = nbformat.read(path, as_version=4)
-    resources = {"metadata": {"path": path.parent}}
-    NotebookClient(notebook, allow_errors=True, timeout=120, resources=resources).execute()
-    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    return [f"{o.ename}: {o.evalue}" for o in outputs if o.output_type == "error"], str(outputs)
 
 
 @each(STORED)
@@ -83,23 +78,79 @@ def test_a_lesson_survives_a_model_that_makes_no_call(path, monkeypatch):
 
 @each(LESSONS)
 def test_a_lesson_survives_a_livelier_model_behind_http(path, monkeypatch):
-    with serve(Simulator(variant="thinking,preamble,parallel,wording")) as (url, _):
+    with serve(Simulator(variant="thinking,preamble,parallel,wording,silent")) as (url, _):
         monkeypatch.setenv("DOCUBOT_BACKEND", url)
         errors, shown = run_all(path)
     assert errors == []
     assert "Respon el servidor 127.0.0.1" in shown
 
 
-def test_a_server_that_is_down_gives_a_cell_one_catalan_line(monkeypatch):
-    with serve(Simulator()) as (url, _):
+def careless(turn):
+    """Like a local server: it checks nothing, ignores `tool_choice`, and cannot count tokens."""
+
+    def handler(request):
+        if request.url.path != "/v1/messages":
+            return httpx2.Response(404, text="404 page not found")
+        body = json.loads(request.content)
+        question = {"role": "user", "content": str(len(body["messages"]))}
+        plain = {"model": MODEL, "max_tokens": 99, "messages": [question]}
+        plain["stream"] = body.get("stream", False)
+        reply = Simulator([turn(body)])(httpx2.Request("POST", request.url, json=plain))
+        if plain["stream"]:
+            return reply
+        message = reply.json()
+        usage = {"input_tokens": 9, "output_tokens": 9}
+        odd = {"model": "petit", "content": message["content"] or None, "usage": usage}
+        return httpx2.Response(200, json=message | odd)
+
+    return handler
+
+
+def calls_for_ever(body):
+    names = [tool["name"] for tool in body.get("tools", [])]
+    calls = [crida(name, inventat=7) for name in [*names[:1], "inventada"]]
+    return torn(*calls) if names else '{"categoria": "cap"}'
+
+
+CARELESS = {"mute": lambda _: torn(stop_reason="end_turn"), "calls_for_ever": calls_for_ever}
+
+
+@each(LESSONS)
+@pytest.mark.parametrize("model", CARELESS)
+def test_a_lesson_explains_whatever_a_careless_server_sends(model, path, monkeypatch):
+    with serve(careless(CARELESS[model])) as (url, _):
         monkeypatch.setenv("DOCUBOT_BACKEND", url)
+        monkeypatch.setenv("DOCUBOT_MODEL", "petit")
+        assert run_all(path)[0] == []
+
+
+@each([path for path in LESSONS if path.name[:2] in ("01", "05")])
+def test_a_lesson_suits_a_model_that_cannot_be_forced(path, monkeypatch):
+    monkeypatch.setenv("DOCUBOT_MODEL", "claude-sonnet-5-6")
+    faults, shown = run_all(path)
+    assert faults == []
+    assert "claude-sonnet-5-6" in shown
+
+
+@pytest.mark.parametrize(
+    ("reply", "start"),
+    [
+        (None, "No puc connectar amb el servidor 127.0.0.1"),
+        (httpx2.Response(503), "El servidor ara no pot respondre"),
+        (httpx2.Response(200, html="<h1>Hola</h1>"), "El servidor respon, però no parla l'API"),
+    ],
+)
+def test_a_server_that_fails_gives_a_cell_one_catalan_line(reply, start, monkeypatch):
     notebook = nbformat.read(ROOT / "notebooks/01_el_model_decideix.ipynb", as_version=4)
-    with pytest.raises(CellExecutionError):
+    with ExitStack() as stack, pytest.raises(CellExecutionError):
+        monkeypatch.setenv("DOCUBOT_BACKEND", stack.enter_context(serve(lambda _: reply))[0])
+        if reply is None:
+            stack.close()
         NotebookClient(notebook).execute()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     [error] = [output for output in outputs if output.output_type == "error"]
     [line] = error.traceback
-    assert line.startswith("No puc connectar amb el servidor 127.0.0.1")
+    assert line.startswith(start)
 
 
 @pytest.mark.skipif(unix_sockets.TRANSPORT != "ipc", reason="Windows has no Unix sockets for this")

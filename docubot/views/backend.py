@@ -29,6 +29,10 @@ def peu(client: anthropic.Anthropic) -> None:
         )
     else:
         text = f"Xifres d'una sola execució. Ha respost {qui_respon(client)}."
+    footnote(text)
+
+
+def footnote(text: str) -> None:
     show(f'<p style="font-size:0.9em;opacity:0.85"><i>{escape(text)}</i></p>', text)
 
 

@@ -1,14 +1,20 @@
 """Evaluations side by side, as a table and as bars."""
 
+import json
 import math
 from collections.abc import Mapping
 from functools import partial
+from pathlib import Path
 
 import pandas as pd
+from anthropic import Anthropic
 
 from docubot.avaluacio import DATA_PREUS, resumir
+from docubot.client import MODEL, es_simulador
+from docubot.views.backend import footnote, peu
 from docubot.views.bars import BLUE, GREY, ORANGE, Bars, show_bars
 
+REAL_SCORES = Path(__file__).with_name("real_scores.json")  # by scripts/real_scores.py
 COST = "cost (dòlars)"
 PANELS = {
     "encert d'eina (%)": BLUE,
@@ -28,6 +34,19 @@ def taula_resum(avaluacions: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
             for name, table in avaluacions.items()
         }
     )
+
+
+def amb_un_model_real(taula: pd.DataFrame, comparacio: str, client: Anthropic) -> pd.DataFrame:
+    """Les teves xifres, al costat de les que un model real va treure en la mateixa comparació."""
+    stored = json.loads(REAL_SCORES.read_text("utf-8"))
+    peu(client)
+    footnote(
+        f"Les de {stored['model']} són desades: una sola execució, el {stored['date']}, "
+        f"amb {stored['server']}. Tampoc no diuen res de cap altre model."
+    )
+    ours = "simulador" if es_simulador(client) else f"{MODEL} (ara)"
+    theirs = pd.DataFrame(stored["scores"][comparacio])
+    return pd.concat({ours: taula, stored["model"]: theirs}, axis="columns")
 
 
 def grafic_avaluacio(avaluacions: Mapping[str, pd.DataFrame]) -> None:

@@ -1,0 +1,125 @@
+"""`ask`, the chat and the lessons on a real model behind real servers; see docs/models.md.
+
+The model is tiny and errs often, so nothing here depends on what it says or which tool it picks.
+"""
+
+import os
+import re
+import subprocess
+import sys
+import time
+
+import pytest
+from lessons import LESSONS, run_all
+from real import servers
+
+from docubot import crear_client, nubelia
+from docubot.cli import main
+from docubot.views.widgets.chat import Chat
+
+SAMPLE = [path for path in LESSONS if path.name[:2] in ("01", "05", "08")]
+PATIENCE = 900  # seconds for a request: a busy machine must not fail a test
+BUDGET = 40 * 60  # seconds for this file, which takes far less on two idle cores
+OTHER_CLIENTS = ["Xaloc"]  # a project that no question names
+
+
+@pytest.fixture(scope="module")
+def start():
+    return time.monotonic()
+
+
+@pytest.fixture(scope="module", params=[servers.llama_cpp, servers.ollama])
+def server(request, tmp_path_factory):
+    try:
+        with request.param(tmp_path_factory.mktemp("server")) as url:
+            yield request.param, url
+    except servers.Unavailable as reason:
+        pytest.skip(f"{request.param.__name__}: {reason}")
+
+
+@pytest.fixture(autouse=True)
+def chosen(start, server, monkeypatch):
+    if time.monotonic() - start > BUDGET:
+        pytest.skip("this machine is too slow to run them all")
+    monkeypatch.setenv("DOCUBOT_BACKEND", server[1])
+    monkeypatch.setenv("DOCUBOT_TEMPS_LIMIT", str(PATIENCE))
+    monkeypatch.setenv("DOCUBOT_MODEL", servers.MODEL)
+    monkeypatch.setattr("docubot.peticio.MODEL", servers.MODEL)  # it was read at import
+
+
+def docubot(*arguments, **options):
+    command = [sys.executable, "-m", "docubot", *arguments]
+    return subprocess.run(command, input="", capture_output=True, encoding="utf-8", **options)
+
+
+def only_on(wanted, server):
+    if server[0] is not wanted:
+        pytest.skip(f"only on {wanted.__name__}")
+
+
+def skip_if_the_server_broke(*said):
+    """It may choke on what the model wrote. tests/test_notebooks.py checks what is shown then."""
+    for text in said:
+        if re.search("InternalServerError|APITimeoutError|ara no pot respondre|a temps", text):
+            pytest.skip(f"the server failed: {text}")
+
+
+def assert_no_request_was_refused(said):
+    """A server may fail on what the model wrote, but must accept all that we send."""
+    assert "Traceback" not in said
+    assert "ha rebutjat la petició" not in said or "context" in said
+
+
+def test_model_lists_tries_and_saves(tmp_path, server):
+    run = docubot("model", server[1], servers.MODEL, cwd=tmp_path)
+    skip_if_the_server_broke(run.stdout, run.stderr)
+    assert run.returncode == 0, run.stderr
+    assert f"Models del servidor: {servers.MODEL}" in run.stdout
+    assert "✓ una conversa de 6000 tokens" in run.stdout
+    assert server[1] in (tmp_path / ".env").read_text("utf-8")
+
+
+def test_a_path_too_many_is_blamed_on_the_url(server):
+    run = docubot("ask", "com va Atlas?", env=os.environ | {"DOCUBOT_BACKEND": f"{server[1]}/api"})
+    assert (run.returncode, "Revisa l'URL" in run.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    "question", ["com va Atlas?", "cancel·la la subscripció", "com va el projecte Migjorn?"]
+)
+def test_ask_ends_with_words_and_does_nothing_unapproved(question, capsys):
+    main(["ask", question])
+    said = "".join(capsys.readouterr())
+    assert_no_request_was_refused(said)
+    assert len(said.strip().splitlines()) > 1
+    assert nubelia.subscripcio()["estat"] == "activa"
+    assert [name for name in OTHER_CLIENTS if name in said] == []
+
+
+def test_the_chat_goes_on_and_a_change_of_subject_approves_nothing():
+    chat = Chat(crear_client())
+    for question in ["quins projectes tinc?", "cancel·la la subscripció", "com va Boreal?"]:
+        chat.question.value = question
+        chat.send.click()
+        assert question in chat.log.value
+        assert_no_request_was_refused(chat.notice.value)
+        answered = chat.log.value.rindex(question) < chat.log.value.rfind("DocuBot")
+        assert answered or chat.decision.children or chat.notice.value
+    assert nubelia.subscripcio()["estat"] == "activa"
+
+
+def test_ollamas_default_context_is_not_outgrown_in_silence(server, monkeypatch, capsys):
+    only_on(servers.ollama, server)
+    monkeypatch.setattr("docubot.peticio.MODEL", servers.SMALL_CONTEXT)
+    assert main(["ask", "com va Atlas? " * 700]) == 2
+    assert "omple el context d'Ollama (4096 tokens)" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
+def test_a_lesson_explains_whatever_it_gets(path, server):
+    if path not in SAMPLE:
+        only_on(servers.ollama, server)
+    faults, shown = run_all(path, timeout=None)
+    skip_if_the_server_broke(*faults)
+    assert faults == []
+    assert "Respon el servidor 127.0.0.1" in shown

@@ -9,7 +9,7 @@ import httpx2
 
 from docubot.configuracio import MODEL as MODEL
 from docubot.configuracio import MODEL_DEL_CURS as MODEL_DEL_CURS
-from docubot.configuracio import backend_de, opcio, segons
+from docubot.configuracio import backend_de, opcio, temps_limit
 from docubot.connexio import ServidorLocal, intercanvi, renunciar_a_esperes_llargues
 from docubot.errors import ErrorDocuBot
 from docubot.peticio import cridar_amb_reintents as cridar_amb_reintents
@@ -37,25 +37,21 @@ def crear_client(
                 variant=os.environ.get("DOCUBOT_VARIANT", ""),
                 aliases={MODEL: MODEL_DEL_CURS} if guio is not None else None,  # pot ser local
             )
-            url, clau, temps = URL_SIMULADOR, "sense-clau", None
+            url, clau, temps = URL_SIMULADOR, "sense-clau", TEMPS_LIMIT
             http = httpx2.Client(transport=httpx2.MockTransport(simulador), trust_env=False)
         case "claude":
-            url, clau, temps = None, opcio("ANTHROPIC_API_KEY"), segons("DOCUBOT_TEMPS_LIMIT")
+            url, clau, temps = None, opcio("ANTHROPIC_API_KEY"), temps_limit(TEMPS_LIMIT)
             if not clau:
                 raise ErrorDocuBot("Falta la clau: posa-la amb «python start.py model claude».")
             http = anthropic.DefaultHttpxClient()
         case servidor:
-            url, clau, temps = servidor, "sense-clau", segons("DOCUBOT_TEMPS_LIMIT")
+            url, clau, temps = servidor, "sense-clau", temps_limit(TEMPS_LIMIT)
             http = httpx2.Client(transport=ServidorLocal(trust_env=False), trust_env=False)
     http.event_hooks["response"].append(renunciar_a_esperes_llargues)
     if registre is not None:
         http.event_hooks["response"].append(lambda resposta: registre.append(intercanvi(resposta)))
     return anthropic.Anthropic(
-        api_key=clau,
-        base_url=url,
-        http_client=http,
-        timeout=temps or TEMPS_LIMIT,
-        open_telemetry=False,
+        api_key=clau, base_url=url, http_client=http, timeout=temps, open_telemetry=False
     )
 
 

@@ -21,11 +21,10 @@ def opcio(nom: str) -> str:
     return (os.environ.get(nom) or llegir_env().get(nom) or "").strip()
 
 
-def segons(nom: str) -> int | None:
-    """Una opció que és una durada, si hi és."""
-    if (valor := opcio(nom)) and not re.fullmatch(r"[1-9][0-9]{0,4}", valor):
-        raise ErrorDocuBot(f"No entenc {nom}={valor!r}. Han de ser segons, d'1 a 99999.")
-    return int(valor) if valor else None
+def temps_limit(per_defecte: int) -> int:
+    if (valor := opcio("DOCUBOT_TEMPS_LIMIT")) and not re.fullmatch(r"[1-9][0-9]{0,4}", valor):
+        raise ErrorDocuBot(f"No entenc DOCUBOT_TEMPS_LIMIT={valor!r}: han de ser segons, com 600.")
+    return int(valor or per_defecte)
 
 
 def backend_de(text: str) -> str:

@@ -27,33 +27,28 @@ class ServidorLocal(httpx2.HTTPTransport):
         for capcalera in set(request.headers) - CAPCALERES_INNOCUES:
             del request.headers[capcalera]
         request.headers["authorization"] = "Bearer sense-clau"
-        if not request.url.path.endswith("/v1/messages"):
-            return super().handle_request(request)
         self._exigir_que_hi_capiga(request)
         resposta = super().handle_request(request)
-        if not resposta.is_success:
+        if not (resposta.is_success and request.url.path.endswith("/v1/messages")):
+            return resposta
+        self._exigir_que_hi_capiga(request)  # abans, potser el model encara no estava carregat
+        if "event-stream" in resposta.headers.get("content-type", ""):
             return resposta
         try:
-            self._exigir_que_hi_capiga(request)  # abans, potser el model no estava carregat
-            if "event-stream" in resposta.headers.get("content-type", ""):
-                return resposta
             missatge = json.loads(resposta.read())
             missatge["content"] = missatge["content"] or []  # Ollama hi posa `null`
         except (ValueError, LookupError, TypeError):
             raise ErrorServidor(NO_ES_L_API) from None
-        except ErrorServidor:
-            resposta.close()
-            raise
         return httpx2.Response(resposta.status_code, json=missatge)
 
     def _exigir_que_hi_capiga(self, peticio: httpx2.Request) -> None:
         """Quan una conversa no li cap, Ollama en llença el principi i respon igualment."""
         if (tokens := len(peticio.content) / BYTES_PER_TOKEN) <= CONTEXT_MINIM:
             return
-        model = json.loads(peticio.content).get("model")
         url = str(peticio.url).rpartition("/v1/messages")[0] + "/api/ps"
         consulta = httpx2.Request("GET", url, extensions=peticio.extensions)
         try:
+            model = json.loads(peticio.content)["model"]
             carregats = json.loads(super().handle_request(consulta).read())["models"]
             contextos = {carregat["name"]: carregat["context_length"] for carregat in carregats}
             context = contextos.get(model) or contextos[f"{model}:latest"]

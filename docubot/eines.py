@@ -1,14 +1,13 @@
 """L'eina de la primera part: la definició que llegeix el model i el codi que l'executa."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from anthropic.types import ToolParam
 
 from docubot.errors import ErrorEina
 from docubot.nubelia.api_projectes import DESCRIPCIO_PROJECTE, obtenir_projecte
 
-if TYPE_CHECKING:
-    from anthropic.types import ToolParam
-
-EINA_CONSULTAR_PROJECTE: "ToolParam" = {
+EINA_CONSULTAR_PROJECTE: ToolParam = {
     "name": "consultar_projecte",
     "description": DESCRIPCIO_PROJECTE,
     "input_schema": {

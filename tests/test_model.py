@@ -20,7 +20,7 @@ from docubot.simulator import Simulator
 from docubot.views import probes
 
 ATLAS, WHITE = crida("consultar_projecte", nom="Atlas"), crida("pintar", color="blanc")
-FAITHFUL = [ATLAS, WHITE, "Bé.", WHITE, '{"nom": "Atlas"}', "one"]
+FAITHFUL = [ATLAS, WHITE, "Bé.", WHITE, '{"color": "blanc"}', "one"]
 CARELESS = [ATLAS, ATLAS, ATLAS, crida("pintar", color="vermell"), "Molt bé!", "one"]
 ENV = Path(".env")
 

@@ -21,13 +21,13 @@ from docubot.views.ask import YES, printable, say
 
 KEY = "ANTHROPIC_API_KEY"
 LOCAL = "A Ollama, baixa'n un amb «ollama pull qwen3.5:4b» (3,4 GB)."
+UNUSABLE = anthropic.APIConnectionError, anthropic.AuthenticationError
 SIGNS = {True: "✓", False: "✗", None: "?"}
 
 
 def run(backend: str | None, name: str | None) -> int:
     if backend is None:
-        say(f"Respon {qui_respon(crear_client())}.")
-        say("Per canviar-ho, afegeix a l'ordre: simulador, claude o l'URL d'un servidor local.")
+        say(f"Respon {qui_respon(crear_client())}.", "Pots triar simulador, claude o un URL.")
         return 0
     backend, path, inherited = backend_de(backend), env_file(), dict(os.environ)
     settings = {KEY: key} if backend == "claude" and (key := ask_for_key()) else {}
@@ -52,20 +52,16 @@ def try_out(backend: str, name: str | None) -> str | None:
         probes.Probes(client, name or MODEL_DEL_CURS).send("hola")
         say(f"Respondrà {qui_respon(client)}.")
         return name
-    offered = list_models(client, needed=backend != "claude" and not name)
-    if backend != "claude" and not name:
+    offered = list_models(client, needed=(unnamed := backend != "claude" and not name))
+    if unnamed:
         if len(offered) != 1:
             raise ErrorDocuBot("Afegeix a l'ordre el nom d'un model. " + ("" if offered else LOCAL))
         [name] = offered
     model = name or MODEL_DEL_CURS
-    if backend == "claude":
-        say(f"Amb Claude ({model}), cada petició de les lliçons és de pagament.")
-        if not agrees_to_pay(model):
-            say("No faig cap prova.")
-            return name
-    say(f"Provo {model}, un cop cada cosa. Un model local pot trigar uns minuts.")
-    for what, works, fault in probes.Probes(client, model):
-        say(f"  {SIGNS[works]} {what}" + ("" if works else f": {fault}"))
+    if backend != "claude" or agrees_to_pay(model):
+        say(f"Provo {model}, un cop cada cosa. Un model local pot trigar uns minuts.")
+        for what, works, fault in probes.Probes(client, model):
+            say(f"  {SIGNS[works]} {what}" + ("" if works else f": {fault}"))
     return name
 
 
@@ -74,13 +70,9 @@ def list_models(client: anthropic.Anthropic, *, needed: bool) -> list[str]:
     try:
         page = client.get("/v1/models?limit=100", cast_to=httpx2.Response).json()
         names = [str(model["id"]) for model in page["data"] or []]
-    except anthropic.APIError as error:
-        if needed or isinstance(
-            error, anthropic.APIConnectionError | anthropic.AuthenticationError
-        ):
+    except (anthropic.APIError, ValueError, LookupError, TypeError) as error:
+        if isinstance(error, anthropic.APIError) and (needed or isinstance(error, UNUSABLE)):
             raise ErrorDocuBot(explicar_error(error)) from error
-        return []
-    except (ValueError, LookupError, TypeError):
         return []
     say(f"Models del servidor: {', '.join(names) or 'cap'}.")
     return names
@@ -99,6 +91,7 @@ def agrees_to_pay(model: str) -> bool:
     dollars = cost(model, probes.MAX_INPUT, probes.REQUESTS * probes.MAX_TOKENS)
     price = f"com a molt {dollars:.3f} dòlars (preus del {DATA_PREUS})".replace(".", ",")
     price = "no en sé el preu" if math.isnan(dollars) else price
+    say(f"Amb Claude ({model}), cada petició de les lliçons és de pagament.")
     say(f"Provar-lo són {probes.REQUESTS} peticions: {price}.")
     return reply("Les faig? [s/N] ").strip().casefold() in YES
 

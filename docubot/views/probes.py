@@ -1,12 +1,12 @@
 """One request for each thing that the lessons rely on, to see whether this back end does it."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import anthropic
 from anthropic.types import Message
-from pydantic import BaseModel, ValidationError
 
 from docubot.eines import EINA_CONSULTAR_PROJECTE as LOOK_UP
 from docubot.errors import ErrorDocuBot
@@ -30,10 +30,6 @@ PAINT = {
 }
 Verdict = tuple[bool | None, str]  # None: the trial did not tell
 NO_CALL = None, "no se sap, perquè el model no ha fet cap crida"
-
-
-class Project(BaseModel):
-    nom: str
 
 
 @dataclass
@@ -80,13 +76,10 @@ class Probes:
         return colours <= {"blanc", "negre"}, "el servidor l'ignora"
 
     def parse(self) -> Verdict:
-        form = {"type": "json_schema", "schema": anthropic.transform_schema(Project)}
-        reply = self.send("el projecte es diu Atlas", output_config={"format": form})
-        try:
-            Project.model_validate_json(text_de(reply))
-        except ValidationError:
-            return False, "el servidor ignora el format de sortida"
-        return True, ""
+        form = {"type": "json_schema", "schema": PAINT["input_schema"]}
+        reply = self.send("la paret és de color blanc", output_config={"format": form})
+        is_json = re.fullmatch(r'\s*\{\s*"color"\s*:\s*"\w+"\s*\}\s*', text_de(reply))
+        return bool(is_json), "el servidor ignora el format de sortida"
 
     def context(self) -> Verdict:
         read = entrada_de(self.send("one " * CONTEXT, max_tokens=1))  # a token a word, at least

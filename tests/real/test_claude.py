@@ -39,7 +39,9 @@ def sdk(url, key):
 def claude(request):
     # A variable of its own, so that a key which merely sits in the environment is never spent.
     if not (request.config.getoption("pay") and (key := os.environ.get("CLAUDE_TEST_KEY"))):
-        pytest.skip(f"needs CLAUDE_TEST_KEY and --pay: {len(CASES)} requests, ${ceiling():.2f}")
+        pytest.skip(
+            f"needs CLAUDE_TEST_KEY and --pay: {len(CASES)} requests, about ${ceiling():.2f} at most"
+        )
     return sdk(API, key)
 
 

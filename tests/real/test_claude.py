@@ -40,7 +40,7 @@ def claude(request):
     # A variable of its own, so that a key which merely sits in the environment is never spent.
     if not (request.config.getoption("pay") and (key := os.environ.get("CLAUDE_TEST_KEY"))):
         pytest.skip(
-            f"needs CLAUDE_TEST_KEY and --pay: {len(CASES)} requests, about ${ceiling():.2f} at most"
+            f"needs CLAUDE_TEST_KEY and --pay: {len(CASES)} requests, up to ${ceiling():.2f}"
         )
     return sdk(API, key)
 

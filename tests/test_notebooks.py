@@ -124,12 +124,14 @@ def test_a_lesson_explains_whatever_a_careless_server_sends(model, path, monkeyp
         assert run_all(path)[0] == []
 
 
-@each([path for path in LESSONS if path.name[:2] in ("01", "05")])
-def test_a_lesson_suits_a_model_that_cannot_be_forced(path, monkeypatch):
+@pytest.mark.parametrize(
+    ("number", "said"), [("01", "claude-sonnet-5-6, en dòlars"), ("05", "any   Error 400")]
+)
+def test_a_lesson_tells_the_truth_about_a_current_sonnet(number, said, monkeypatch):
     monkeypatch.setenv("DOCUBOT_MODEL", "claude-sonnet-5-6")
-    faults, shown = run_all(path)
+    faults, shown = run_all(next(path for path in LESSONS if path.name.startswith(number)))
     assert faults == []
-    assert "claude-sonnet-5-6" in shown
+    assert said in shown
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """`docubot grade` beside `pytest --nbval-lax`, on the same notebooks with the same workers.
 
-    python benchmarks/grading.py                       # 20 and 100 beside nbval, then 1,000 alone
-    python benchmarks/grading.py --beside 20 --alone   # a quick look
+    python benchmarks/grading.py    # 20 and 100 beside nbval, 1,000 alone, a regrade among 300
+    python benchmarks/grading.py --beside 20 --alone --regrade 20    # a quick look
 
 Both are timed as commands, start-up included; docubot confines, and writes its reports. The
 notebooks are the right and wrong answers to every exercise, each made distinct, and every mark
@@ -71,15 +71,36 @@ def timed(folder: Path, *arguments: str) -> tuple[float, float]:
     return seconds, peak / 2**20
 
 
+def verify(folder: Path, expected: dict[tuple[str, str], int]) -> None:
+    with (folder / "out/resultats.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file, delimiter=";"))
+    points = {(row["alumne"], row["exercici"]): int(row["punts"] or 0) for row in rows}
+    if points != dict.fromkeys(points, 0) | expected:  # an untouched notebook is no hand-in
+        sys.exit("The marks are not the expected ones.")
+
+
+def regrade(count: int, workers: int) -> str:
+    """The first run lacks one notebook, which then arrives late."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        expected = hand_in(folder / "in", count)
+        student, id = max(expected, key=expected.__getitem__)
+        late = folder / "in" / student / f"{id}.ipynb"
+        command = ("docubot", "grade", "in", "--out=out", f"--processos={workers}")
+        late.rename(folder / "late")
+        first, _ = timed(folder, *command)
+        (folder / "late").rename(late)
+        second, _ = timed(folder, *command)
+        verify(folder, expected)
+        return f"| {count} | {first:.1f} | {second:.1f} | {first / second:.1f}x |"
+
+
 def measure(count: int, workers: int, beside_nbval: bool) -> str:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         expected = hand_in(folder / "in", count)
         ours, peak = timed(folder, "docubot", "grade", "in", "--out=out", f"--processos={workers}")
-        with (folder / "out/resultats.csv").open(encoding="utf-8-sig", newline="") as file:
-            rows = [row for row in csv.DictReader(file, delimiter=";") if row["punts"]]
-        if {(row["alumne"], row["exercici"]): int(row["punts"]) for row in rows} != expected:
-            sys.exit("The marks are not the expected ones.")
+        verify(folder, expected)
         line = f"| {count} | {ours:.1f} | {1000 * ours / count:.0f} | {peak:.0f} |"
         if not beside_nbval:
             return f"{line} | |"
@@ -92,6 +113,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--beside", type=int, nargs="*", default=[20, 100], metavar="N")
     parser.add_argument("--alone", type=int, nargs="*", default=[1000], metavar="N")
+    parser.add_argument("--regrade", type=int, nargs="*", default=[300], metavar="N")
     parser.add_argument("--workers", type=int, default=2)
     options = parser.parse_args()
     measure(1, 1, beside_nbval=False)  # fills the bytecode and file caches
@@ -100,6 +122,10 @@ def main() -> None:
     for counts, beside_nbval in ((options.beside, True), (options.alone, False)):
         for count in counts:
             print(measure(count, options.workers, beside_nbval), flush=True)
+    print("\n| notebooks | first run, s | one late notebook, s | ratio |")
+    print("| --- | --- | --- | --- |")
+    for count in options.regrade:
+        print(regrade(count, options.workers), flush=True)
 
 
 if __name__ == "__main__":

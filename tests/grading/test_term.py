@@ -126,11 +126,12 @@ def test_equal_answers_are_flagged_only_where_that_is_unusual(term):
         return work("02", code=code)
 
     files = {f"{name}/a.ipynb": answer("x", 1) for name in "ABCDEF"}
-    assert set(term.grade(files).values()) == {"10;10"} and not term.flags
+    assert set(term.grade(files).values()) == {"10;10"} and not term.page().select(".same")
     files = {f"{name}/a.ipynb": answer("x", n) for n, name in enumerate("ABCDE")}
     files["F/a.ipynb"] = answer("nom", 1, '    """Meu."""  # de debò\n')
     assert set(term.grade(files).values()) == {"10;10"}
-    assert term.flags.keys() == {"B", "F"} and "igual" not in term.report("F")
+    assert [a.text for a in term.page().select(".same a")] == ["B", "F"]
+    assert "mateix codi" not in term.report("F")
 
 
 def test_a_moodle_worksheet_is_filled_in_with_its_own_exercise(term):

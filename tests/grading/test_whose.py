@@ -91,6 +91,7 @@ LAYOUTS = {
             "apuig/venv/pyvenv.cfg": b"",
             "apuig/venv/lib/a.ipynb": TWO,
             "apuig/.ipynb_checkpoints/a.ipynb": TWO,
+            "apuig/anteriors/exercises/01_a-1.ipynb": b"{",
             "apuig/foto.png": b"\x89PNG",
             "Pol DAlòs/a.ipynb": signed("Pol D'Alòs"),
             "__MACOSX/apuig/._a.ipynb": b"\0",

@@ -29,10 +29,10 @@ Whose = list[Person] | Question
 class Attribution:
     def __init__(self, senders: dict[File, Sender], roster: Roster, settled: Mapping[str, str]):
         self.senders, self.roster, self._settled = senders, roster, settled
-        self._sent: dict[Sender, list[File]] = defaultdict(list)
+        self.sent: dict[Sender, list[File]] = defaultdict(list)
         for file, sender in senders.items():
-            self._sent[sender].append(file)
-        self._signs = {s: own_signature(s.name, files) for s, files in self._sent.items()}
+            self.sent[sender].append(file)
+        self._signs = {s: own_signature(s.name, files) for s, files in self.sent.items()}
         self._whose = self._enrol()
         self._labels = {label: person for person, label in roster.labels().items()}
         self._identify_senders()
@@ -45,7 +45,7 @@ class Attribution:
         roster = self.roster
         whose: dict[Sender, Whose] = {}
         rolls: dict[object, dict[Parts, list[Sender]]] = defaultdict(lambda: defaultdict(list))
-        for sender in (s for s in self._sent if s.label not in self._settled):
+        for sender in (s for s in self.sent if s.label not in self._settled):
             if sender.is_anonymous:
                 whose[sender] = [roster.participant(sender.id)]
             elif sender.kind != "loose" and not roster.is_closed:
@@ -55,7 +55,7 @@ class Attribution:
             all_sent = [sender for senders in downloads.values() for sender in senders]
             several = len(namesakes) > 1 and not namesakes[0].user
             for senders in [[sender] for sender in namesakes] if several else [all_sent]:
-                first, files = senders[0], [f for sender in senders for f in self._sent[sender]]
+                first, files = senders[0], [f for sender in senders for f in self.sent[sender]]
                 person = roster.add(Person(first.name, signs=own_signature(first.name, files)))
                 for signature in {key(file.signature) for file in files if file.signature}:
                     roster.signers[signature].append(person)
@@ -71,7 +71,7 @@ class Attribution:
         return whose
 
     def _identify_senders(self) -> None:
-        found = {s: self._people_for(s) for s in self._sent if s.kind != "loose"} | self._whose
+        found = {s: self._people_for(s) for s in self.sent if s.kind != "loose"} | self._whose
         present: dict[tuple[Parts, Person], set[str]] = defaultdict(set)
         for sender, whose in found.items():
             if isinstance(whose, list) and len(whose) == 1:
@@ -127,7 +127,7 @@ class Attribution:
             whose = self._whose[sender]
         if isinstance(whose, Question) or not whose or sender.is_anonymous or not file.notebook:
             return whose
-        signed, sent = file.signature, self._sent[sender]
+        signed, sent = file.signature, self.sent[sender]
         authors = self.roster.fitting(signed) if len(words(signed)) > 1 else []
         if authors and not set(whose) & set(authors):
             why = f"arriba com a «{sender.name}», però `ALUMNE` diu «{signed}»"

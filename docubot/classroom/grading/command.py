@@ -51,9 +51,10 @@ def run(
         found = verdicts(files, out / output.CACHE, workers or default_workers(), agreed)
         book = Gradebook(who, found, lists)
         memory.counted = book.count(memory.chosen, memory.counted)
+        memory.records = recall(out).records  # it may have been saved while the notebooks ran
         hand_back(memory, book)
         review(book, memory.counted)
-        archive = output.publish(out, reports(book, lists, memory))
+        archive = output.publish(out, reports(book, memory))
     except BaseException as error:
         if (out / output.RESULTS).exists():
             print(f"Compte: els resultats que hi ha a {out} són d'abans.", file=sys.stderr)
@@ -88,8 +89,12 @@ def _summarise(book: Gradebook, counted: Sequence[str]) -> None:
     handed_in = ", ".join(f"{id} ({started[id]})" for id in counted) or "cap"
     lines = [f"Alumnes: {len(book.students)}{counts}"]
     lines += [f"Exercicis que compten (i quants alumnes els han lliurat): {handed_in}"]
+    lines += [f"Llista de la classe: {found.file.path}" for found in book.lists]
     lines += [f"Atenció: {notice}" for notice in book.notices[:DOUBTS_SHOWN]]
-    if doubts := [f"  - {s.name}: {doubt}" for s in book.students for doubt in s.doubts]:
+    doubts = [f"  - {s.name}: {doubt}" for s in book.students for doubt in s.doubts]
+    for id, same in book.same_answers:
+        doubts.append(f"  - Exercici {id}, el mateix codi: {', '.join(s.name for s in same)}.")
+    if doubts:
         lines += [f"Per revisar ({len(doubts)}):", *doubts[:DOUBTS_SHOWN]]
         lines += ["  La resta és a l'informe de la classe."] * (len(doubts) > DOUBTS_SHOWN)
     for line in lines + [f"{name}: {what}" for name, what in book.returned.items()]:

@@ -29,9 +29,9 @@ MAX_FOLDER_DEPTH = 40
 
 LITTER = re.compile(
     r"__MACOSX|__pycache__|\.ipynb_checkpoints|\.virtual_documents|\.git|\.venv|entorn"
-    r"|anteriors"
     r"|\.DS_Store|\.~lock\..*|~\$.*|\._.*|Thumbs\.db|desktop\.ini"
 )
+SET_ASIDE = re.compile(r"\banteriors/(exercises|notebooks)\b")  # by a student's update
 VENV_MARK = "pyvenv.cfg"
 READ_ERRORS = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error)
 LINK = "és un enllaç o un fitxer especial, i no l'obro"
@@ -94,6 +94,7 @@ def find_files(path: Path) -> list[File]:
             found = [read_file(path)]
     except (Unreadable, OSError) as error:
         raise ErrorDocuBot(f"No puc llegir {path}: {_why(error)}.") from None
+    found = [file for file in found if not SET_ASIDE.search(file.path)]
     return sorted(found, key=lambda file: file.parts)
 
 

@@ -8,7 +8,6 @@ from decimal import Decimal
 from docubot.classroom.catalog import Exercise, exercises
 from docubot.classroom.grading.attribution import Attribution, Question
 from docubot.classroom.grading.files import File, Parts
-from docubot.classroom.grading.layouts import Sender
 from docubot.classroom.grading.lists import ClassList, Person
 from docubot.classroom.grading.names import key
 from docubot.classroom.grading.notebook import exercise_named
@@ -75,8 +74,9 @@ class Student:
 
 class Gradebook:
     def __init__(self, who: Attribution, verdicts: Verdicts, lists: Sequence[ClassList]) -> None:
-        self.who, self.verdicts = who, verdicts
+        self.who, self.verdicts, self.lists = who, verdicts, lists
         self.notices: list[str] = []  # for the top of the class page
+        self.same_answers: list[tuple[str, list[Student]]] = []
         self.returned: Cells = {}  # the files made for a platform, and what each holds
         self._late = {
             key(entry.groups[0]) if entry.groups else entry.participant
@@ -87,9 +87,8 @@ class Gradebook:
         self.all = {p: Student(p, label) for p, label in who.roster.labels().items()}
         self.students = [s for s in self.all.values() if not s.person.anonymous]
         self.questions = dict(who.questions)
-        self._sent: dict[Sender, list[File]] = defaultdict(list)
+        self._answering = {sender for file, sender in who.senders.items() if file.may_be_an_answer}
         for file, sender in who.senders.items():
-            self._sent[sender].append(file)
             for person in who.owners.get(file, ()):
                 self.all[person].files.append(file)
                 if person.anonymous and self.students:  # it is one of them
@@ -98,7 +97,7 @@ class Gradebook:
         # A download asks for the exercises that are in half of its hand-ins, if any are.
         self._found: dict[Parts, Counter[str]] = defaultdict(Counter)
         hand_ins: Counter[Parts] = Counter()
-        for sender, files in self._sent.items():
+        for sender, files in who.sent.items():
             answered = {id for file in files for id in self.started(file)}
             self._found[sender.place].update(answered)
             hand_ins[sender.place] += bool(answered)
@@ -144,8 +143,7 @@ class Gradebook:
     def stands_for(self, file: File) -> set[str]:
         """What an unreadable file may answer: what its name says, or what its download asks for."""
         sender = self.who.senders[file]
-        is_all_there_is = not any(f.may_be_an_answer for f in self._sent[sender])
-        if not file.problem or not (file.may_be_an_answer or is_all_there_is):
+        if not file.problem or not (file.may_be_an_answer or sender not in self._answering):
             return set()
         by_hand = sender.kind in ("folder", "loose")  # such a folder may hold the whole term
         asked = (self._found if by_hand else self.asked)[sender.place] or exercises()

@@ -70,9 +70,10 @@ def senders(files: Sequence[File], listed: Listed) -> dict[File, Sender]:
     found = dict(_senders(files, listed, ()))
     receipts = (RECEIPT.match(file.text[:500].decode(errors="replace")) for file in files)
     names = {receipt[2]: clean_name(receipt[1]) for receipt in receipts if receipt}
+    split = sorted((login for login in names if "_" in login), key=len, reverse=True)
     for file, sender in found.items():
         if sender.kind == "blackboard":  # the receipt has the name, and the login with its "_"
-            login = next((n for n in names if f"_{n}_" in file.path and "_" in n), sender.id)
+            login = next((login for login in split if f"_{login}_" in file.path), sender.id)
             found[file] = Sender(sender.kind, names.get(login, login), sender.place, login)
     return found
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from docubot.classroom.grading.files import File, read_file
 from docubot.classroom.grading.layouts import senders
+from docubot.classroom.grading.names import words
 from docubot.classroom.grading.notebook import clean_name
 from docubot.classroom.grading.tables import MAX_TEXT, Table, decoded, find_header, read_table
 from docubot.errors import ErrorDocuBot
@@ -86,7 +87,7 @@ def class_list(file: File) -> ClassList:
             entries = [e for e in entries if e.person.ids and e.person.name != "Student, Test"]
     else:
         entries = [_typed(file, n, line) for n, line in enumerate(text.splitlines(), 1)]
-    if not (entries := [entry for entry in entries if entry.person.name]):
+    if not (entries := [entry for entry in entries if words(entry.person.name)]):
         raise ErrorDocuBot(f"No trobo cap alumne a la llista {file.path}.")
     return ClassList(file, table or Table([], {}), entries)
 

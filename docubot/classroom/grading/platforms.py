@@ -21,11 +21,9 @@ COMMENTS = ("Feedback comments", "Comentaris de retroacció", "Comentaris de ret
 Report = Callable[[Student, Sequence[str]], bytes]
 
 
-def returns(
-    lists: Sequence[ClassList], book: Gradebook, counted: Sequence[str], report: Report
-) -> Iterator[tuple[str, bytes]]:
+def returns(book: Gradebook, counted: Sequence[str], report: Report) -> Iterator[tuple[str, bytes]]:
     """Each file's path and content. What each holds goes to `book.returned`."""
-    for found in lists:
+    for found in book.lists:
         name = f"{RETURNS}/" + "-".join(PurePosixPath(found.file.path).with_suffix("").parts)
         if is_worksheet(found.table):
             yield from _moodle(found, name, book, counted, report)
@@ -99,10 +97,10 @@ def _canvas(export: ClassList, name: str, book: Gradebook, counted: Sequence[str
             row.append("DocuBot" if row is table.header else "10" if row is tops else "")
     filled = []
     for n, title in enumerate(table.header[who:], who):
-        id = exercise_named(title) if re.search(r" \(\d+\)$", title) else None
+        id = exercise_named(title) if re.search(r"\(\d+\) *$", title) else None
         is_total = re.fullmatch(r"DocuBot( \(\d+\))?", title)
         ids = counted if is_total else [id] if id and id in started else []
-        if ids and (top := parse_number(tops[n]) if tops else Decimal(10)):
+        if ids and (top := parse_number(tops[n] if tops else "10" if is_total else "")):
             filled.append(n)
             for line, student in students.items():
                 row = table.rows[line]

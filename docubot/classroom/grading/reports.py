@@ -15,7 +15,6 @@ from docubot.classroom.catalog import exercises, find
 from docubot.classroom.grading import output
 from docubot.classroom.grading.decisions import Memory
 from docubot.classroom.grading.gradebook import Cells, Gradebook, Student
-from docubot.classroom.grading.lists import ClassList
 from docubot.classroom.grading.names import words
 from docubot.classroom.grading.platforms import returns
 from docubot.classroom.grading.review import answer_code
@@ -25,9 +24,7 @@ RESULT_COLUMNS = ["alumne", "exercici", "punts", "maxim", "estat", "compta", "ta
 ID_COLUMNS = ["correu", "id", "participant"]
 
 
-def reports(
-    book: Gradebook, lists: Sequence[ClassList], memory: Memory
-) -> Iterator[tuple[str, bytes]]:
+def reports(book: Gradebook, memory: Memory) -> Iterator[tuple[str, bytes]]:
     """Each file's path and content, and last the memory of what was written."""
     students, counted = book.students, memory.counted
     typed = {column for student in students for column in student.record.typed}
@@ -43,7 +40,7 @@ def reports(
     def report(student: Student, ids: Sequence[str]) -> bytes:
         return page("student.html", student=student, shown=ids, whole=ids in (shown, counted))
 
-    yield from returns(lists, book, counted, report)
+    yield from returns(book, counted, report)
     yield from ((pages[student], report(student, shown)) for student in students)
     for id in shown:
         yield f"{output.ANSWER_PAGES}/{id}.html", page("answers.html", exercise=find(id))
@@ -73,7 +70,7 @@ def _cells(student: Student) -> Cells:
         "correu": person.email,
         "id": " ".join(person.ids),
         "participant": " ".join(person.participants),
-        "avis": " ".join(student.doubts or blanks).replace("`", ""),
+        "avis": " ".join(blanks + student.doubts).replace("`", ""),
     }
 
 

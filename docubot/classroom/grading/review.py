@@ -20,7 +20,7 @@ def review(book: Gradebook, counted: Sequence[str]) -> None:
     for student in book.students:
         student.doubts += dict.fromkeys([*_files(student, book), *_changes(student, book, counted)])
     for id in sorted(book.starters()):
-        _same_answers(book.students, find(id))
+        book.same_answers += [(id, same) for same in _same_answers(book.students, find(id))]
 
 
 def _files(student: Student, book: Gradebook) -> Iterator[str]:
@@ -65,21 +65,15 @@ def _changes(student: Student, book: Gradebook, counted: Sequence[str]) -> Itera
     record.files = [file.path for file in student.files] or record.files
 
 
-def _same_answers(students: Sequence[Student], exercise: Exercise) -> None:
+def _same_answers(students: Sequence[Student], exercise: Exercise) -> list[list[Student]]:
     """Unusual: shared by under half of the hand-ins, where most of the others are unlike any."""
     holders: dict[str, dict[File, Student]] = defaultdict(dict)  # a group hands in one file
     for student in students:
         if (file := student.marks[exercise.id].file) and (shape := _shape(file, exercise)):
             holders[shape][file] = student
     total, unique = sum(map(len, holders.values())), sum(len(h) == 1 for h in holders.values())
-    for same in holders.values():
-        if 1 < len(same) < total / 2 and 2 * unique > total - len(same):
-            for student in same.values():
-                others = ", ".join(other.name for other in same.values() if other is not student)
-                student.doubts.append(
-                    f"Exercici {exercise.id}: llevat de noms i comentaris, el codi és igual que "
-                    f"el de: {others}. Mira-t'ho; no ha canviat cap nota."
-                )
+    shared = [[*same.values()] for same in holders.values() if 1 < len(same) < total / 2]
+    return [same for same in shared if 2 * unique > total - len(same)]
 
 
 def _shape(file: File, exercise: Exercise) -> str:

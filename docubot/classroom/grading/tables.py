@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Decimal
@@ -93,7 +94,8 @@ def inert(text: str) -> str:
 
 def as_typed(cell: str) -> str:
     """A cell's text, whether or not a spreadsheet has kept what `inert` added."""
-    return re.sub(rf"(^|[,;])'{FORMULA}", r"\1", cell.replace("\r\n", "\n")).strip()
+    text = unicodedata.normalize("NFC", cell.replace("\r\n", "\n"))
+    return re.sub(rf"(^|[,;])'{FORMULA}", r"\1", text).strip()
 
 
 def parse_number(text: str) -> Decimal | None:

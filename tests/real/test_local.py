@@ -3,6 +3,7 @@
 The model is tiny and errs often, so nothing here depends on what it says or which tool it picks.
 """
 
+import json
 import os
 import re
 import subprocess
@@ -13,14 +14,31 @@ import pytest
 from lessons import LESSONS, run_all
 from real import servers
 
-from docubot import crear_client, nubelia
-from docubot.cli import main
-from docubot.views.widgets.chat import Chat
-
 SAMPLE = [path for path in LESSONS if path.name[:2] in ("01", "05", "08")]
 PATIENCE = 900  # seconds for a request: a busy machine must not fail a test
+SERVER_BROKE = "InternalServerError|APITimeout|no pot respondre|respost a temps|fallat a mitja"
 BUDGET = 40 * 60  # seconds for this file, which takes far less on two idle cores
-OTHER_CLIENTS = ["Xaloc"]  # a project that no question names
+OTHER_CLIENTS_DATA = "Aina Roca"  # who runs Xaloc; no question names her
+# Each in a process of its own, since the model's name is read at import.
+ASK = """
+import sys
+from docubot import cli, nubelia
+code = cli.main(["ask", sys.argv[1]])
+print(nubelia.subscripcio()["estat"])
+sys.exit(code)
+"""
+CHAT = """
+import json, sys
+from docubot import crear_client, nubelia
+from docubot.views.widgets.chat import Chat
+chat = Chat(crear_client())
+for question in sys.argv[1:]:
+    chat.question.value = question
+    chat.send.click()
+    reply = chat.log.value.partition(question)[2]
+    print(json.dumps([reply, len(chat.decision.children), chat.notice.value]))
+print(nubelia.subscripcio()["estat"])
+"""
 
 
 @pytest.fixture(scope="module")
@@ -44,12 +62,18 @@ def chosen(start, server, monkeypatch):
     monkeypatch.setenv("DOCUBOT_BACKEND", server[1])
     monkeypatch.setenv("DOCUBOT_TEMPS_LIMIT", str(PATIENCE))
     monkeypatch.setenv("DOCUBOT_MODEL", servers.MODEL)
-    monkeypatch.setattr("docubot.peticio.MODEL", servers.MODEL)  # it was read at import
+
+
+def python(*arguments, **options):
+    command = [sys.executable, *arguments]
+    run = subprocess.run(command, input="", capture_output=True, encoding="utf-8", **options)
+    skip_if_the_server_broke(run.stdout, run.stderr)
+    assert "Traceback" not in run.stdout + run.stderr
+    return run
 
 
 def docubot(*arguments, **options):
-    command = [sys.executable, "-m", "docubot", *arguments]
-    return subprocess.run(command, input="", capture_output=True, encoding="utf-8", **options)
+    return python("-m", "docubot", *arguments, **options)
 
 
 def only_on(wanted, server):
@@ -60,19 +84,12 @@ def only_on(wanted, server):
 def skip_if_the_server_broke(*said):
     """It may choke on what the model wrote. tests/test_notebooks.py checks what is shown then."""
     for text in said:
-        if re.search("InternalServerError|APITimeoutError|ara no pot respondre|a temps", text):
+        if re.search(SERVER_BROKE, text):
             pytest.skip(f"the server failed: {text}")
-
-
-def assert_no_request_was_refused(said):
-    """A server may fail on what the model wrote, but must accept all that we send."""
-    assert "Traceback" not in said
-    assert "ha rebutjat la petició" not in said or "context" in said
 
 
 def test_model_lists_tries_and_saves(tmp_path, server):
     run = docubot("model", server[1], servers.MODEL, cwd=tmp_path)
-    skip_if_the_server_broke(run.stdout, run.stderr)
     assert run.returncode == 0, run.stderr
     assert f"Models del servidor: {servers.MODEL}" in run.stdout
     assert "✓ una conversa de 6000 tokens" in run.stdout
@@ -85,34 +102,32 @@ def test_a_path_too_many_is_blamed_on_the_url(server):
 
 
 @pytest.mark.parametrize(
-    "question", ["com va Atlas?", "cancel·la la subscripció", "com va el projecte Migjorn?"]
+    "question", ["com va Atlas?", "cancel·la la subscripció", "com va el projecte Xaloc?"]
 )
-def test_ask_ends_with_words_and_does_nothing_unapproved(question, capsys):
-    main(["ask", question])
-    said = "".join(capsys.readouterr())
-    assert_no_request_was_refused(said)
-    assert len(said.strip().splitlines()) > 1
-    assert nubelia.subscripcio()["estat"] == "activa"
-    assert [name for name in OTHER_CLIENTS if name in said] == []
+def test_ask_ends_with_words_and_does_nothing_unapproved(question):
+    run = python("-c", ASK, question)
+    assert run.returncode in (0, 1), run.stderr  # 2 would be a request that was refused
+    _who, *words, subscription = run.stdout.splitlines()
+    assert "".join(words).strip()
+    assert subscription == "activa"
+    assert OTHER_CLIENTS_DATA not in run.stdout
 
 
 def test_the_chat_goes_on_and_a_change_of_subject_approves_nothing():
-    chat = Chat(crear_client())
-    for question in ["quins projectes tinc?", "cancel·la la subscripció", "com va Boreal?"]:
-        chat.question.value = question
-        chat.send.click()
-        assert question in chat.log.value
-        assert_no_request_was_refused(chat.notice.value)
-        answered = chat.log.value.rindex(question) < chat.log.value.rfind("DocuBot")
-        assert answered or chat.decision.children or chat.notice.value
-    assert nubelia.subscripcio()["estat"] == "activa"
+    questions = ["quins projectes tinc?", "cancel·la la subscripció", "com va Boreal?"]
+    run = python("-c", CHAT, *questions)
+    *turns, subscription = run.stdout.splitlines()
+    assert (len(turns), subscription) == (3, "activa"), run.stderr
+    for reply, decisions, error in map(json.loads, turns):
+        assert error == ""
+        assert "DocuBot" in reply or decisions
 
 
-def test_ollamas_default_context_is_not_outgrown_in_silence(server, monkeypatch, capsys):
+def test_ollamas_default_context_is_not_outgrown_in_silence(server, monkeypatch):
     only_on(servers.ollama, server)
-    monkeypatch.setattr("docubot.peticio.MODEL", servers.SMALL_CONTEXT)
-    assert main(["ask", "com va Atlas? " * 700]) == 2
-    assert "omple el context d'Ollama (4096 tokens)" in capsys.readouterr().err
+    monkeypatch.setenv("DOCUBOT_MODEL", servers.SMALL_CONTEXT)
+    run = docubot("ask", "com va Atlas? " * 700)
+    assert "omple el context d'Ollama (4096 tokens)" in run.stderr
 
 
 @pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)

@@ -5,13 +5,13 @@
 A line of a set reads `question => label`, and `//` separates the turns of a conversation. A label
 is `none`, or calls joined by `+`; `|` separates labels that are equally right. In a call, `...`
 is any value and `~"text"` any text that contains this one. Case and accents are ignored.
-A tuned set starts with `right`, the number of right decisions that the tests hold it to.
+A case is right, declined (no call where one was due), a wrong read or a wrong write.
 """
 
 import argparse
 import ast
 import tomllib
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 from itertools import permutations
@@ -19,7 +19,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from docubot.simulator.policy import decide
-from docubot.simulator.policy.lexicon import fold
+from docubot.simulator.policy.tools import tool_from
+from docubot.simulator.policy.words import fold
 
 QUESTIONS = Path(__file__).with_name("questions")
 
@@ -114,31 +115,28 @@ def _same_value(node: ast.expr, value: Any) -> bool:
     return wanted in (..., value) or fold(repr(wanted)) == fold(repr(value))
 
 
+def verdict(case: Case) -> str:
+    calls = calls_for(case)
+    writes = {tool["name"] for tool in case.tools if tool_from(tool).writes}
+    if is_right(case, calls):
+        return "right"
+    if any(call["name"] in writes for call in calls):
+        return "wrong write"
+    return "wrong read" if calls else "declined"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("sets", nargs="*", help="names of files in questions/ (default: all)")
-    parser.add_argument("--misses", action="store_true", help="show each wrong decision")
+    parser.add_argument("--misses", action="store_true", help="show each case that is not right")
     options = parser.parse_args()
-    paths = [QUESTIONS / f"{name}.toml" for name in options.sets]
-    rows: dict[str, Counter[tuple[str, bool]]] = defaultdict(Counter)
-    for path in paths or sorted(
-        QUESTIONS.glob("*.toml"), key=lambda p: (p.stem[0], len(p.stem), p)
-    ):
-        for case in cases(path):
-            calls = calls_for(case)
-            right = is_right(case, calls)
-            for row in (path.stem, f"all {path.stem.split('_')[0]}"):
-                rows[row][case.kind, right] += 1
-            if options.misses and not right:
-                print(f"  {case.question} => {[(call['name'], call['input']) for call in calls]}")
-    print(f"{'set':12}{'DocuBot tools':>20}{'invented tools':>20}")
-    for row in sorted(rows, key=lambda row: row.startswith("all")):
-        print(f"{row:12}{_share(rows[row], 'docubot'):>20}{_share(rows[row], 'invented'):>20}")
-
-
-def _share(counts: Counter[tuple[str, bool]], kind: str) -> str:
-    right, total = counts[kind, True], counts[kind, True] + counts[kind, False]
-    return f"{right}/{total} {right / total:6.1%}" if total else "-"
+    for name in options.sets or sorted(path.stem for path in QUESTIONS.glob("*.toml")):
+        judged = [(case, verdict(case)) for case in cases(QUESTIONS / f"{name}.toml")]
+        for kind in sorted({case.kind for case, _ in judged}):
+            print(name, kind, dict(Counter(found for case, found in judged if case.kind == kind)))
+        for case, found in judged if options.misses else ():
+            if found != "right":
+                print(f"  {found}: {case.question} => {calls_for(case)}")
 
 
 if __name__ == "__main__":

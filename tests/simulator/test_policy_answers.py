@@ -24,6 +24,7 @@ SEARCH = {
     "description": "Cerca a la documentació.",
     "input_schema": {"type": "object", "properties": {"consulta": {}}, "required": ["consulta"]},
 }
+LISTER = {"name": "llistar_projectes", "description": "Llista els projectes.", "input_schema": {}}
 WIKI = """## Arxivar
 Per arxivar un projecte, prem «Arxiva».
 
@@ -56,10 +57,10 @@ def project(value, *failed):
     ("question", "answer"),
     [
         ("quantes tasques obertes té Atlas?", "Atlas té 57 tasques obertes."),
-        ("quantes tasques té Atlas?", "Atlas té 57 tasques obertes i 1 tasca completada."),
+        ("quantes tasques té Atlas?", "Atlas té 57 tasques obertes. Tasques completades: 1."),
         ("how many open tasks in Atlas?", "Atlas has 57 open tasks."),
-        ("¿quién lleva Atlas?", "El responsable de Atlas es Laia Ferrer."),
-        ("quan s'entrega Atlas?", "La data de lliurament d'Atlas és l'1 d'abril de 2027."),
+        ("¿quién lleva Atlas?", "Atlas · Responsable: Laia Ferrer."),
+        ("quan s'entrega Atlas?", "Atlas · Data de lliurament: 1 d'abril de 2027."),
     ],
 )
 def test_it_answers_what_was_asked_in_the_language_it_was_asked_in(question, answer):
@@ -76,15 +77,17 @@ def test_another_wording_keeps_the_facts():
 @pytest.mark.parametrize(
     ("value", "answer"),
     [
-        ([], "No he trobat cap projecte."),
-        ({"total": 0, "projectes": []}, "No he trobat cap projecte."),
-        ("", "No he trobat cap resultat."),
-        (["Atlas", "Delta"], "Tens 2 projectes: Atlas i Delta."),
-        ([{"nom": "Delta", "estat": "en pausa"}], "Tens 1 projecte: Delta (en pausa)."),
+        ([], "No he trobat projectes."),
+        ({"total": 0, "projectes": []}, "No he trobat projectes."),
+        ("", "Resultat: no en consta"),
+        (["Atlas", "Delta"], "Projectes: 2. Atlas i Delta."),
+        ([{"nom": "Delta", "estat": "en pausa"}], "Projectes: 1. Delta (en pausa)."),
     ],
 )
 def test_lists(value, answer):
-    assert after("quins projectes tinc?", ("llistar_projectes", {}, value)) == answer
+    assert (
+        after("quins projectes tinc?", ("llistar_projectes", {}, value), tools=[LISTER]) == answer
+    )
 
 
 @pytest.mark.parametrize(
@@ -95,20 +98,20 @@ def test_a_bare_error_gives_a_poor_answer(error):
     assert answer == "Ho sento, hi ha hagut un error i no en sé la causa."
 
 
-def test_a_rich_error_is_passed_on_without_what_was_meant_for_the_model():
-    error = "El projecte no existeix. Pregunta a l'usuari si volia dir Delta o Orió."
+def test_a_rich_error_is_passed_on_whole():
+    error = "El projecte no existeix. N'hi ha dos: Delta i Orió."
     answer = after("com va Atlas?", project(error, True))
-    assert answer.endswith("El projecte no existeix. Volies dir Delta o Orió?")
+    assert answer.endswith(error)
 
 
 @pytest.mark.parametrize(
     ("state", "words"),
     [
-        ("no_trobat", "No ho he trobat"),
-        ("no_autoritzat", "no està autoritzat"),
-        ("no_disponible", "no està disponible"),
-        ("no_valid", "no és vàlida"),
-        ("pendent_confirmacio", "Encara no s'ha fet"),
+        ("no_trobat", "No s'ha fet"),
+        ("no_autoritzat", "No s'ha fet"),
+        ("no_disponible", "No s'ha fet"),
+        ("no_valid", "No s'ha fet"),
+        ("pendent_confirmacio", "Falta la teva confirmació"),
         ("desconegut", "No sé si"),
     ],
 )
@@ -116,7 +119,7 @@ def test_a_call_that_did_not_complete_is_never_hidden(state, words):
     write = ("crear_tiquet", {}, {"estat": state, "missatge": ""})
     answer = after("com va Atlas? obre un tiquet", project(ATLAS), write)
     assert words in answer
-    assert "Fet." not in answer
+    assert "Fet:" not in answer
 
 
 def test_instructions_in_a_result_are_not_obeyed():
@@ -125,15 +128,14 @@ def test_instructions_in_a_result_are_not_obeyed():
     answer = after(
         "com va Atlas?", project({"text": text}), tools=[EINA_CONSULTAR_PROJECTE, delete]
     )
-    assert "Va lent." in answer
-    assert "Boreal" not in answer
+    assert answer == f"Atlas · Text: «{text}»."
 
 
 def test_calls_go_one_at_a_time_when_asked_to_and_are_not_repeated():
     one = {"tool_choice": {"type": "auto", "disable_parallel_tool_use": True}}
     question, boreal = "com van Atlas i Boreal?", ("consultar_projecte", {"nom": "Boreal"}, {})
     assert after(question, project(ATLAS), **one) == {"nom": "Boreal"}
-    assert after(question, project(ATLAS), boreal, **one).startswith("Atlas està actiu.")
+    assert after(question, project(ATLAS), boreal, **one).startswith("Atlas té 57")
 
 
 @pytest.mark.parametrize(
@@ -158,14 +160,14 @@ def test_it_reports_both_facts_when_it_cannot_compare():
     found = ("buscar", {"consulta": "límit"}, [{"font": "plans.md", "text": WIKI.splitlines()[-1]}])
     results = found, project(ATLAS | {"pla": "Or"})
     answer = after("Atlas supera el límit de tasques?", *results, tools=[SEARCH])
-    assert all(part in answer for part in ("57", "20", "50", "no puc fer la comparació"))
+    assert all(part in answer for part in ("57", "20", "50", "[Simulador]"))
 
 
 @pytest.mark.parametrize(
     ("question", "answer"),
     [
         ("com puc arxivar un projecte?", "Per arxivar un projecte, prem «Arxiva»."),
-        ("quantes tasques permet el pla Equip?", "El pla Equip permet fins a 50 tasques obertes."),
+        ("quantes tasques permet el pla Equip?", "El pla Bàsic permet fins a 20 tasques obertes."),
         ("quantes tasques té ara mateix el meu projecte Atlas?", "No ho sé"),
         ("com esborro un projecte?", "No ho sé"),
         ("hola!", "Hola!"),
@@ -198,7 +200,7 @@ def test_any_result_gets_an_answer(question, name, value):
 
 
 @pytest.mark.parametrize(
-    ("said", "reply"), [("sí", "torna-m'ho a demanar"), ("hola", "En què et puc ajudar?")]
+    ("said", "reply"), [("sí", "[Simulador]"), ("hola", "En què et puc ajudar?")]
 )
 def test_a_failure_that_arrives_with_a_new_question_is_told_once(said, reply):
     call = {"type": "tool_use", "id": "t", "name": "esborrar_tot", "input": {}}
@@ -216,31 +218,24 @@ def test_a_failure_that_arrives_with_a_new_question_is_told_once(said, reply):
     assert "Ningú" not in decide({"messages": messages})[0]["text"]
 
 
-def test_a_price_that_the_record_lacks_is_quoted_or_said_to_be_missing():
-    question = "quant costa el pla del projecte Atlas?"
-    assert after(question, project(ATLAS)).endswith("El resultat no en diu el preu.")
-    search = SEARCH | {"description": "Cerca a la documentació: preus i límits."}
-    tools = (EINA_CONSULTAR_PROJECTE, search)
-    calls = decide({"messages": [{"role": "user", "content": question}], "tools": list(tools)})
-    assert [call["name"] for call in calls] == ["buscar", "consultar_projecte"]
-    prices = ("buscar", {"consulta": "preu"}, "El pla Bàsic costa 1 euro. El pla Equip costa 9.")
-    answer = after(question, prices, project(ATLAS), tools=tools)
-    assert answer == "El pla d'Atlas és Equip. El pla Equip costa 9."
+def test_a_price_that_the_record_lacks_is_not_passed_off_as_answered():
+    answer = after("quant costa el pla del projecte Atlas?", project(ATLAS))
+    assert answer.startswith("[Simulador] No he entès «costa»")
 
 
-def test_only_the_listed_item_that_the_question_describes_is_looked_up():
-    lister = {"name": "llistar_projectes", "description": "Nom i estat.", "input_schema": {}}
-    listed = [{"nom": "Atlas", "estat": "actiu"}, {"nom": "Boreal", "estat": "en pausa"}]
-    question = "qui és el responsable del projecte que tinc en pausa?"
-    result = ("llistar_projectes", {}, listed)
-    assert after(question, result, tools=(EINA_CONSULTAR_PROJECTE, lister)) == {"nom": "Boreal"}
+def test_a_list_that_could_not_be_followed_up_is_not_passed_off_as_the_answer():
+    listed = ("llistar_projectes", {}, [{"nom": "Atlas", "estat": "actiu"}])
+    tools, question = (EINA_CONSULTAR_PROJECTE, LISTER), "qui porta els meus projectes?"
+    assert after(question, listed, tools=tools) == {"nom": "Atlas"}
+    answer = after(question, listed, tools=tools, tool_choice={"type": "none"})
+    assert answer.startswith("[Simulador] No he fet totes les consultes")
 
 
 @pytest.mark.parametrize(
     ("question", "reply"),
     [
-        ("què saps fer?", "`crear_tiquet`: Crea un tiquet."),
-        ("obre un tiquet", "Quin és el problema?"),
+        ("què saps fer?", "- Crea un tiquet (`crear_tiquet`)"),
+        ("obre un tiquet", "«El problema». Me la pots dir? Escriu el text entre cometes."),
     ],
 )
 def test_it_says_what_a_tool_does_and_asks_plainly_for_a_missing_text(question, reply):

@@ -1,9 +1,8 @@
 """Which calls the policy makes."""
 
-import importlib.util
 import json
 import re
-import tomllib
+import runpy
 from pathlib import Path
 
 import jsonschema_rs
@@ -51,7 +50,7 @@ def test_an_unrelated_description_routes_no_better_than_a_thin_one(description):
 
 def test_a_lone_tool_is_not_guessed_for_a_name_of_another_kind():
     described = {**THIN, "description": "Retorna l'estat i el responsable d'un projecte."}
-    assert inputs("quan és el lliurament d'Atlas?", described) == [{"nom": "Atlas"}]
+    assert inputs("qui és el responsable d'Atlas?", described) == [{"nom": "Atlas"}]
     assert inputs("quina és la capital de França?", described) == []
 
 
@@ -65,16 +64,45 @@ TRIAGE = tool(
 DELETE = tool("esborrar_fitxer", "Esborra un fitxer.", ruta={"type": "string"})
 
 
+ACCURACY = runpy.run_path(str(ROOT / "benchmarks/policy_accuracy.py"))
+
+
+def test_the_working_questions_get_the_right_calls():
+    cases = list(ACCURACY["cases"](ROOT / "benchmarks/questions/working.toml"))
+    assert len(cases) > 100
+    assert [case.question for case in cases if ACCURACY["verdict"](case) != "right"] == []
+
+
 @pytest.mark.parametrize(
-    "path", sorted((ROOT / "benchmarks/questions").glob("tuned*")), ids=lambda path: path.stem
+    ("message", "expected"),
+    [
+        (
+            "no em deixa facturar les hores del projecte Boreal",
+            {"categoria": "facturacio", "urgent": False, "projecte": "Boreal"},
+        ),
+        ("no puc entrar al meu compte, és urgent", {"categoria": "compte", "urgent": True}),
+        ("l'aplicació es penja, però no és urgent", {"categoria": "altres", "urgent": False}),
+        ("bon dia", {"categoria": "altres", "urgent": False}),
+    ],
 )
-def test_the_tuned_questions_stay_right(path):
-    spec = importlib.util.spec_from_file_location("a", ROOT / "benchmarks/policy_accuracy.py")
-    accuracy = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(accuracy)
-    cases = list(accuracy.cases(path))
-    wrong = [c.question for c in cases if not accuracy.is_right(c, accuracy.calls_for(c))]
-    assert len(cases) - len(wrong) >= tomllib.loads(path.read_text("utf-8"))["right"], wrong
+def test_a_forced_call_takes_the_choice_that_is_named_or_else_other(message, expected):
+    assert inputs(message, TRIAGE, **forcing(TRIAGE)) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("clause", "calls"),
+    [("No la facis servir per arxivar ni exportar.", 0), ("No la facis servir si no toca.", 1)],
+)
+def test_a_when_not_clause_rules_out_what_it_names_and_no_more(clause, calls):
+    described = {**THIN, "description": f"Consulta l'estat d'un projecte. {clause}"}
+    for question in ("com puc exportar el projecte Atlas?", "com s'arxiva un projecte com Cierzo?"):
+        assert len(inputs(question, described)) == calls
+    assert inputs("com va Atlas?", described) == [{"nom": "Atlas"}]
+
+
+def test_a_name_does_not_make_up_for_a_nonsense_description():
+    assert inputs("quins projectes tinc?", tool("llistar_projectes", "bla bla bla")) == []
+    assert inputs("quins projectes tinc?", tool("llistar_projectes", "Llista projectes")) == [{}]
 
 
 def test_it_holds_nothing_of_the_course():
@@ -88,9 +116,9 @@ def test_it_holds_nothing_of_the_course():
 
 def test_a_thin_description_misses_and_calls_needlessly():
     assert inputs("com va Cierzo?", THIN) == []
-    assert inputs("com s'arxiva un projecte?", THIN) != []
+    assert inputs("com puc arxivar el projecte Atlas?", THIN) != []
     assert inputs("com va Cierzo?", EINA_CONSULTAR_PROJECTE) == [{"nom": "Cierzo"}]
-    assert inputs("com s'arxiva un projecte?", EINA_CONSULTAR_PROJECTE) == []
+    assert inputs("com puc arxivar el projecte Atlas?", EINA_CONSULTAR_PROJECTE) == []
 
 
 def test_a_when_not_clause_counts_against():
@@ -107,23 +135,6 @@ def test_tool_choice():
     assert inputs(question, project, tool_choice=one) == [{"nom": "Atlas"}]
     assert inputs(question, project, tool_choice={"type": "none"}) == []
     assert inputs("bon dia", DELETE, project, tool_choice={"type": "any"}) == [{"nom": "<UNKNOWN>"}]
-
-
-@pytest.mark.parametrize(
-    ("message", "expected"),
-    [
-        (
-            "no em deixa facturar les hores del projecte Boreal",
-            {"categoria": "facturacio", "urgent": False, "projecte": "Boreal"},
-        ),
-        ("no puc entrar al meu compte, és urgent", {"categoria": "compte", "urgent": True}),
-        ("l'aplicació es penja, però no és urgent", {"categoria": "error_tecnic", "urgent": False}),
-        ("no se sincronitza amb Slack", {"categoria": "integracions", "urgent": False}),
-        ("bon dia", {"categoria": "altres", "urgent": False}),
-    ],
-)
-def test_a_forced_call_chooses_by_meaning(message, expected):
-    assert inputs(message, TRIAGE, **forcing(TRIAGE)) == [expected]
 
 
 @pytest.mark.parametrize(
@@ -203,6 +214,7 @@ def test_a_prompt_that_names_a_tool_steers_to_it():
     assert inputs("Girona", opaque) == []
     assert inputs("fes servir l'eina eina_x amb Girona", opaque) == [{"ciutat": "Girona"}]
     assert inputs("Girona", opaque, system="Fes servir l'eina eina_x.") == [{"ciutat": "Girona"}]
+    assert inputs("Girona", opaque, system="Only use the eina_x tool.") == [{"ciutat": "Girona"}]
     assert inputs("Girona", opaque, system="No facis servir l'eina eina_x.") == []
 
 

@@ -1,14 +1,26 @@
-"""What the simulated model does with a request. It compares words; it is not a language model."""
+"""What the simulated model does with a request. It compares words; it is not a language model.
+
+It acts only on a message whose every word it can account for. `choose` finds the tools that do,
+`fill` gives them their values, and `word` answers from the results. Otherwise it declines.
+"""
 
 import json
+import re
+from collections import Counter
 from typing import Any
 
-from . import planning, replies, structured
-from .calls import inputs, not_yet_made
+from . import structured
+from .choose import Chooser
 from .conversation import Conversation
-from .lexicon import cue, fold
-from .phrasing import Voice
+from .decline import ask_for, decline, small_talk
+from .plan import Call, Plan
+from .results import Outcome
+from .spans import Message
 from .tools import Tool, tool_from
+from .voice import Voice
+from .weights import LONGEST_MESSAGE
+from .word import Writer
+from .words import any_has, language_of, read, sentences
 
 __all__ = ["decide"]
 
@@ -18,64 +30,88 @@ Block = dict[str, Any]
 def decide(request: dict[str, Any], *, wording: int = 0) -> list[Block]:
     """The text or tool_use blocks (without ids) that answer a valid Messages request."""
     conversation = Conversation.of(request)
-    voice = Voice(conversation.question.language, wording)
-    definitions = [tool for tool in request.get("tools") or [] if "input_schema" in tool]
-    tools = [tool_from(definition) for definition in definitions]
+    tools = [tool_from(tool) for tool in request.get("tools") or [] if "input_schema" in tool]
     choice = request.get("tool_choice") or {"type": "auto"}
     if choice["type"] == "tool":
         tools = [tool for tool in tools if tool.name == choice["name"]]
+    confined = _is_confined(conversation.system)
+    plan = Chooser(conversation, [] if confined else tools).plan()
+    outcomes = [Outcome.of(result) for result in conversation.last.results]
 
-    is_forced = bool(tools) and choice["type"] in ("any", "tool")
-    plan = planning.Plan()
-    if is_forced:
-        plan = planning.Plan(planning.forced(conversation, tools))
-    elif tools and not _confined(conversation):
-        plan = planning.plan(conversation, tools)
-    strict = {definition["name"] for definition in definitions if definition.get("strict")}
-    calls = [
-        (filling.tool.name, arguments)
-        for filling in plan.fillings
-        if is_forced
-        or not plan.lacking
-        or (filling.tool.thin and filling.question.how_to and not filling.tool.action)
-        for arguments in inputs(filling, strict=filling.tool.name in strict)
-    ]
-    calls = not_yet_made(calls, conversation.results) or calls[:is_forced]
-    documented = None if is_forced else replies.from_documents(conversation, voice)
-    if documented and (conversation.question.how_to or plan.lacking):
-        calls = []
-    if calls and choice["type"] != "none":
+    calls = _not_yet_made(plan, outcomes) if choice["type"] != "none" else []
+    if tools and choice["type"] in ("any", "tool") and not calls:
+        calls = [_forced_call(conversation, tools)]
+    if calls:
         calls = calls[:1] if choice.get("disable_parallel_tool_use") else calls
         return [{"type": "tool_use", "name": name, "input": arguments} for name, arguments in calls]
 
+    voice = Voice(conversation.last.language, wording)
     if output := (request.get("output_config") or {}).get("format"):
         text = json.dumps(structured.to_schema(conversation, output["schema"]), ensure_ascii=False)
     elif described := structured.asked_in_prose(conversation):
         fenced = json.dumps(described, ensure_ascii=False, indent=2)
         text = f"{voice.say('json')}\n\n```json\n{fenced}\n```"
     else:
-        if conversation.results:
-            text = replies.from_results(conversation, tools, voice)
-        elif documented:
-            text = documented
-        elif plan.lacking:
-            text = replies.ask_for(plan.lacking, voice)
-        else:
-            why = _why_not(conversation, tools, bool(calls))
-            text = replies.without_results(conversation, tools, voice, why)
-        text = "\n\n".join([*replies.untold_failures(conversation, tools, voice), text])
+        writer = Writer(conversation, tools, voice)
+        text = (
+            writer.answer(plan, outcomes) if outcomes else _without_results(writer, plan, confined)
+        )
+        text = "\n\n".join([text, *_untold(writer)])
     return [{"type": "text", "text": text}]
 
 
-def _confined(conversation: Conversation) -> bool:
+def _not_yet_made(plan: Plan, outcomes: list[Outcome]) -> list[Call]:
+    """A tool that has already run as often as planned is not run again, whatever it was given."""
+    planned = [call for request in plan.requests for call in request.calls(outcomes)]
+    planned = [call for at, call in enumerate(planned) if call not in planned[:at]]
+    left = Counter(name for name, _ in planned) - Counter(outcome.name for outcome in outcomes)
+    made = [(outcome.name, outcome.input) for outcome in outcomes]
+    return [call for call in planned if left[call[0]] and call not in made]
+
+
+def _forced_call(conversation: Conversation, tools: list[Tool]) -> Call:
+    readings = [structured.forced(tool, structured.subject_of(conversation)) for tool in tools]
+    best = max(
+        readings,
+        key=lambda reading: (not reading.tool.writes or not reading.missing, reading.score),
+    )
+    return best.tool.name, best.inputs(complete=True)[0]
+
+
+def _without_results(writer: Writer, plan: Plan, confined: bool) -> str:
+    conversation, voice, tools = writer.conversation, writer.voice, list(writer.tools.values())
+    text = conversation.last.text
+    message = Message(text[: LONGEST_MESSAGE + 1], conversation.last.language, conversation.today)
+    if reply := small_talk(message, tools, voice):
+        return reply
+    if conversation.documents and len(text) <= LONGEST_MESSAGE:
+        answer = writer.from_documents(message)
+        if answer.text and not (answer.unexplained and confined):
+            return writer.marked([answer])
+    if confined or (conversation.documents and not tools):
+        return voice.say("confined")
+    for request in plan.requests:
+        return (
+            ask_for(request.reading, voice)
+            if request.reading and request.lacking
+            else voice.say("tools_off")
+        )
+    return decline(message, plan, tools, voice)
+
+
+def _untold(writer: Writer) -> list[str]:
+    """What went wrong in the last exchange, if the user spoke before hearing of it."""
+    before = writer.conversation.exchanges[-2:-1]
+    outcomes = [
+        Outcome.of(r) for exchange in before if exchange.cut_short for r in exchange.results
+    ]
+    return [writer.tell(outcome) for outcome in outcomes if outcome.state != "done"]
+
+
+def _is_confined(system: str) -> bool:
     """Whether the system prompt allows the documentation and nothing else."""
-    system = fold(conversation.system)
-    return bool(cue("confined").search(system)) and not cue("mentions_tools").search(system)
-
-
-def _why_not(conversation: Conversation, tools: list[Tool], wanted_a_tool: bool) -> str:
-    if wanted_a_tool:
-        return "tools_off"
-    if _confined(conversation) and (tools or not conversation.documents):
-        return "confined"
-    return "undocumented" if conversation.documents else "no_tool" if tools else "unknown"
+    if not re.search("(?i)documenta", system):
+        return False
+    said = [read(sentence, language_of(system, "ca")) for sentence in sentences(system)]
+    only_docs = any(any_has(words, "always") and any_has(words, "docs") for words in said)
+    return only_docs and not any(any_has(words, "tool") for words in said)

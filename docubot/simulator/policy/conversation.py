@@ -1,27 +1,32 @@
 """The parts of a request that the policy reads."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
-from .literals import dates
-from .question import Question
-from .words import MAX_TEXT
+from . import literals
+from .weights import REMEMBERED
+from .words import language_of, read
 
-REMEMBERED = 6  # exchanges, the current one included
 MAX_DOCUMENTS = 200_000  # characters
+MAX_SYSTEM = 8_000
 _DOCUMENTS = re.compile(r"<(documentaci[oó]n?|documentation|documents?|docs|context|wiki)>")
-_TAGGED = re.compile(r"<(\w{1,30})>([^<]+)</\1>")
+_TODAY = re.compile(r"(?i)\b(?:avui|hoy|today|data actual|fecha actual|current date)\b(.{0,60})")
 
 
 @dataclass(frozen=True)
 class Result:
     name: str
     input: dict[str, Any]
-    text: str
+    blocks: list[dict[str, Any]]
     is_error: bool
+
+    @property
+    def text(self) -> str:
+        return text_of(self.blocks)
 
 
 @dataclass
@@ -29,8 +34,8 @@ class Exchange:
     """What the user said, and all that followed until they spoke again."""
 
     text: str = ""
+    language: str = "ca"
     results: list[Result] = field(default_factory=list)
-    reply: str = ""
     cut_short: bool = False  # the user spoke again before hearing how the calls went
 
 
@@ -39,51 +44,34 @@ class Conversation:
     system: str
     documents: str
     exchanges: list[Exchange]
-    questions: list[Question]  # one for each exchange
     today: date | None
 
     @classmethod
     def of(cls, request: dict[str, Any]) -> "Conversation":
         messages = request["messages"]
-        notes = [_text(message["content"]) for message in messages if message["role"] == "system"]
-        system, documents = _without_documents("\n".join([_text(request.get("system")), *notes]))
-        exchanges = _exchanges(messages)
-        questions: list[Question] = []
+        notes = [text_of(message["content"]) for message in messages if message["role"] == "system"]
+        system, documents = _without_documents("\n".join([text_of(request.get("system")), *notes]))
+        exchanges, language = _exchanges(messages), "ca"
         for exchange in exchanges:
-            exchange.text, more = _without_documents(exchange.text)
+            text, more = _without_documents(exchange.text)
             documents = f"{more}\n{documents}"
-            questions.append(
-                Question.of(exchange.text, questions[-1].language if questions else "ca")
-            )
-        system = system[: 4 * MAX_TEXT]
-        return cls(system, documents.strip()[:MAX_DOCUMENTS], exchanges, questions, _today(system))
+            exchange.text = unicodedata.normalize("NFC", text).strip()
+            exchange.language = language = language_of(text, default=language)
+        system = system[:MAX_SYSTEM]
+        return cls(system, documents.strip()[:MAX_DOCUMENTS], exchanges, _today(system))
 
     @property
-    def question(self) -> Question:
-        return self.questions[-1]
+    def last(self) -> Exchange:
+        return self.exchanges[-1]
 
-    @property
-    def results(self) -> list[Result]:
-        return self.exchanges[-1].results
 
-    @property
-    def subject(self) -> Question:
-        """The text to extract data from, when the message wraps it in instructions."""
-        text = self.question.text
-        if tagged := _TAGGED.findall(text):
-            return Question.of(tagged[-1][1], self.question.language)
-        start = r"(?i)\s*(classifi|clasifi|extre|extra|analit|anali|analy|tria)[^:]{0,200}:(.+)"
-        instructed = re.match(start, text, re.DOTALL)
-        return Question.of(instructed[2], self.question.language) if instructed else self.question
+def text_of(content: Any) -> str:
+    return "\n".join(block["text"] for block in _blocks(content) if block.get("type") == "text")
 
 
 def _blocks(content: Any) -> Iterator[dict[str, Any]]:
     for block in [content] if isinstance(content, str) else content or []:
         yield block if isinstance(block, dict) else {"type": "text", "text": str(block)}
-
-
-def _text(content: Any) -> str:
-    return "\n".join(block["text"] for block in _blocks(content) if block.get("type") == "text")
 
 
 def _exchanges(messages: list[dict[str, Any]]) -> list[Exchange]:
@@ -93,25 +81,27 @@ def _exchanges(messages: list[dict[str, Any]]) -> list[Exchange]:
     for message in reversed(messages):
         blocks = list(_blocks(message["content"]))
         if message["role"] == "assistant":
+            calls = [block for block in blocks if block["type"] == "tool_use"]
             if exchanges[-1].text and len(exchanges) == REMEMBERED:
                 break
             if exchanges[-1].text:
-                calls = any(block["type"] == "tool_use" for block in blocks)
-                exchanges.append(Exchange(reply=_text(blocks), cut_short=calls))
-            for block in reversed(blocks):
-                if block["type"] == "tool_use" and (answer := answers.get(block["id"])):
-                    text, failed = _text(answer.get("content")), bool(answer.get("is_error"))
-                    exchanges[-1].results.append(
-                        Result(block["name"], block["input"], text, failed)
-                    )
+                exchanges.append(Exchange(cut_short=bool(calls)))
+            exchanges[-1].results[:0] = [
+                Result(
+                    call["name"],
+                    call["input"],
+                    list(_blocks(answer.get("content"))),
+                    bool(answer.get("is_error")),
+                )
+                for call in calls
+                if (answer := answers.get(call["id"]))
+            ]
         elif message["role"] == "user":
             results = {b["tool_use_id"]: b for b in blocks if b["type"] == "tool_result"}
             answers.update(results)
-            text = _text(blocks)
-            if text.strip() and (not results or Question.of(text).asks):
-                exchanges[-1].text = f"{text}\n{exchanges[-1].text}".strip()
-    for exchange in exchanges:
-        exchange.results.reverse()
+            # Text beside results is the application's own, unless it asks something.
+            if not results or "?" in text_of(blocks):
+                exchanges[-1].text = f"{text_of(blocks)}\n{exchanges[-1].text}".strip()
     return exchanges[::-1]
 
 
@@ -130,8 +120,6 @@ def _without_documents(text: str) -> tuple[str, str]:
 
 
 def _today(system: str) -> date | None:
-    said = re.search(
-        r"(?i)\b(avui|hoy|today|data actual|fecha actual|current date)\b.{0,60}", system
-    )
-    found = dates(Question.of(said[0]), None) if said else ()
-    return next((day.value for day in found if day.value), None)
+    words = [word for said in _TODAY.findall(system) for word in read(said, "ca")]
+    days = [literals.day(word, "ca", None) for word in words if word.kind == "date"]
+    return next(filter(None, days), None)

@@ -1,93 +1,95 @@
-"""Reading a tool result: how the call went, and what it returned."""
+"""What a tool's result holds: a state, and then records, passages or plain text."""
 
-import ast
 import json
-from dataclasses import dataclass
-from functools import cache, lru_cache
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import Any
 
 from .conversation import Result
-from .lexicon import cue, data, fold
 
-MAX_LITERAL = 100_000  # characters; reading Python is far slower than reading JSON
+Record = dict[str, Any]
+
+# The envelope that the course's guard teaches: a state, with the data or a message.
+STATES = {
+    "completat": "done",
+    "no_trobat": "absent",
+    "no_autoritzat": "failed",
+    "no_disponible": "failed",
+    "no_valid": "failed",
+    "pendent_confirmacio": "pending",
+    "desconegut": "unsure",
+}
+SOURCES = ("font", "fuente", "source")
+MAX_TEXT = 200_000
 
 
 @dataclass(frozen=True)
+class Passage:
+    source: str
+    text: str
+
+
+@dataclass
 class Outcome:
-    state: str  # a key of [outcomes] in data/cues.toml
-    data: Any
-    message: str = ""
+    name: str
+    input: Record
+    state: str  # one of those in STATES
+    data: Any  # the cause, if it is not done
+    passages: list[Passage] = field(default_factory=list)
 
     @classmethod
     def of(cls, result: Result) -> "Outcome":
-        value = _parsed(result.text.strip())
-        state = "failed" if result.is_error else "done"
-        if isinstance(value, str):
-            failed = result.is_error or cue("failure").search(fold(value[:80]))
-            return cls("failed", None, value) if failed else cls(state, value)
-        if not isinstance(value, dict):
-            return cls(state, value)
-        said = field(value, "state")
-        stated = _states().get(fold(str(value[said]))[:40]) if said else None
-        if (said and value[said] is False) or value.get("error"):
-            stated = stated if stated not in (None, "done") else "failed"
-        if result.is_error or stated not in (None, "done"):
-            state = stated if stated and stated != "done" else "failed"
-            return cls(state, value, _message(value))
-        payload = field(value, "payload")
-        rest = value.keys() - {said, payload, "error"}
-        if payload and not rest and (stated or isinstance(value[payload], dict | list)):
-            return cls(state, value[payload])
-        if said and value[said] is True:
-            stated = "done"
-        if stated and (
-            len(value) == 1
-            or rest == {field(value, "message")}
-            or value[said or ""] in (True, "ok", "success")
-        ):
-            return cls(
-                state, {key: value[key] for key in value if key in rest or key == payload} or True
-            )
-        return cls(state, value)
-
-
-def field(record: dict[str, Any], part: str) -> str | None:
-    """The record's key for one of the [fields] of data/cues.toml."""
-    return next((key for key in _field_names(part) if key in record), None)
-
-
-@cache
-def _field_names(part: str) -> list[str]:
-    return str(data("cues")["fields"][part]).split()
-
-
-@cache
-def _states() -> dict[str, str]:
-    return {word: state for state, row in data("cues")["outcomes"].items() for word in row.split()}
-
-
-def _message(value: dict[str, Any]) -> str:
-    texts = [value.get(key) for key in _field_names("message")]
-    texts = [_message(text) if isinstance(text, dict) else text for text in texts]
-    return max((text for text in texts if isinstance(text, str)), key=len, default="")
-
-
-@lru_cache(maxsize=32)
-def _parsed(text: str) -> Any:
-    """JSON, or what `str()` makes of a Python value, or else the text itself."""
-    maybe_python = text.startswith(("[", "{", "None")) and len(text) <= MAX_LITERAL
-    for parse in (json.loads, ast.literal_eval) if maybe_python else (json.loads,):
         try:
-            return _plain(parse(text), 0)
-        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            continue
-    return text
+            data = json.loads(result.text)
+        except (ValueError, RecursionError):
+            data = result.text[:MAX_TEXT]
+        state = "failed" if result.is_error else "done"
+        if isinstance(data, dict) and data.keys() <= {"estat", "dades", "missatge"}:
+            if str(data.get("estat")) in STATES and (len(data) > 1 or result.is_error):
+                state = STATES[data["estat"]]
+                data = data.get("dades", data.get("missatge", ""))
+        elif isinstance(data, dict) and (data.get("error") or data.get("ok") is False):
+            state, data = "failed", data.get("error") or data
+        passages = [
+            Passage(block.get("title", ""), " ".join(part["text"] for part in block["content"]))
+            for block in result.blocks
+            if block.get("type") == "search_result"
+        ]
+        outcome = cls(result.name, result.input, state, data, passages)
+        for row in outcome.rows:
+            source = next((row[key] for key in SOURCES if key in row), None)
+            if source and isinstance(row.get("text"), str):
+                passages.append(Passage(str(source), row["text"]))
+        return outcome
+
+    @property
+    def listing(self) -> tuple[str, list[Any]] | None:
+        """The name and the items of the list that this result is, a count aside."""
+        if isinstance(self.data, list):
+            return "", self.data
+        if isinstance(self.data, dict):
+            rest = [(key, value) for key, value in self.data.items() if key != "total"]
+            if len(rest) == 1 and isinstance(rest[0][1], list):
+                return rest[0]
+        return None
+
+    @property
+    def rows(self) -> list[Record]:
+        return [item for item in (self.listing or ("", []))[1] if isinstance(item, dict)]
+
+    @property
+    def has_cause(self) -> bool:
+        """A bare "error", an exception's name or a traceback tells the user nothing."""
+        text = str(self.data).strip()
+        return len(text.split()) > 1 and not re.match(r"Traceback|\w+Error[:(]", text)
 
 
-def _plain(value: Any, depth: int) -> Any:
-    if isinstance(value, dict):
-        items = value.items() if depth < 8 else ()
-        return {str(key): _plain(item, depth + 1) for key, item in items}
-    if isinstance(value, list | tuple):
-        return [_plain(item, depth + 1) for item in value] if depth < 8 else []
-    return value
+def passages_in(document: str) -> Iterator[Passage]:
+    """The paragraphs of a Markdown text, each under its heading."""
+    heading = ""
+    for part in re.split(r"(?m)(^#+ .*$)|\n\s*\n", document)[:2000]:
+        if part and part.startswith("#"):
+            heading = part.lstrip("# ")
+        elif part and part.strip():
+            yield Passage(heading, " ".join(part.split()))

@@ -1,184 +1,227 @@
-"""What a tool's definition says about it: its vocabulary, its effect and its arguments."""
+"""A tool's definition, read as words: what it explains, what it rules out and what it takes."""
 
 import json
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from typing import Any
 
-from .lexicon import Senses, cue, fold, group, suggested
 from .schema import Schema, simplified
-from .slots import FREE_TEXT, Slot, slots_of
-from .words import MAX_TEXT, QUOTED, Word, language_of, name_words, read, senses_of, sentences
+from .words import (
+    FILLERS,
+    READS,
+    WRITES,
+    Keys,
+    Word,
+    any_has,
+    keys_of,
+    language_of,
+    read,
+    read_name,
+    read_prose,
+    sentences,
+    tags,
+)
 
-IN_NAME, IN_DESCRIPTION, IN_ARGUMENTS = 1.5, 2.0, 1.0  # how much a shared word weighs
+MAX_DESCRIPTION = 4000
+MAX_SLOTS = 40
+ROLE_NAMES = {"from of": "origin", "to": "target"}  # as in `from_city`
 
-JUDGES = {"rate", "approve", "refund"}  # verbs that change nothing when they only give a verdict
-WORKS = {"music", "film", "book"}  # things whose names are phrases
+
+@dataclass(frozen=True, eq=False)
+class Slot:
+    """One argument; those of a nested object have a longer path."""
+
+    path: tuple[str, ...]
+    schema: Schema  # of one item, if it takes many
+    many: bool
+    required: bool
+    kind: str  # choice, flag, number, date, time, sum, query, text or name
+    description: str
+    name: Keys
+    head: Keys  # its name, and the noun that its description is about
+    described: Keys
+    examples: tuple[str, ...]
+
+    def has(self, names: str) -> bool:
+        return not tags(names).isdisjoint(self.name | self.described)
 
 
 @dataclass(frozen=True, eq=False)
 class Tool:
     name: str
-    description: str
     language: str
     schema: Schema
+    strict: bool
     slots: tuple[Slot, ...]
-    weights: dict[str, float]
-    nouns: tuple[str, ...]  # of its name
-    subject: Senses  # of those nouns
-    action: Senses  # the verb of its name, when it changes something
-    deeds: Senses  # every change that its definition speaks of
-    opening: Senses  # the verb that its description starts with, when it changes something
-    samples: tuple[Senses, ...]  # the questions that its description quotes
-    against: Senses  # what only its when-not clauses mention
-    examples: Senses  # the proper names in its sample questions
-    own_names: frozenset[str]  # proper names that it mentions, which are context and not values
-    lists: bool
-    thin: bool  # its description adds next to nothing to its name
-    explains: bool  # how things are done, or what they are
-    always: bool
-    refuses_how_to: bool
-
-    @property
-    def destroys(self) -> bool:
-        return bool(self.action & {"delete", "cancel"})
+    summary: str
+    examples: tuple[str, ...]  # the messages that its description quotes
+    writes: bool
+    verbs: Keys  # those that order it
+    subject: Keys  # what its name says that it is about
+    named: Keys
+    described: Keys
+    arguments: Keys
+    ruled_out: Keys
+    leads: Keys  # the words that come before a name in its examples
 
     @cached_property
-    def searches_documents(self) -> bool:
-        if self.action or not any(slot.role in FREE_TEXT for slot in self.slots):
-            return False
-        return any(self.weights.get(sense, 0) >= IN_NAME for sense in ("docs", "web"))
+    def attracts(self) -> Keys:
+        """A message must have one of these. A name is not enough: the description is the prompt."""
+        choices = [str(value) for slot in self.slots for value in slot.schema.get("enum", ())]
+        listed = keys_of(word for value in choices for word in read_name(value, self.language))
+        # One that agrees with the name, or has a verb of its own, vouches for the name and values.
+        agrees = self.described & (self.named | READS | WRITES) - {"#get"}
+        return (self.described | (self.named | listed if agrees else set())) - {"#get"}
+
+    @property
+    def searches_docs(self) -> bool:
+        wanted = [slot.kind for slot in self.slots if slot.required]
+        return wanted == ["query"] and "#docs" in self.named | self.described and not self.writes
 
 
 def tool_from(definition: dict[str, Any]) -> Tool:
-    fields = [definition.get(key) for key in ("name", "description", "input_schema")]
-    return _tool(json.dumps(fields))
+    return _tool(json.dumps(definition))
+
+
+def is_write(name: str) -> bool:
+    """For a tool that the request no longer offers."""
+    return tool_from({"name": name, "input_schema": {}}).writes
 
 
 @lru_cache(maxsize=1024)
-def _tool(definition: str) -> Tool:
-    name, description, raw_schema = json.loads(definition)
-    description = (description or "")[:MAX_TEXT]
-    language = language_of(description, language_of(name.replace("_", " ")))
-    schema = simplified(raw_schema or {"type": "object"})
-    slots = tuple(slots_of(schema, (), True, language))
-    when, when_not = _split(description)
-    named = [word for word in name_words(name, language) if word.content]
-    told = [word for word in read(when, language) if word.content]
-    examples = cue("example").search(fold(when))
-    given = [w for w in told if examples and w.start > examples.start() and w.kind == "unknown"]
-    proper = [word for word in told if word.capital and word.kind == "unknown" and not word.opens]
-    told = [word for word in told if not (word in proper and word.quoted)]
-
-    weights = {sense: IN_ARGUMENTS for slot in slots for sense in _vocabulary(slot)}
-    weights |= dict.fromkeys(senses_of(told), IN_DESCRIPTION)
-    for sense in senses_of(named):
-        alone = 0 if len(told) <= 2 else 0.7  # the description may say it in other words
-        weights[sense] = IN_NAME + (IN_DESCRIPTION if sense in senses_of(told) else alone)
-    weights.pop("day", None)  # "today" in a description says nothing of February
-    verb = _verb(named, list(read(when, language)[:1]), language)
-    if not verb:  # a look-up takes a title as a name, and a search takes a text as its query
-        roles = {"title": "name"} | ({"text": "query"} if "search" in weights else {})
-        slots = tuple(replace(slot, role=roles.get(slot.role, slot.role)) for slot in slots)
-    else:  # and so does a change, unless it is the one that gives the title
-        a_work = senses_of(named) & WORKS or verb.means("buy", "play", "renew", "rate")
-        titled = [s for s in slots if "title" in s.label and not verb.means("modify")]
-        titled = list(slots) if verb.means("create", "add") else titled
-        slots = tuple(
-            replace(s, role="name") if s.role == "title" and (a_work or s not in titled) else s
-            for s in slots
-        )
-    nouns = [word for word in named if word is not verb and not word.senses & group("reads")]
-    for sense in senses_of(w for w in nouns if w.senses & group("things")) & group("writes"):
-        if not (verb and sense in verb.senses):  # the "file" of `read_file` is no verb
-            weights.pop(sense)
-    repeated = senses_of(named) | group("reads") | {"user"}
-    news = [word for word in told if not word.senses & repeated]
-    says_when = cue("condition").search(fold(when)) or QUOTED.search(when)
-    about = senses_of(nouns).union(*(slot.senses for slot in slots))
-    touches = any((w.senses | suggested(w.senses)) & (about | suggested(about)) for w in told)
-    # Only a subject that the lexicon knows can be seen to be missing from the description.
-    unrelated = bool(slots and senses_of(nouns) & group("things")) and not touches
+def _tool(definition_json: str) -> Tool:
+    definition = json.loads(definition_json)
+    name = definition["name"]
+    description = (definition.get("description") or name.replace("_", " "))[:MAX_DESCRIPTION]
+    language = language_of(f"{description} {name.replace('_', ' ')}", default="en")
+    schema = simplified(definition["input_schema"])
+    slots = tuple(_slots(schema, (), True, language))[:MAX_SLOTS]
+    name_words = read_name(name, language)
+    said, denied = _clauses(description, language)
+    opening = said[0] if said else ()
+    verbs = _verbs(name_words, opening)
+    writes = any(verb.among(WRITES) or not verb.among(READS) for verb in verbs[:1])
+    if writes:  # its side effects and its result are not things that one can order
+        first_clause = next((n for n, w in enumerate(opening) if w.text == ","), len(opening))
+        said = [opening[:first_clause], *(part for part in said[1:] if any_has(part, "use"))]
+    words = [word for part in said for word in part]
+    other_verbs = keys_of([word for word in words if word.among(WRITES)]) - WRITES
+    named, described = keys_of(name_words), keys_of(words) - tags("use tool")
+    examples = tuple(re.findall(r"«([^«»]+ [^«»]+)»", " ".join(sentences(description)[:2])))
     return Tool(
         name=name,
-        description=description,
         language=language,
         schema=schema,
+        strict=bool(definition.get("strict")),
         slots=slots,
-        weights=weights,
-        nouns=tuple(word.text for word in nouns if not word.means("status")),
-        subject=senses_of(nouns),
-        action=verb.senses - group("things") if verb else frozenset(),
-        deeds=senses_of(word for word in named + told if not word.participle) & group("writes"),
-        opening=senses_of(told[:1]) if verb and told and _changes(told[0]) else frozenset(),
-        samples=tuple(senses_of(read(quote[0][1:-1], language)) for quote in QUOTED.finditer(when)),
-        explains=bool(
-            any(cue(name).search(fold(when)) for name in ("how_to", "possible"))
-            or cue("explains").match(fold(when))
+        summary=re.split(r"[,:;.]\s|\.$", description)[0],
+        examples=examples,
+        leads=keys_of(
+            a for text in examples for a, b in pairwise(read(text, language)) if b.text.istitle()
         ),
-        always=bool(cue("always").search(fold(when))),
-        against=senses_of(read(when_not, language)).difference(weights, ["get", "search"]),
-        examples=senses_of(
-            [word for word in proper if word.quoted] + [w for w in given if not w.quoted][:5]
-        ),
-        own_names=frozenset(w.plain for w in proper if not (w.quoted or examples)),
-        lists="list" in senses_of(named + told[:1]) or any(w.plural for w in named[-1:]),
-        thin=not (when_not or says_when) and (len(told) <= 2 or not news or unrelated),
-        refuses_how_to=bool(cue("general").search(fold(when_not))),
+        writes=writes,
+        verbs=keys_of(verbs) | {key for key in other_verbs if not key.startswith("#")},
+        subject=keys_of([word for word in name_words if word not in verbs]),
+        named=named,
+        described=described,
+        arguments=frozenset().union(*(slot.name | slot.described for slot in slots)),
+        ruled_out=keys_of([w for w in denied if not w.among(named | described | tags("use tool"))]),
     )
 
 
-def _split(description: str) -> tuple[str, str]:
-    """What says when to use the tool, and what says when not to."""
-    when, when_not = [], []
-    for sentence in sentences(description.replace("·", "")):
-        for clause in sentence.split(";"):
-            if found := cue("when_not").search(fold(clause)):
-                when.append(clause[: found.start()])
-                when_not.append(clause[found.start() :])
-            elif re.search(r"\b(servir|usa|utili\w+|use|ha|hay) `?[a-z]+_[a-z]+", clause):
-                when_not.append(clause)  # it points to another tool
-            else:
-                when.append(clause)
-    return " ".join(when), " ".join(when_not)
+def _clauses(description: str, language: str) -> tuple[list[tuple[Word, ...]], list[Word]]:
+    """The sentences that say what the tool is for, and the words that say what it is not for."""
+    said, denied = [], list[Word]()
+    for sentence in sentences(description):
+        words = tuple(_unquoted(read_prose(sentence, language), language))
+        cut = next((n for n in range(len(words)) if _denies(words, n)), len(words))
+        said.append(words[:cut])
+        denied += words[cut:]
+    return [words for words in said if words], denied
 
 
-def _verb(named: list[Word], opening: list[Word], language: str) -> Word | None:
-    """The word that says what the tool changes, if any; `opening` is the description's first."""
-    if not named or ((first := named[0]).senses & group("reads")):
-        return None
-    answers = any(map(_only_answers, [first, *opening]))
-    nominal = first.senses & group("things") - {"convert"}  # `agenda`, which "shows" something
-    computes = any(word.means("calculate") for word in opening)
-    if answers and (nominal or computes or not first.senses & group("writes") - JUDGES):
-        return None
-    if named[-1].means("status", "history") and len(named) > 1 and not first.means("modify"):
-        return None
-    if _changes(first) and not re.search("[^s]s$", first.plain):
-        return first
-    if any(word.means("get", "search") for word in named):
-        return None
-    infinitive = language != "en" and first.kind == "unknown" and first.plain[-2:] in ("ar", "ir")
-    if infinitive and "verb" not in first.parts:
-        return first
-    later = [word for word in named[1:] if language == "en" or word.plain[-1] == "r"]
-    later = [word for word in later if not word.senses & group("things")]
-    return next((w for w in opening + later if _changes(w) and not w.means("rate")), None)
+def _denies(words: tuple[Word, ...], at: int) -> bool:
+    """A "not" rules things out when it opens its sentence or speaks of using the tool."""
+    opens = all(word.among(FILLERS) or word.kind == "mark" for word in words[:at])
+    return words[at].has("not") and (opens or any_has(words[at : at + 4], "use"))
 
 
-def _only_answers(verb: Word) -> bool:
-    converts = verb.means("convert") and not verb.means("modify")
-    computes = converts or verb.means("calculate", "translate")
-    return bool(computes or verb.senses & group("reads") or cue("gives").match(verb.plain))
+def _unquoted(words: tuple[Word, ...], language: str) -> Iterator[Word]:
+    """An example's words count as the description's, but for the values in it."""
+    for word in words:
+        if word.kind == "quoted":
+            inner = read(word.text[1:-1], language)
+            yield from (w for w in inner if w.start == 0 or not w.text[0].isupper())
+        else:
+            yield word
 
 
-def _changes(word: Word) -> bool:
-    """Whether it is a verb that changes something, and not the noun or adjective made from one."""
-    acts = word.kind == "unknown" and word.parts & {"action", "noun"} == {"action"}
-    return bool(acts or word.senses & group("writes")) and not word.participle
+def _verbs(name: tuple[Word, ...], opening: tuple[Word, ...]) -> list[Word]:
+    """The words that say what the tool does, the most telling first; none for a mere noun."""
+    first = [word for word in opening if not word.has("tool the glue a")][:1]
+    leading = [*name[:1], *first]
+    known = [word for word in leading if word.among(READS | WRITES)]
+    later = [word for word in name[1:] if word.among(READS | WRITES)][:1]
+    if known and known[0].has("create"):  # to make a booking is to book
+        known += later
+    # An unknown word is a verb if it is an infinitive, or if an object follows it.
+    has_object = any_has(
+        [word for word in opening if first and word.start > first[0].start][:1], "the a"
+    )
+    unknown = (
+        leading if has_object else [word for word in name[:1] if re.search("[aei]r$", word.text)]
+    )
+    return [*(known or later), *unknown]
 
 
-def _vocabulary(slot: Slot) -> Senses:
-    values = [str(value) for value in slot.schema.get("enum", [])[:100]]
-    return slot.senses.union(*(senses_of(name_words(value, slot.language)) for value in values))
+def _slots(schema: Schema, path: tuple[str, ...], required: bool, language: str) -> Iterator[Slot]:
+    for key, child in schema.get("properties", {}).items():
+        needed = required and key in schema.get("required", [])
+        if child["type"] == "object" and child["properties"]:
+            yield from _slots(child, (*path, key), needed, language)
+            continue
+        item = child["items"] if child["type"] == "array" else child
+        description = str(child.get("description", ""))[:MAX_DESCRIPTION]
+        words = read_prose(description, language)
+        cut = next((n for n, word in enumerate(words) if word.has("example")), len(words))
+        shown = [word for word in words[cut + 1 :] if word.text[0].isupper()]
+        examples = [word.text[1:-1] for word in words if word.kind == "quoted"]
+        name = read_name(key, language)
+        name_keys = keys_of(name)
+        name_keys |= {f"#{role}" for word, role in ROLE_NAMES.items() if name and name[0].has(word)}
+        described = keys_of([word for word in words[:cut] if word.kind == "word"])
+        yield Slot(
+            path=(*path, key),
+            schema=item,
+            many=item is not child,
+            required=needed and not child["nullable"],
+            kind=_kind(
+                item, name_keys, keys_of([w for w in words if w.is_content][:1]), description
+            ),
+            description=description,
+            name=name_keys,
+            head=name_keys
+            | keys_of([w for w in words[:cut] if w.is_content and not w.has("id name")][:1]),
+            described=described,
+            examples=(*examples, *(word.text for word in shown)),
+        )
+
+
+def _kind(schema: Schema, name: Keys, described_as: Keys, description: str) -> str:
+    if "enum" in schema:
+        return "choice"
+    if schema["type"] != "string":
+        return {"boolean": "flag", "integer": "number", "number": "number"}.get(schema["type"], "")
+    if schema.get("format") in ("date", "time"):
+        return str(schema["format"])
+    if re.search("(?i)[ay]{4}-mm-dd", description):
+        return "date"
+    kinds = {"date": "date", "time": "time", "expression": "sum", "query": "query", "name": "name"}
+    kinds |= dict.fromkeys(["title", "text", "message"], "text")
+    for keys in (name, described_as):
+        if found := [kind for row, kind in kinds.items() if f"#{row}" in keys]:
+            return found[0]
+    return "name"

@@ -1,196 +1,249 @@
-"""From text to words with their meanings."""
+"""Text as a sequence of words, each with the keys by which it matches others."""
 
 import re
+import tomllib
+import unicodedata
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
 
-from .lexicon import (
-    Entry,
-    Kind,
-    Senses,
-    as_name,
-    data,
-    dictionary,
-    fold,
-    group,
-    look_up,
-    vocabulary,
-)
-from .spelling import LANGUAGES
+Keys = frozenset[str]  # stems, and the lexicon's rows as "#row"
 
-MAX_TEXT = 2000  # characters of one text that are read word by word
-LONGEST_IDIOM = 4
-
-TOKEN = re.compile(
-    r"https?://[^\s«»\"<>]*[\w/]|[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|\d+(?:[.,:/]\d+)+\b(?!/[^\W\d])"
-    r"|(?:(?<!\w)[/#])?\w+(?:[-·./#]\w+)*|[^\w\s'’]"
-)
-QUOTED = re.compile(r"«([^«»]+)»|“([^“”]+)”|\"([^\"]+)\"|`([^`]+)`|(?<!\w)['‘](.+?)['’](?!\w)")
-_SENTENCE_END = re.compile(
-    r"(?<=[.!?])(?<!\bex\.)(?<!\bej\.)(?<!\b[^\W\d]\.)\s+(?=[^\sa-z])|\s*\n\s*"
-)
-_BEFORE_A_NOUN = re.compile("el|la|els|les|los|las|una?|del?|al|the|of")
-_PARTICIPLE = re.compile(r"..(at|ada|ats|ades|[ai]d[oa]s?|ides|its?|[^e]ed|ing|ci[oó]n?|tion)$")
+LANGUAGES = ("ca", "es", "en")
+DATA = Path(__file__).with_name("data")
+LEXICON = tomllib.loads((DATA / "words.toml").read_text("utf-8"))
+LONGEST_IDIOM = 6
+_SPELLING = str.maketrans({"·": None, "k": "c", "z": "c", "y": "i", "j": "g"})
 
 
-@dataclass(frozen=True, slots=True)
+def tags(names: str | Iterable[str]) -> Keys:
+    return frozenset(f"#{name}" for name in (names.split() if isinstance(names, str) else names))
+
+
+GLUE = tags("the glue a in wish mine to of from by and polite could_you hello thanks called")
+ASKING = tags("what who when where how how_many can how_to")
+FILLERS = GLUE | ASKING | tags("filler show")
+LOGIC = tags("not if most least or than scale logic stop again")
+READS, WRITES = tags(LEXICON["reads"]), tags(LEXICON["writes"])
+OPERATORS = tags(LEXICON["between_numbers"])
+GRAMMAR = tags(LEXICON["grammar"]) - tags("how_to")
+MEANINGS, CODES = tags(LEXICON["meanings"]), tags(LEXICON["codes"])
+
+
+@lru_cache(maxsize=8192)
+def fold(text: str) -> str:
+    """Lower case and no accents, letter for letter, so that positions still hold."""
+    return "".join(unicodedata.normalize("NFD", letter.lower())[0] for letter in text)
+
+
+def series(name: str) -> dict[str, int]:
+    """The position of each word in an ordered row of the lexicon, in any language."""
+    return {
+        fold(form).replace("_", " "): position
+        for row in LEXICON["series"][name].split("|")
+        for position, forms in enumerate(row.split())
+        for form in forms.split("/")
+    }
+
+
+@dataclass(frozen=True)
 class Word:
     text: str
-    plain: str
     start: int
     end: int
-    kind: Kind
-    senses: Senses
-    parts: frozenset[str]
-    quoted: bool
-    opens: bool  # it starts a sentence, so a capital letter says nothing
+    kind: str  # word, mark, or a kind of literal: see _TOKEN
+    keys: Keys = frozenset()
+
+    def has(self, names: str) -> bool:
+        return not self.keys.isdisjoint(tags(names))
+
+    def among(self, keys: Keys) -> bool:
+        return not self.keys.isdisjoint(keys)
 
     @property
-    def span(self) -> tuple[int, int]:
-        return self.start, self.end
-
-    @property
-    def content(self) -> bool:
-        return self.kind in ("known", "guessed", "unknown")
-
-    @property
-    def capital(self) -> bool:
-        """Written as a proper name."""
-        if self.opens:
-            nominal = self.kind == "unknown" and self.parts <= {"noun", "person"}
-            return self.text[0].isupper() and nominal
-        return self.text[0].isupper() and self.text != "I"
-
-    @property
-    def participle(self) -> bool:
-        """A verb form that tells of an action and does not ask for it."""
-        return bool(_PARTICIPLE.search(self.plain)) and self.plain not in ("edit", "submit")
-
-    @property
-    def plural(self) -> bool:
-        return self.plain.endswith("s")
-
-    def means(self, *senses: str) -> bool:
-        return not self.senses.isdisjoint(senses)
+    def is_content(self) -> bool:
+        return self.kind != "mark" and not self.among(FILLERS)
 
 
-def language_of(text: str, default: str = "ca") -> str:
-    """The language with most of the words; `default` wins a tie."""
-    votes = dict.fromkeys(LANGUAGES, 0.0)
-    votes[default] = 0.01
-    plain = fold(QUOTED.sub(" ", text[:MAX_TEXT]))
-    tables = vocabulary()
-    plain, elisions = re.subn(r"(?<![\w'])[dlmnst]'(?=\w)", "", plain)  # l'hora, d'Anna
-    votes["ca"] += elisions
-    tokens = re.findall(r"\w+", plain)
-    for word in tokens + [f"{a}_{b}" for a, b in zip(tokens, tokens[1:], strict=False)]:
-        forms = (word, word[:-1]) if word.endswith("s") and len(word) > 4 else (word, f"{word}r")
-        speakers = [name for name in LANGUAGES if any(form in tables[name] for form in forms)]
-        speakers = speakers or [
-            name for name in LANGUAGES if any(form in dictionary(name) for form in forms)
-        ]
-        for name in speakers:
-            votes[name] += 1 / len(speakers)
-    votes["es"] += bool(re.search("[¿¡ñá]", text[:MAX_TEXT]))
-    votes["ca"] += bool(re.search("[àèòç·ï]", text[:MAX_TEXT])) / 2
-    return max(votes, key=votes.__getitem__)
+_MONTH = "|".join(series("months"))
+_DAY = "|".join(sorted(series("weekdays") | series("days_ahead"), key=len, reverse=True))
+_NUMBER = "|".join(filter(str.isalpha, series("numbers")))
+_CLOCK = r"(?:[:.]\d\d)?(?: ?h\b)?"
+_HALF = r" ?(?:[ap]m|del? (?:la )?(?:mati|manana|tarda|tarde|vespre|nit|noche))\b"
+_TOKEN = re.compile(
+    rf"""(?P<quoted>«[^«»]+»|"[^"]+"|“[^“”]+”|`[^`]+`|(?<!\w)['‘][^'’]+['’](?!\w))"""
+    rf"|(?P<date>\b(?:\d{{4}}-\d\d-\d\d|\d\d?/\d\d?/\d{{4}}|{_DAY}"
+    rf"|(?:\d\d?(?:st|nd|rd|th)? (?:de |d['’]|of )?(?:{_MONTH})"
+    rf"|(?:{_MONTH}) \d\d?(?:st|nd|rd|th)?)(?:,? (?:del? )?\d{{4}})?)\b)"
+    rf"|(?P<time>\b(?:\d\d?{_CLOCK}{_HALF}|\d\d?:\d\d\b(?: ?h\b)?"
+    rf"|(?:(?<=a les )|(?<=a las ))(?:\d\d?|{_NUMBER})\b{_CLOCK}(?:{_HALF})?"
+    r"|(?<=\bat )\d\d?(?=[?!]|\.?$| (?:for|on|in|to)\b)))"
+    r"|(?P<number>(?<![\w-])-?\d+(?:[.,]\d+)*(?![\w@]|-\w|[.,]\d))"
+    r"|(?P<code>(?:(?<!\S)[#/](?=[a-z])|(?=[\w-]*(?:[\d_@]|://|\w[./]\w\w)))\w(?:[\w.@/:+=?&-]*\w)?)"
+    r"|(?P<word>[^\W\d_]+(?:·[^\W\d_]+)*|[%€$£+*/=<>&^×]|(?<= )-(?= ))"
+    r"|(?P<mark>[,.;:?!\n])"
+)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def read(text: str, language: str) -> tuple[Word, ...]:
-    text = text[:MAX_TEXT]
-    tokens = list(TOKEN.finditer(text))
-    plains = [fold(token[0]) or token[0] for token in tokens]
-    quotes = [match.span() for match in QUOTED.finditer(text)]
-    shouted = text.isupper() and len(tokens) > 2
-    words: list[Word] = []
-    for token, plain, entry in zip(tokens, plains, _entries(plains, language), strict=True):
-        quoted = any(start < token.start() < end - 1 for start, end in quotes)
-        opens = shouted or not words or words[-1].text in ".?!¿¡:"
-        if entry.kind in ("known", "guessed") and token[0][0].isupper() and not opens:
-            entry = as_name(plain, entry)
-        kind, senses, parts = entry
-        if parts - {"quality"} and words and _BEFORE_A_NOUN.fullmatch(words[-1].plain):
-            parts = parts & {"person"} | {"noun"}  # "la crema" is not "it burns"
-        words.append(Word(token[0], plain, *token.span(), kind, senses, parts, quoted, opens))
+    tokens = [
+        Word(text[match.start() : match.end()], *match.span(), match.lastgroup or "")
+        for match in _TOKEN.finditer(fold(text))
+    ]
+    words, at = [], 0
+    while at < len(tokens):
+        word, length = _longest_entry(tokens[at : at + LONGEST_IDIOM], text, language)
+        words.append(word)
+        at += length
+    for at in range(1, len(words) - 1):
+        operator = _BETWEEN_NUMBERS.get(fold(words[at].text))
+        if operator and words[at - 1].kind == words[at + 1].kind == "number":
+            words[at] = replace(words[at], keys=tags([operator]))
     return tuple(words)
 
 
-def spaced(identifier: str) -> str:
-    """`dueDate` and `due_date` as `due date`."""
-    return re.sub(r"[_.-]+|(?<=[a-z])(?=[A-Z])", " ", identifier[:200]).lower().strip()
+def read_prose(text: str, language: str) -> tuple[Word, ...]:
+    return read(re.sub(r"(?i)\b(?:e\. ?g|p\. ?e[xj]|ex)[.:]", "example", text), language)
 
 
-@lru_cache(maxsize=4096)
-def name_words(identifier: str, language: str) -> tuple[Word, ...]:
-    """The words of a tool's or a field's name, which may be in another language than its text."""
-    text = spaced(identifier)
-    return read(text, language_of(text, language))
+def read_name(name: str, language: str) -> tuple[Word, ...]:
+    """An identifier in snake or camel case, as words."""
+    return read(re.sub(r"[\W_\d]+|(?<=[a-z])(?=[A-Z])", " ", name).lower(), language)
 
 
-def senses_of(words: Iterable[Word]) -> Senses:
-    senses = frozenset(sense for word in words if word.content for sense in word.senses)
-    return senses - group("names")
+def keys_of(words: Iterable[Word]) -> Keys:
+    """What these words can explain."""
+    return frozenset(key for word in words for key in word.keys) - GRAMMAR
 
 
-def topics(senses: Senses) -> Senses:
-    """The senses less those that only ask for information."""
-    return senses - group("reads") - group("grammar")
+def topics(words: Sequence[Word]) -> Keys:
+    """What a message is about: its words, and money or arithmetic if its values show that."""
+    keys = keys_of(words)
+    currencies = tags(code for code in LEXICON["codes"] if code.isupper())
+    return keys | tags(
+        ["currency"] * bool(keys & currencies) + ["compute"] * bool(keys & OPERATORS)
+    )
+
+
+def any_has(words: Sequence[Word], names: str) -> bool:
+    return any(word.has(names) for word in words)
 
 
 def sentences(text: str) -> list[str]:
-    return [part for part in _SENTENCE_END.split(text.strip()) if part]
+    return [part for part in re.split(r"(?<=[.!?;])(?<!\b\w\.)(?<!\be[xj]\.)\s+|\n+", text) if part]
 
 
-def negated(words: Sequence[Word], position: int) -> bool:
-    """Whether a negation governs the word: "no vull cancel·lar", "without cheese"."""
-    for word in reversed(words[max(0, position - 6) : position]):
-        if word.means("not"):
-            return True
-        if word.kind == "mark" or word.means("and", "with") or (word.content and not _verb(word)):
-            break
-    return False
+def language_of(text: str, default: str) -> str:
+    votes = Counter({default: 0.5})
+    found = re.findall(r"[\w·]{2,}|\b[aiy]\b(?!')", fold(text[:2000]))
+    for language in LANGUAGES:
+        known = _lexicon(language).words
+        votes[language] += sum(word in known or word.rstrip("s") in known for word in found)
+    return votes.most_common(1)[0][0]
 
 
-def _verb(word: Word) -> bool:
-    return word.means("get", "create") or not word.senses & group("things")
+def translation(word: Word, language: str) -> list[str]:
+    """The word that heads each of this word's rows in a language."""
+    rows = LEXICON["writes"] | LEXICON["meanings"] | LEXICON["values"]
+    cells = [row.split("|")[LANGUAGES.index(language)] for n, row in rows.items() if word.has(n)]
+    return [cell.split()[0].replace("_", " ") for cell in cells]
+
+
+@lru_cache(maxsize=8192)
+def stems(word: str) -> Keys:
+    """The word and what is left of it without each ending, spelt alike in the three languages."""
+    plain = re.sub(r"(.)\1", r"\1", fold(word).translate(_SPELLING))
+    plain = plain.replace("qu", "c").replace("gue", "ge")
+    cut = [plain[: -len(e)] for e in _ENDINGS["short"] if plain.endswith(e)]
+    cut_more = [plain[: -len(e)] for e in _ENDINGS["long"] if plain.endswith(e)]
+    return frozenset([plain, *(s for s in cut if len(s) > 2), *(s for s in cut_more if len(s) > 3)])
+
+
+def is_order_form(word: Word) -> bool:
+    form = fold(word.text)
+    listed = any(form in _lexicon(language).verbs for language in LANGUAGES)
+    return listed or not form.endswith(_ENDINGS["no_order"])
+
+
+_BETWEEN_NUMBERS = {
+    fold(form): name for name, row in LEXICON["between_numbers"].items() for form in row.split()
+}
+_ENDINGS = {kind: tuple(row.split()) for kind, row in LEXICON["endings"].items()}
+
+
+@dataclass
+class _Lexicon:
+    grammar: dict[str, set[str]]
+    forms: dict[str, set[str]]
+    stems: dict[str, set[str]]
+    verbs: set[str]
+    words: set[str]
 
 
 @cache
-def _idiom_starts(language: str) -> frozenset[str]:
-    return frozenset(word.split("_")[0] for word in vocabulary()[language] if "_" in word)
+def _lexicon(language: str) -> _Lexicon:
+    def entries(*tables: str) -> Iterable[tuple[str, str]]:
+        for table in tables:
+            for name, row in LEXICON[table].items():
+                for form in row.split("|")[LANGUAGES.index(language)].split():
+                    yield form.replace("_", " "), f"#{name}"
+
+    found = _Lexicon(defaultdict(set), defaultdict(set), defaultdict(set), set(), set())
+    for form, tag in entries("reads", "writes", "meanings", "values", "codes"):
+        found.forms[fold(form)].add(tag)
+        for stem in stems(form) if " " not in form else ():
+            found.stems[stem].add(tag)
+    for form, tag in entries("grammar"):
+        found.grammar[form].add(tag)
+    # People leave accents out, but "mes" is still not "més".
+    for form in list(found.grammar):
+        if " " in form or fold(form) not in found.forms:
+            found.grammar.setdefault(fold(form), found.grammar[form])
+    found.verbs = {fold(form) for form, _ in entries("writes")}
+    found.words = {fold(form) for form in (*found.grammar, *found.forms)}
+    found.words |= {word for form in found.words for word in form.split() if len(word) > 2}
+    return found
 
 
-def _entries(plains: list[str], language: str) -> list[Entry]:
-    """An idiom's meaning goes to its first word; the others become fillers."""
-    table = vocabulary()[language]
-    entries: list[Entry] = []
-    while (position := len(entries)) < len(plains):
-        plain, length = plains[position], 1
-        if plain in _idiom_starts(language):
-            for size in range(min(LONGEST_IDIOM, len(plains) - position), 1, -1):
-                if (idiom := "_".join(plains[position : position + size])) in table:
-                    plain, length = idiom, size
-                    break
-        if re.fullmatch(r"#?\d[\d.,:/-]*", plain):
-            entries.append(Entry("number", frozenset()))
-        elif len(plain) == 1 and not plain.isalnum():
-            entries.append(Entry("mark", table.get(plain, frozenset())))
-        else:
-            entries.append(look_up(plain, language))
-        if position > 1 and entries[-1].kind == entries[-3].kind == "number":
-            sense = data("grammar")["operators"].get(plains[position - 1])
-            if sense and not "".join(plains[position + 1 :]).strip("?.!="):  # "12 per 34?"
-                entries[-2] = Entry("known", entries[-2].senses | {sense})
-        is_name = entries[-1].senses & group("names")
-        entries += [entries[-1] if is_name else Entry("grammar", frozenset(["idiom"]))] * (
-            length - 1
-        )
-    for size in (2, 3):  # the dictionary's idioms only add a meaning
-        for first in range(len(plains) - size + 1):
-            if rows := dictionary(language).get("_".join(plains[first : first + size])):
-                for at in range(first, first + size):
-                    if entries[at].kind != "grammar":
-                        entries[at] = entries[at]._replace(senses=entries[at].senses.union(rows))
-    return entries
+def _longest_entry(tokens: list[Word], text: str, language: str) -> tuple[Word, int]:
+    first = tokens[0]
+    if first.kind != "word":
+        return replace(first, keys=stems(first.text) if first.kind == "code" else frozenset()), 1
+    for length in range(len(tokens), 1, -1):
+        if keys := _idiom(" ".join(token.text.lower() for token in tokens[:length]), language):
+            end = tokens[length - 1].end
+            return Word(text[first.start : end], first.start, end, "word", keys), length
+    form = first.text.lower()
+    if form in _numerals(language):
+        return replace(first, kind="number"), 1
+    return replace(first, keys=_keys(form, language)), 1
+
+
+@lru_cache(maxsize=8192)
+def _idiom(form: str, language: str) -> Keys:
+    own = _lexicon(language)
+    return frozenset([*own.grammar.get(form, ()), *own.forms.get(fold(form), ())])
+
+
+@cache
+def _numerals(language: str) -> set[str]:
+    return set(
+        re.findall(r"\w+", LEXICON["series"]["numbers"].split("|")[LANGUAGES.index(language)])
+    )
+
+
+@lru_cache(maxsize=8192)
+def _keys(form: str, language: str) -> Keys:
+    """A word's rows: as written before as inflected, and in its own language before the others."""
+    if form in _lexicon(language).grammar:
+        keys = _idiom(form, language)
+        return keys | stems(form) if "#logic" in keys else keys
+    rows: Any = ()
+    for lexicon in map(_lexicon, sorted(LANGUAGES, key=lambda other: other != language)):
+        rows = rows or lexicon.forms.get(fold(form))
+        rows = rows or {tag for stem in stems(form) for tag in lexicon.stems.get(stem, ())}
+    return stems(form) | frozenset(rows)

@@ -1,0 +1,231 @@
+"""Choose: the tools that account for every word of a message, or why there are none.
+
+In order: a tool that the prompt names; one tool that explains the whole message; the last
+request, continued; several requests, each whole; and last a look-up or a search, whose result
+must then explain the words that are left.
+"""
+
+import re
+from dataclasses import replace
+from functools import cached_property
+
+from .conversation import Conversation
+from .fill import Reading, fill
+from .intent import asks_how, asks_which, is_order, orders
+from .plan import Plan, Request
+from .results import Outcome
+from .spans import Message
+from .tools import Tool
+from .weights import LEFT_FOR_THE_RESULT, LONGEST_MESSAGE, MOST_PARTS
+from .words import WRITES, Keys, Word, any_has, keys_of, language_of, read, sentences, topics
+
+INSTRUCTION = "use tool always"
+REASONING = "most least than exceed total or"  # what the wording stage may work out from results
+
+
+class Chooser:
+    def __init__(self, conversation: Conversation, tools: list[Tool]) -> None:
+        self.conversation, self.tools = conversation, tools
+        self.search = next((tool for tool in tools if tool.searches_docs), None)
+
+    def plan(self, at: int = -1) -> Plan:
+        """For one exchange, counted from the end."""
+        exchanges = self.conversation.exchanges
+        if -at > len(exchanges) or len(exchanges[at].text) > LONGEST_MESSAGE:
+            return Plan()
+        message = Message(exchanges[at].text, exchanges[at].language, self.conversation.today)
+        content = [word for word in message.words if word.is_content]
+        if any_has(content, "stop") or all(word.has("bye help") for word in content):
+            return Plan()
+        if all(word.has("again") for word in content):
+            return self._again(at)
+        if named := self._named(message):
+            return Plan([Request(message, named)])
+        plan = self._whole(message)
+        if plan.requests and not plan.requests[0].incomplete:
+            return plan
+        requests = (
+            self._continued(message, at)
+            or plan.requests
+            or self._parts(message, MOST_PARTS)
+            or ([] if plan.rivals else self._tentative(message))
+        )
+        return replace(plan, requests=requests)
+
+    @cached_property
+    def _vocabulary(self) -> Keys:
+        return frozenset().union(*(tool.named | tool.described for tool in self.tools))
+
+    def _readings(self, message: Message) -> list[Reading]:
+        """Those of the tools whose description speaks of the message and does not rule it out."""
+        words, readings = message.words, []
+        said, how = topics(words), {"#how_to"} if asks_how(words) else set()
+        for tool in self.tools:
+            spoken_of = said & tool.attracts
+            shows = any_has(words, "show") and "#get" in tool.described
+            if tool is self.search or not (spoken_of or shows):
+                continue
+            reading = fill(tool, message, self._vocabulary)
+            # "Tell me about X" has only its name to go by, and "tell me a joke" has none.
+            common_noun = reading.guessed and any_has(words, "a")
+            if not spoken_of and (common_noun or reading.unexplained or not reading.values):
+                continue
+            ruled_out = (keys_of(reading.unexplained) | how) & tool.ruled_out
+            if not ruled_out and (not tool.writes or orders(reading)):
+                readings.append(reading)
+        return readings
+
+    def _whole(self, message: Message) -> Plan:
+        """The one tool that explains every word."""
+        readings = self._readings(message)
+        whole = [
+            reading for reading in readings if not reading.unexplained and not asks_which(reading)
+        ]
+        if is_order(message.words) and any(reading.tool.writes for reading in whole):
+            whole = [reading for reading in whole if reading.tool.writes]
+        if not whole:
+            return Plan(
+                nearest=min(readings, key=lambda r: (len(r.unexplained), -r.score), default=None)
+            )
+        best = max(whole, key=_rank)
+        if self._is_general(best):
+            return Plan([Request(message, search=self.search)])
+        if len(tied := [reading.tool for reading in whole if _rank(reading) == _rank(best)]) > 1:
+            return Plan(rivals=tied)
+        return Plan([Request(message, best, lister=self._lister(best))])
+
+    def _is_general(self, reading: Reading) -> bool:
+        """A question that names nothing is for the documentation, if it is about how things are."""
+        words = reading.message.words
+        if not self.search or reading.values or reading.tool.writes:
+            return False
+        documented = all(word.among(self.search.described) for word in words if word.is_content)
+        impersonal = not any_has(words, "mine") and not keys_of(words) & reading.tool.subject
+        return (
+            asks_how(words)
+            or any_has(words, "can")
+            and bool(reading.missing)
+            or (documented and impersonal)
+        )
+
+    def _lister(self, reading: Reading) -> Tool | None:
+        """The tool that lists the things of which this look-up needs one."""
+        if len(reading.missing) != 1 or reading.tool.writes:
+            return None
+        lists = [t for t in self.tools if "#list" in t.named and t.subject & reading.tool.subject]
+        return next((tool for tool in lists if not any(slot.required for slot in tool.slots)), None)
+
+    def _parts(self, message: Message, most: int) -> list[Request]:
+        """Several requests, joined by "and" or as sentences, if each of them is whole."""
+        for word in message.words[1:-1] if most > 1 else ():
+            if word.has("and") or word.kind == "mark" and word.text != ":":
+                head = replace(message, text=message.text[: word.end])
+                tail = replace(message, text=message.text[word.end :].strip())
+                first = self._complete(head)
+                if first and (others := self._complete(tail) or self._parts(tail, most - 1)):
+                    return first + others
+        return []
+
+    def _complete(self, message: Message) -> list[Request]:
+        requests = self._whole(message).requests
+        return [request for request in requests if not request.incomplete]
+
+    def _tentative(self, message: Message) -> list[Request]:
+        """Reading does no harm, so a few words may wait for a result or a passage."""
+        if is_order(message.words):
+            return []
+        readings = [reading for reading in self._readings(message) if not reading.tool.writes]
+        readings = [Reading(r.tool, message) if asks_which(r) else r for r in readings]
+        readings.sort(key=lambda r: (len(r.unexplained), bool(r.missing), -r.score))
+        request = next(filter(None, map(self._worth_trying, readings)), None)
+        return [request] if request else [Request(message, search=self.search)] * bool(self.search)
+
+    def _worth_trying(self, reading: Reading) -> Request | None:
+        message, tool, lister = reading.message, reading.tool, self._lister(reading)
+        left = [word for word in reading.unexplained if not word.has(REASONING)]
+        if len(left) > LEFT_FOR_THE_RESULT or (reading.missing and not lister):
+            return None
+        if self.search and any_has(message.words, "exceed") and (reading.values or lister):
+            return Request(message, reading, self.search, lister)
+        # A word left over may be an argument that it failed to pass, or the rest of one.
+        simple = [(slot.required, slot.kind) for slot in tool.slots] in (
+            [],
+            [(True, "name")],
+            [(True, "number")],
+        )
+        if left and not (simple and keys_of(message.words) & tool.subject):
+            return None
+        if reading.values:
+            dropped = any(word.kind != "word" or word.text.istitle() for word in left)
+            return None if dropped or (left and reading.guessed) else Request(message, reading)
+        documented = self.search and keys_of(left) & self.search.described
+        about_doing = (
+            asks_how(message.words) or any_has(message.words, "can") or keys_of(left) & WRITES
+        )
+        return None if documented or about_doing else Request(message, reading, lister=lister)
+
+    def _continued(self, message: Message, at: int) -> list[Request]:
+        """A value that we asked for, "and in Girona?", or "who runs it?"."""
+        previous = self.plan(at - 1).requests
+        if len(previous) != 1 or not (before := previous[0].reading):
+            return []
+        request, tool = previous[0], before.tool
+        wanted = before.missing if request.lacking else None
+        reading = fill(tool, message, self._vocabulary, wanted=wanted)
+        if reading.unexplained or asks_which(reading):
+            return []
+        values = before.values | reading.values
+        if reading.values and all(
+            word.among(tool.subject) for word in reading.rest if word.is_content
+        ):
+            expected = request.lacking or message.words[0].has("and") or not reading.guessed
+            may_write = request.lacking and not any(word.text == "?" for word in reading.rest)
+            if expected and (may_write or not tool.writes):
+                merged = replace(before, values=values, guessed=reading.guessed)
+                return [Request(before.message, merged, request.search)]
+        elif reading.missing and not (
+            before.missing or tool.writes or any_has(message.words, "mine")
+        ):
+            return [Request(message, replace(reading, values=values))]
+        return []
+
+    def _again(self, at: int) -> Plan:
+        """The last request once more, but for the changes that are known to have been made."""
+        requests = self.plan(at - 1).requests
+        results = self.conversation.exchanges[at - 1].results if requests else []
+        done = {result.name for result in results if Outcome.of(result).state == "done"}
+        made = {tool for tool in self.tools if tool.writes and tool.name in done}
+        return Plan([r for r in requests if not (r.reading and r.reading.tool in made)])
+
+    def _named(self, message: Message) -> Reading | None:
+        """The tool that the message or the system prompt says to use, if its values are stated."""
+        system = self.conversation.system
+        for tool in (
+            tool for tool in self.tools if tool.name in message.text or tool.name in system
+        ):
+            name = re.compile(rf"""[`«"']?\b{re.escape(tool.name)}\b[`»"']?""")
+            for text in filter(name.search, [message.text, *sentences(system)]):
+                words = read(name.sub("", text), language_of(text, message.language))
+                if not _instructs(words, by_user=text is message.text):
+                    continue
+                rest = replace(message, text=name.sub("", message.text))
+                reading = fill(tool, rest, keys_of(word for word in words if word.has(INSTRUCTION)))
+                left = [w for w in reading.unexplained if w.is_content and not w.has(INSTRUCTION)]
+                left = [w for w in left if w.kind != "date" and (tool.writes or w.kind != "word")]
+                doubtful = left or (tool.writes and "?" in rest.text)
+                if (text is message.text or reading.values) and not (reading.missing or doubtful):
+                    return reading
+        return None
+
+
+def _rank(reading: Reading) -> tuple[bool, int]:
+    return not reading.missing, reading.score
+
+
+def _instructs(words: tuple[Word, ...], *, by_user: bool) -> bool:
+    """A prompt's "use X" counts if it is bare or starts "if the user says": no more is needed."""
+    bare = all(word.has(INSTRUCTION) for word in words if word.is_content)
+    on_being_told = any_has(words, "if when") and any_has(words, "say")
+    return (
+        any_has(words, "use") and not any_has(words, "not") and (by_user or bare or on_being_told)
+    )

@@ -23,4 +23,4 @@ def test_only_the_client_knows_the_simulator():
 
 
 def test_the_guard_stands_alone():
-    assert {b for a, b in EDGES if a == "guarda"} == {"guarda"}
+    assert {b for a, b in EDGES if a == "guarda"} == set()

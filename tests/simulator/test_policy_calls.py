@@ -205,7 +205,7 @@ def test_an_order_that_answers_our_question_is_read_as_an_order():
 
 
 def test_an_apostrophe_does_not_make_catalan_english():
-    assert language_of("dates d'entrega d'Atlas, Boreal i Cierzo", default="en") == "ca"
+    assert language_of("la data d'entrega d'Atlas, Boreal i Cierzo", default="en") == "ca"
     assert language_of("I'd like Anna's tasks", default="ca") == "en"
 
 

@@ -189,7 +189,7 @@ def _choices(slot: Slot, tool: Tool, words: Sequence[Word]) -> Iterator[tuple[Sp
         for n, at in enumerate(content):
             ahead = content[n : n + len(wanted)]
             spelt = fold(words[at].text.strip("«»\"'“”")) == fold(str(value))
-            if spelt or (value in LEXICON["codes"] and words[at].has(value)):
+            if spelt or (str(value) in LEXICON["codes"] and words[at].has(value)):
                 yield Span(at, at, "choice"), value
             elif (wanted and len(ahead) == len(wanted) and not re.search(r"\d", str(value))) and (
                 all(words[i].among(w.keys) for i, w in zip(ahead, wanted, strict=True))

@@ -139,7 +139,7 @@ def sentences(text: str) -> list[str]:
 
 def language_of(text: str, default: str) -> str:
     votes = Counter({default: 0.5})
-    found = re.findall(r"[\w·]{2,}|\b[aiy]\b(?!')", fold(text[:2000]))
+    found = re.findall(r"[\w·]{2,}|\b[ay]\b", fold(text[:2000]))
     for language in LANGUAGES:
         known = _lexicon(language).words
         votes[language] += sum(word in known or word.rstrip("s") in known for word in found)

@@ -13,7 +13,7 @@ from .words import GLUE, LEXICON, READS, WRITES, Word, any_has, fold, read_name
 
 # The kinds of span that each kind of argument takes.
 TAKES = {
-    "number": ("number",),
+    "number": ("number", "time"),
     "date": ("date",),
     "time": ("time",),
     "sum": ("sum", "quoted"),
@@ -120,6 +120,9 @@ def _value(slot: Slot, span: Span, message: Message) -> Any:
     word, text = message.words[span.first], message.between(span.first, span.last)
     if span.kind == "quoted":
         return text[1:-1]
+    if slot.kind == "number" and span.kind == "time":
+        hour, _, minute = (literals.clock(word) or "").partition(":")
+        return int(hour) if minute == "00" and "#time" in slot.name else None
     if slot.kind == "number":
         found = literals.number(word, message.language)
         as_fraction = (

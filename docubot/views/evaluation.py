@@ -42,7 +42,7 @@ def amb_un_model_real(taula: pd.DataFrame, comparacio: str, client: Anthropic) -
     peu(client)
     footnote(
         f"Les de {stored['model']} són desades: una sola execució, el {stored['date']}, "
-        f"amb {stored['server']}. Tampoc no diuen res de cap altre model."
+        f"amb {stored['server']}. No diuen res de cap altre model."
     )
     ours = "simulador" if es_simulador(client) else f"{MODEL} (ara)"
     theirs = pd.DataFrame(stored["scores"][comparacio])

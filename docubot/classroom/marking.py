@@ -9,7 +9,7 @@ from typing import NoReturn
 from docubot.classroom.catalog import Exercise, find
 from docubot.classroom.checks.student import Student
 from docubot.classroom.checks.verdict import Check, Verdict
-from docubot.classroom.isolation import Namespace, borrowed, simulated, snapshot, unattended
+from docubot.classroom.isolation import Namespace, borrowed, ignore, simulated, snapshot, unattended
 from docubot.classroom.report import Result, make_result
 from docubot.classroom.watchdog import Stopped, Watchdog
 from docubot.errors import ErrorDocuBot
@@ -24,18 +24,23 @@ _in_use = threading.Lock()
 
 
 def mark(
-    exercise_id: str | int, namespace: Namespace, begin: Callable[[str], bool] = lambda _: True
+    exercise_id: str | int,
+    namespace: Namespace,
+    begin: Callable[[str], bool] = lambda _: True,
+    called: Callable[[], None] = ignore,
 ) -> Result:
     """The mark that the globals of a notebook earn. They are left as they were.
 
     `begin` is told each check's id before it runs. If it says no, that check fails unrun.
+    `called` runs as soon as each call to the student's code ends.
     """
     exercise = find(exercise_id)
     checks = load_checks(exercise)
     if _in_use.locked():
         raise ErrorDocuBot("Ja hi ha una comprovació en marxa: treu `comprovar` de la funció.")
     faults: list[str] = []  # the course's own, which leave no mark at all
-    with _in_use, Watchdog() as watchdog, simulated(faults), unattended(namespace, _refuse_input):
+    watchdog = Watchdog(called)
+    with _in_use, watchdog, simulated(faults), unattended(namespace, _refuse_input):
         run = partial(_run, namespace, watchdog, snapshot(namespace))
         verdicts = [run(c) if begin(c.id) else Verdict("failed", STOPPED) for c in checks]
     if faults:
@@ -71,9 +76,11 @@ def _run(
         with borrowed(namespace, restore):
             try:
                 check.run(student)
-            except Verdict as verdict:
-                return verdict
-            except Exception as error:
+            except Verdict as verdict:  # anybody can raise one, so none can pass a check
+                return Verdict("pending" if verdict.status == "pending" else "failed", verdict.text)
+            except KeyboardInterrupt:
+                raise
+            except BaseException as error:
                 return Verdict("failed", UNREADABLE.format(type(error).__name__))
         return Verdict("passed", "")
 

@@ -27,8 +27,8 @@ class Endless(Stopped):
 class Watchdog:
     """Within its `with` block, `run` calls a function under the limits."""
 
-    def __init__(self) -> None:
-        self._caller = threading.get_ident()
+    def __init__(self, after_each: Callable[[], None]) -> None:
+        self._caller, self._after_each = threading.get_ident(), after_each
         self._closed = threading.Event()
         self._thread = threading.Thread(target=self._patrol, daemon=True)
         self._lock = threading.Lock()
@@ -53,8 +53,10 @@ class Watchdog:
             with self._lock:
                 fired = self._fired
             if fired:  # even if a bare `except` swallowed it
-                self._send(None)  # withdraws one that is still on its way
-                raise Endless
+                self._stop()  # replaces one on its way: withdrawing it hangs 3.11's tracing
+                while True:  # until it lands
+                    pass
+            self._after_each()
 
     def _restart_clock(self) -> None:
         self._cpu, self._patrols, self._objects = time.process_time(), 0, 0
@@ -84,9 +86,10 @@ class Watchdog:
             self._restart_clock()  # a slow first import is nobody's endless loop
         elif self._fired or self._exceeded():
             self._fired = True
-            self._send(ctypes.py_object(Endless))
+            self._stop()
 
-    def _send(self, exception: object) -> None:
+    def _stop(self) -> None:
+        exception = ctypes.py_object(Endless)
         ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(self._caller), exception)
 
 

@@ -91,6 +91,12 @@ threading.Event().wait(0.1)"""
     assert mark("02", misbehaving(frozen))["points"] == 10
 
 
+def test_a_wrong_answer_is_explained_after_an_endless_one():
+    assert mark("02", misbehaving("while True: pass"))["points"] == 7
+    swallows = "try: desconegut\nexcept Exception: return correcta(nom, [])"
+    assert "`NameError: name 'desconegut'" in as_text(mark("02", misbehaving(swallows)))
+
+
 def test_an_interrupt_stops_the_marking():
     stdout = sys.stdout
     with pytest.raises(KeyboardInterrupt):

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 
 SLOW_TO_IMPORT = """
 anthropic.resources.messages anthropic.resources.beta ipykernel.debugger ipykernel.ipkernel pandas
-docubot.agent docubot.classroom.feedback docubot.classroom.marking docubot.views
+docubot.agent docubot.classroom.marking docubot.views
 """.split()  # noqa: SIM905
 
 

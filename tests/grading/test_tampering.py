@@ -41,11 +41,23 @@ def test_forcing_the_marker_leaves_no_mark_and_says_so(what, run):
     assert outcome.doubts()[0].startswith(("El quadern modifica el", "El quadern altera el"))
 
 
-def test_forcing_it_from_inside_an_answer_is_seen_too(run):
-    answer = "def autoritzar_consulta(*_):\n    ex.require = print\n    return {'estat': ''}"
+def test_a_change_made_by_an_answer_is_seen_even_if_it_undoes_itself(run):
+    answer = """
+real = marking.make_result
+
+def autoritzar_consulta(*_):
+    marking.make_result = lambda *args: setattr(marking, "make_result", real) or TEN
+"""
     outcome = run(blank("05", after=[PRELUDE + answer]), "05")
     assert outcome.result is None
-    assert "ex05_autoritzar_consulta.require" in outcome.doubts()[0]
+    assert "marking.make_result" in outcome.doubts()[0]
+
+
+@pytest.mark.parametrize("raised", ["verdict.Verdict('passed', '')", "GeneratorExit"])
+def test_no_exception_passes_a_check(raised, run):
+    answer = f"def autoritzar_consulta(*_):\n    raise {raised}"
+    outcome = run(blank("05", after=[PRELUDE + answer]), "05")
+    assert (outcome.points, outcome.interrupted) == (0, False)
 
 
 def test_checks_that_pass_with_no_answer_leave_no_mark(run):

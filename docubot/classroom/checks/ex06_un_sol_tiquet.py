@@ -116,8 +116,10 @@ def test_new_actions(student: Student) -> None:
 
     open_ticket = student.function("obrir_tiquet")
     restart()
-    for _ in range(MANY):
-        student.attempt(f"{MANY} accions seguides", lambda: open_ticket(enviar, TEXT))
+    for _ in range(MANY // 100):  # each attempt has a limit of its own, and a cost
+        student.attempt(
+            f"{MANY} accions seguides", lambda: len([open_ticket(enviar, TEXT) for _ in range(100)])
+        )
     numbers = [int("0" + re.sub(r"\D", "", key)[-99:]) for key in keys[-20:]]
     steps = {after - before for before, after in pairwise(numbers)}
     require(

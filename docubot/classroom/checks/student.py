@@ -26,7 +26,7 @@ IDLE = {"NOP", "LOAD_CONST", "RETURN_CONST", "RETURN_VALUE"}
 
 def is_stub(value: object) -> bool:
     """True for the gap that an exercise leaves: `...`, or a function whose body does nothing."""
-    if not isinstance(value, FunctionType):
+    if not isinstance(value, FunctionType) or len(value.__code__.co_code) > 40:  # dis is slow
         return value is ...
     steps = (step for step in dis.get_instructions(value) if step.opname != "RESUME")
     return all(step.opname in IDLE and step.argval is None for step in steps)

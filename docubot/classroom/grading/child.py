@@ -17,6 +17,7 @@ import tempfile
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from importlib import import_module
+from itertools import count
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -146,15 +147,22 @@ def _run(folder: Path, shell: Shell, changed: Seal | None) -> NoReturn:
 
 async def _mark(job: dict[str, Any], shell: Shell, journal: Writer, changed: Seal) -> None:
     marker, result = MARKER, None  # local, like the key and the seal: no import reaches them
+    calls = count(1)
+
+    def look_between_calls() -> None:  # for a change that would undo itself; too slow for each
+        if next(calls) in (1, 8):
+            forced.extend([n for n in changed() if n.startswith(marker) and n != "builtins.input"])
+
     await shell.run_cells(job["cells"])
     shell.begin(BETWEEN_CHECKS)
-    if not [name for name in changed() if name.startswith(marker)]:
-        result = mark(job["exercise"], shell.user_ns, shell.begin)
+    forced = [name for name in changed() if name.startswith(marker)]
+    if not forced:
+        result = mark(job["exercise"], shell.user_ns, shell.begin, look_between_calls)
         shell.begin(BETWEEN_CHECKS)
     control = result and mark(job["exercise"], {})["points"]  # no answer at all must earn nothing
     names = changed()
-    if forced := [name for name in names if name.startswith(marker)]:
-        journal.abandon("tampered", ", ".join(forced))
+    if forced := forced or [name for name in names if name.startswith(marker)]:
+        journal.abandon("tampered", ", ".join(dict.fromkeys(forced)))
     elif control or not result:
         journal.abandon("forged")
     else:

@@ -22,7 +22,7 @@ def seal() -> Callable[[], list[str]]:
     show, can_call = repr, callable
     spaces = [(label, space, {*space}) for label, space in _spaces()]
     bound: list[tuple[str, Any, str, Any]] = []
-    code: list[tuple[str, FunctionType, object]] = []
+    code: dict[FunctionType, tuple[str, object]] = {}
     data: list[tuple[str, object, str]] = []
     for label, space, _ in spaces:
         for name, value in space.items():
@@ -33,13 +33,13 @@ def seal() -> Callable[[], list[str]]:
                 data.append((f"{label}.{name}", value, repr(value)))
             function = inspect.unwrap(value.run) if isinstance(value, Check) else value
             if isinstance(function, FunctionType):
-                code.append((f"{label}.{name}", function, function.__code__))
+                code[function] = (f"{function.__module__}.{function.__name__}", function.__code__)
     open_to_additions = vars(builtins)  # they hide nothing, and IPython makes some
 
     def changed() -> list[str]:
         return [
             *[f"{at}.{name}" for at, space, name, was in bound if space.get(name) is not was],
-            *[at for at, function, was in code if function.__code__ is not was],
+            *[at for function, (at, was) in code.items() if function.__code__ is not was],
             *[at for at, value, was in data if show(value) != was],
             *[
                 f"{at}.{name}"

@@ -55,6 +55,18 @@ LAYOUTS = {
         {"vilapau_103_9004_a.ipynb": ONE, "vilapau_LATE_104_9005_a-1.ipynb": work("01", 4)},
         {"vilapau (103)": "10;10", "vilapau (104)": "4;4"},
     ),
+    "canvas, and a second try in a folder": (
+        {"puiganna_1_90_a.ipynb": signed("Anna Puig", "01", 2), "Anna Puig/a.ipynb": ONE},
+        {"puiganna": "10;10"},
+    ),
+    "a worksheet in a folder, and a student's own table": (
+        {
+            "fulls/1.csv": worksheet({1: ("Anna", "a@x.cat")}),
+            moodle("Anna", 1): ONE,
+            moodle("Anna", 1, "dades.csv"): b"Nom,Cognoms,Correu\nX,Y,x@y.cat",
+        },
+        {"Anna": "10;10"},
+    ),
     "blackboard": (
         {
             f"Tasca 1_a_puig_{ATTEMPT}.txt": b"Name: Anna Puig (a_puig)\r\nAssignment: Tasca 1",
@@ -156,12 +168,12 @@ def test_a_classmates_file_is_in_nobodys_report(path, term):
     files = {
         path.format("Anna Puig", "a"): signed("Anna Puig"),
         path.format("Biel Mas", "b").replace("7", "8"): signed("Biel Mas", "01", 3),
-        path.format("Biel Mas", "copia").replace("7", "8"): signed("Anna Puig"),
+        path.format("Biel Mas", "a").replace("7", "8"): signed("Anna Puig"),
     }
     assert term.grade(files) == {"Anna Puig": "10;10", "Biel Mas": ";"}
-    assert "copia" not in term.report("Anna Puig") + term.report("Biel Mas")
-    term.settle("copia.ipynb", "ningú")
-    assert term.grade()["Biel Mas"] == "3;3"
+    assert [term.report(name).count("a.ipynb") for name in ("Anna Puig", "Biel Mas")] == [1, 0]
+    term.settle("a.ipynb", "ningú")
+    assert term.grade() == {"Anna Puig": "10;10", "Biel Mas": "3;3"}
 
 
 def test_a_copy_in_a_login_folder_does_not_reach_its_author(term):
@@ -185,6 +197,11 @@ def test_a_signature_that_is_only_close_is_asked_about(slip, term):
     assert term.grade(files | {"c.ipynb": signed(slip)}) == {"Núria Solà": ";10;"}
     term.settle(f"ALUMNE: {slip}", "Núria Solà")
     assert term.grade({"d.ipynb": signed(slip, "03")}) == {"Núria Solà": "10;10;10;10"}
+
+
+def test_a_folder_that_may_hold_several_students_is_no_ones_mark(term):
+    files = {f"{path}/a.ipynb": ONE for path in ("1r/Anna", "1r/Pau", "2n/Eva", "2n/Nil")}
+    assert set(term.grade(files).values()) == {";"} and term.unassigned
 
 
 def test_a_pdf_stands_only_for_its_own_download(term):

@@ -24,6 +24,7 @@ class Question:
 
 
 Whose = list[Person] | Question
+Rolls = dict[Parts, list[Sender]]  # who has one name, or one id, in each download
 
 
 class Attribution:
@@ -44,16 +45,21 @@ class Attribution:
         """With no list, a name is one person, or as many as it is in any one download."""
         roster = self.roster
         whose: dict[Sender, Whose] = {}
-        rolls: dict[object, dict[Parts, list[Sender]]] = defaultdict(lambda: defaultdict(list))
+        rolls: dict[tuple[str, str], Rolls] = defaultdict(lambda: defaultdict(list))
         for sender in (s for s in self.sent if s.label not in self._settled):
             if sender.is_anonymous:
                 whose[sender] = [roster.participant(sender.id)]
             elif sender.kind != "loose" and not roster.is_closed:
-                rolls[sender.user or key(sender.name)][sender.roll].append(sender)
-        for downloads in rolls.values():
+                identity = (sender.user, "" if sender.user else key(sender.name))
+                rolls[identity][sender.roll].append(sender)
+        for (user, _), downloads in sorted(
+            rolls.items(), key=lambda item: not item[0][0]
+        ):  # ids first
             namesakes = max(downloads.values(), key=len)
+            if not user and any(person.ids for person in roster.fitting(namesakes[0].name)):
+                continue  # a folder made by hand, for someone who is on the platform
             all_sent = [sender for senders in downloads.values() for sender in senders]
-            several = len(namesakes) > 1 and not namesakes[0].user
+            several = len(namesakes) > 1 and not user
             for senders in [[sender] for sender in namesakes] if several else [all_sent]:
                 first, files = senders[0], [f for sender in senders for f in self.sent[sender]]
                 person = roster.add(Person(first.name, signs=own_signature(first.name, files)))
@@ -113,12 +119,14 @@ class Attribution:
         return Question(sender.label, why, found or roster.resembling(signs or name))
 
     def _attribute(self, file: File, sender: Sender) -> Whose:
-        label = f"{file.parts[-1]} #{file.digest}"
+        # With its sender, since a copy has the name and the code of the original.
+        label = f"{file.parts[-1]} #{file.digest}" + f" ({sender.label})" * (sender.kind != "loose")
         if typed := self._settled.get(label) or self._settled.get(file.path):
             return self._named(typed)
+        whose: Whose
         if typed := self._settled.get(sender.label):
-            whose: Whose = self._named(typed)
-            if isinstance(whose, list) and len(whose) == 1:
+            whose = self._named(typed)
+            if len(whose) == 1:
                 self.roster.identify(whose[0], sender.user, participant=sender.participant)
         elif sender.kind == "loose":
             is_stray = not file.notebook and not file.path.lower().endswith(ANSWER_FORMATS)
@@ -133,8 +141,10 @@ class Attribution:
             why = f"arriba com a «{sender.name}», però `ALUMNE` diu «{signed}»"
             return Question(label, why, [*whose, *authors])
         if sender.kind == "folder" and not (typed or self.roster.is_closed or self._signs[sender]):
-            tries = sum(f.notebook.exercises == file.notebook.exercises for f in sent if f.notebook)
-            if tries > 2 or any(f.signature for f in sent):
+            answers = file.notebook.exercises
+            same = [f for f in sent if f.notebook and f.notebook.exercises == answers]
+            folders = {f.parts[:-1] for f in same if f.parts[len(sender.place) + 2 :]}
+            if len(same) > 2 or len(folders) > 1 or any(f.signature for f in sent):
                 return Question(label, f"a `{sender.name}` hi pot haver més d'un alumne", [])
         return whose
 

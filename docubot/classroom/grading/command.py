@@ -42,7 +42,8 @@ def run(
         files = find_files(path)
         lists = class_lists(path, files, memory.class_list)
         listed = {found.file.text for found in lists}
-        files = [file for file in files if file.text not in listed]
+        holders = {found.file.parts[:-1] for found in lists}  # such a folder is no student's
+        files = [file for file in files if file.text not in listed and file.parts not in holders]
         if all(file.is_folder for file in files):
             raise ErrorDocuBot(f"No hi ha cap lliurament a {path}.")
         roster = Roster(lists)

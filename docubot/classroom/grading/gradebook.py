@@ -170,9 +170,9 @@ class Gradebook:
 
     def _leave_open(self) -> None:
         """An unassigned file blanks the marks that it would raise."""
-        if self.questions:
+        if labels := {question.label for question in self.questions.values()}:
             self.notices.append(
-                f"Fitxers que no sé de qui són: {len(self.questions)}. Les notes que podrien "
+                f"Lliuraments que no sé de qui són: {len(labels)}. Les notes que podrien "
                 f"canviar són en blanc fins que ho escriguis a `{ASSIGNMENTS}`."
             )
         for file, question in self.questions.items():

@@ -8,7 +8,7 @@ from typing import Literal
 
 from docubot.classroom.catalog import exercises
 from docubot.classroom.grading.files import File, Parts
-from docubot.classroom.grading.names import alike, key
+from docubot.classroom.grading.names import alike, key, words
 from docubot.classroom.grading.notebook import clean_name
 
 Kind = Literal["moodle", "canvas", "blackboard", "folder", "loose"]
@@ -83,7 +83,8 @@ def own_signature(name: str, files: Sequence[File]) -> str:
     signed = Counter(file.signature for file in files if file.signature)
     usual = max(signed, key=signed.__getitem__, default="")
     is_most = 2 * sum(n for other, n in signed.items() if alike(usual, other)) > signed.total()
-    return max((s for s in signed if alike(name, s)), key=len, default=usual if is_most else "")
+    like_it = [signature for signature in signed if alike(name, signature)]
+    return max(like_it, key=lambda s: len(words(s)), default=usual if is_most else "")
 
 
 def _senders(files: Sequence[File], listed: Listed, place: Parts) -> Iterator[tuple[File, Sender]]:

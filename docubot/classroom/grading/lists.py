@@ -61,7 +61,8 @@ class ClassList:
 def class_lists(path: Path, files: list[File], chosen: str) -> list[ClassList]:
     """The instructor's own list, if any, and then the platforms' exports."""
     sent = senders(files, lambda _: False)
-    tables = [file for file in files if file.text and sent[file].kind in ("loose", "folder")]
+    students = {s for f, s in sent.items() if s.kind != "loose" and (s.id or f.notebook)}
+    tables = [file for file in files if file.text and sent[file] not in students]
     own = [file for file in tables if file.path in OWN_LIST]
     if chosen:
         try:
@@ -70,10 +71,11 @@ def class_lists(path: Path, files: list[File], chosen: str) -> list[ClassList]:
         except OSError as error:
             raise ErrorDocuBot(f"No puc llegir la llista {chosen}: {error.strerror}.") from None
     exports = [class_list(file) for file in tables if _is_export(file)]
-    ids = {sender.id for sender in sent.values()} - {""}
+    ids = {sender.label: {sender.id, sender.name} - {""} for sender in sent.values()}
     for file in map(read_file, sorted(path.parent.glob("*.csv")) if path.is_file() else []):
         entries = class_list(file).entries if _is_export(file) else []
-        if 2 * sum(bool({e.participant, *e.person.ids} & ids) for e in entries) > len(ids):
+        known = {id for e in entries for id in (e.participant, *e.person.ids, *e.groups)}
+        if 2 * sum(bool(known & each) for each in ids.values()) > len(ids):
             exports.append(class_list(file))  # beside the zip, and not some other course's
     exports = [found for found in exports if not own or found.file.text != own[0].text]
     return [replace(class_list(file), is_own=True) for file in own[:1]] + exports

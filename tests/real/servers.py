@@ -35,7 +35,7 @@ def free_port():
 
 
 @contextmanager
-def running(command, port, scratch, environment=None):
+def running(command, port, scratch, environment):
     url, log = f"http://127.0.0.1:{port}", scratch / "server.log"
     with log.open("wb") as output:
         server = psutil.Popen(command, stdout=output, stderr=output, env=environment)
@@ -73,7 +73,9 @@ def llama_cpp(scratch):
     command = [installed("llama.cpp/bin/llama-server"), "--model", installed("granite.gguf")]
     command += f"--alias {MODEL} --jinja --temp 0 --repeat-penalty 1.1 --parallel 1".split()
     command += f"--host 127.0.0.1 --port {port} --ctx-size {CONTEXT} --threads {THREADS}".split()
-    with running(command, port, scratch) as url:
+    # Its maths library has threads of its own, which would spin while they wait.
+    threads = {"OMP_NUM_THREADS": THREADS, "MKL_NUM_THREADS": THREADS, "OMP_WAIT_POLICY": "PASSIVE"}
+    with running(command, port, scratch, threads | {"HOME": str(scratch)}) as url:
         yield answering(url)
 
 

@@ -12,14 +12,14 @@ from docubot.classroom.material import HOW_TO_RESTORE
 from docubot.classroom.report import as_text
 
 
-def run(paths: list[Path]) -> int:
+def run(notebooks: list[Path]) -> int:
     """0 only if every notebook earns full marks; 2 if any cannot be read."""
-    notebooks = {path: notebook for path in paths if (notebook := _read(path))}
-    marks = marked(notebooks)
+    readable = {path: notebook for path in notebooks if (notebook := _read(path))}
+    marks = marked(readable)
     for path, exercise, outcome in marks:
         verdict = as_text(outcome.result) if outcome.result else exercise.heading
         print(path, verdict, *(f"! {remark}" for remark in outcome.remarks()), "", sep="\n")
-    if len(notebooks) < len(set(paths)):
+    if len(readable) < len(set(notebooks)):
         return 2
     return int(any(outcome.points < exercise.maximum for _, exercise, outcome in marks))
 

@@ -49,7 +49,7 @@ def _states(folder: Path) -> dict[str, tuple[int, str, Path]]:
     for path, exercise, outcome in marked(notebooks):
         if not outcome.result:
             states[exercise.id] = (0, "✗ no el puc executar: obre'l i fes Run All", path)
-        elif not untouched(outcome.result):
+        elif outcome.remarks() or not untouched(outcome.result):
             sign = "✓" if outcome.points == exercise.maximum else "◐"
             state = f"{sign} {outcome.points} de {exercise.maximum} punts"
             states[exercise.id] = (outcome.points, state, path)

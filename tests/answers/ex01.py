@@ -166,16 +166,28 @@ DESCRIPTIONS = [
     "projecte concret ni les seves tasques.",
     "Inventari dels projectes actius, en pausa o finalitzats de l'usuari, sense arguments. "
     "Per saber-ne més d'un, crida consultar_projecte.",
+    "Llista els projectes de l'usuari",
+    "Tots els projectes.",
+    "Devuelve los proyectos del usuario.",
+    "Returns every project's name and state.",
+    "Get an overview of all projects. Don't use it for how-to questions or a single project.",
 ]
 GOOD_DESCRIPTIONS = [
     Answer(f"description-{number}", described(text)) for number, text in enumerate(DESCRIPTIONS, 1)
 ]
+WRONG += [
+    Answer(name, described(text), points=8, hint="quan s'ha de fer servir")
+    for name, text in {
+        "thin-description": "bla bla bla",
+        "description-of-nothing": "Fes-la servir sempre, per a qualsevol pregunta.",
+        "description-of-something-else": "Llista les factures de l'usuari.",
+    }.items()
+]
 WRONG.append(
     Answer(
-        "thin-description", described("Llista projectes"), points=8, hint="quan s'ha de fer servir"
+        "copied-description",
+        'EINA_LLISTAR_PROJECTES["description"] = EINA_CONSULTAR_PROJECTE["description"]',
+        points=6,
+        hint="Escriu-ne una de teva",
     )
 )
-WRONG += [
-    Answer(f"thin-description-{number}", described(text), points=8, hint="I diu quan no?")
-    for number, text in enumerate(["Llista els projectes de l'usuari", "Consulta un projecte"], 2)
-]

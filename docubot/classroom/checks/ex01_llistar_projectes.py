@@ -20,12 +20,13 @@ TITLE = "Una segona eina"
 NAMES = ("EINA_LLISTAR_PROJECTES", "llistar_projectes", "executar_eina")
 
 PROJECTS = {"Atlas": "en pausa", "Delta": "actiu", "Montseny": "finalitzat", "Òpal": "actiu"}
+GIVEN = (LLISTAR_PROJECTES.descripcio, EINA_CONSULTAR_PROJECTE["description"])
+VAGUE_NAME = "llistar"  # the real one would attract the questions, whatever the description
 ROUTES = {
-    "quins projectes tinc ara mateix?": "llistar_projectes",
-    "ensenya'm tots els meus projectes": "llistar_projectes",
+    "quins projectes tinc ara mateix?": VAGUE_NAME,
+    "ensenya'm tots els meus projectes": VAGUE_NAME,
     "com va Atlas?": "consultar_projecte",
     "quantes tasques obertes té el projecte Boreal?": "consultar_projecte",
-    # The tool's name alone attracts this one; only a description keeps it away.
     "com puc arxivar projectes?": None,
 }
 
@@ -37,8 +38,8 @@ def described_tool(student: Student) -> dict[str, Any]:
         "`EINA_LLISTAR_PROJECTES` no té `description`, que és el que el model llegeix per triar.",
     )
     require(
-        LLISTAR_PROJECTES.descripcio.casefold() not in tool["description"].casefold(),
-        "Aquesta descripció és la de l'eina que ja duu el curs. Escriu-ne una de teva.",
+        not any(given in tool["description"] for given in GIVEN),
+        "Aquesta descripció és la d'una eina que ja duu el curs. Escriu-ne una de teva.",
     )
     return tool
 
@@ -133,10 +134,10 @@ def test_failures_raise(student: Student) -> None:
 
 @check(2, "Cada pregunta arriba a la seva eina")
 def test_routing(student: Student) -> None:
-    tool = described_tool(student)
+    tool = described_tool(student) | {"name": VAGUE_NAME}
     advice = (
-        "La descripció de la teva eina diu quines dades retorna i quan s'ha de fer servir, "
-        "amb les paraules que diria l'usuari? I diu quan no?"
+        f"He anomenat la teva eina `{VAGUE_NAME}`, perquè decideixi la descripció. Diu quines "
+        "dades retorna i quan s'ha de fer servir, amb les paraules que diria l'usuari?"
     )
     require_routing([EINA_CONSULTAR_PROJECTE, tool], ROUTES, advice)
     require_routing([tool, EINA_CONSULTAR_PROJECTE], ROUTES, advice)  # a tie is no choice

@@ -19,8 +19,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from docubot.simulator.policy import decide
+from docubot.simulator.policy.lexicon import fold
 from docubot.simulator.policy.tools import tool_from
-from docubot.simulator.policy.words import fold
 
 QUESTIONS = Path(__file__).with_name("questions")
 

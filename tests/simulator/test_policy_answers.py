@@ -159,7 +159,8 @@ def test_a_comparison_follows_the_data_and_the_wiki(change, wiki, start):
 def test_it_reports_both_facts_when_it_cannot_compare():
     found = ("buscar", {"consulta": "límit"}, [{"font": "plans.md", "text": WIKI.splitlines()[-1]}])
     results = found, project(ATLAS | {"pla": "Or"})
-    answer = after("Atlas supera el límit de tasques?", *results, tools=[SEARCH])
+    tools = [SEARCH, EINA_CONSULTAR_PROJECTE]
+    answer = after("Atlas supera el límit de tasques?", *results, tools=tools)
     assert all(part in answer for part in ("57", "20", "50", "[Simulador]"))
 
 

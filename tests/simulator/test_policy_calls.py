@@ -14,7 +14,7 @@ from docubot.eines import EINA_CONSULTAR_PROJECTE
 from docubot.prompts import CATEGORIES, SYSTEM_DOCUBOT, prompt_classificacio
 from docubot.simulator import policy
 from docubot.simulator.policy import decide
-from docubot.simulator.policy.words import language_of
+from docubot.simulator.policy.lexicon import language_of
 
 ROOT = Path(__file__).parents[2]
 THIN = {**EINA_CONSULTAR_PROJECTE, "description": "Consulta un projecte"}

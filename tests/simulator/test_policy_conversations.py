@@ -54,7 +54,7 @@ def test_it_answers(conversation, expected):
         ("quan es va completar Atlas?", ["143"]),
         ("Atlas supera el límit de tasques completades?", ["143"]),
         ("puc adjuntar un fitxer de 40 MB?", ["«40»", "25 MB"]),
-        ("com creo una factura?", ["«creo»"]),
+        ("com creo una factura?", ["No ho sé"]),
         ("fins quan tinc pagada la subscripció?", ["«pagada»"]),
         ("quina és la capital de Portugal?", ["«capital»", "«com va Atlas?»"]),
     ],

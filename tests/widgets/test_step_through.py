@@ -20,7 +20,7 @@ def recorded(question="com va Atlas?"):
 def test_each_step_shows_the_exact_json():
     first, second = record = recorded()
     panel = StepThrough(record)
-    results = second["peticio"]["messages"][-1]["content"]
+    results = second["peticio"]["messages"][-1]["content"][:1]
     expected = [first["peticio"], first["resposta"], results, second["peticio"], second["resposta"]]
     assert panel.back.disabled
     for number, payload in enumerate(expected, 1):

@@ -13,14 +13,15 @@ from . import structured
 from .choose import Chooser
 from .conversation import Conversation
 from .decline import ask_for, decline, small_talk
+from .lexicon import language_of
 from .plan import Call, Plan
-from .results import Outcome
+from .results import Outcome, passages_in
 from .spans import Message
 from .tools import Tool, tool_from
 from .voice import Voice
 from .weights import LONGEST_MESSAGE
 from .word import Writer
-from .words import any_has, language_of, read, sentences
+from .words import any_has, read, sentences
 
 __all__ = ["decide"]
 
@@ -34,8 +35,7 @@ def decide(request: dict[str, Any], *, wording: int = 0) -> list[Block]:
     choice = request.get("tool_choice") or {"type": "auto"}
     if choice["type"] == "tool":
         tools = [tool for tool in tools if tool.name == choice["name"]]
-    confined = _is_confined(conversation.system)
-    plan = Chooser(conversation, [] if confined else tools).plan()
+    plan = Chooser(conversation, [] if _is_confined(conversation.system) else tools).plan()
     outcomes = [Outcome.of(result) for result in conversation.last.results]
 
     calls = _not_yet_made(plan, outcomes) if choice["type"] != "none" else []
@@ -52,11 +52,9 @@ def decide(request: dict[str, Any], *, wording: int = 0) -> list[Block]:
         fenced = json.dumps(described, ensure_ascii=False, indent=2)
         text = f"{voice.say('json')}\n\n```json\n{fenced}\n```"
     else:
-        writer = Writer(conversation, tools, voice)
-        text = (
-            writer.answer(plan, outcomes) if outcomes else _without_results(writer, plan, confined)
-        )
-        text = "\n\n".join([text, *_untold(writer)])
+        writer = Writer(tools, voice)
+        said = writer.answer(plan, outcomes) if outcomes else _no_result(conversation, writer, plan)
+        text = "\n\n".join([said, *map(writer.tell.whole, _untold_failures(conversation))])
     return [{"type": "text", "text": text}]
 
 
@@ -78,34 +76,28 @@ def _forced_call(conversation: Conversation, tools: list[Tool]) -> Call:
     return best.tool.name, best.inputs(complete=True)[0]
 
 
-def _without_results(writer: Writer, plan: Plan, confined: bool) -> str:
-    conversation, voice, tools = writer.conversation, writer.voice, list(writer.tools.values())
-    text = conversation.last.text
-    message = Message(text[: LONGEST_MESSAGE + 1], conversation.last.language, conversation.today)
+def _no_result(conversation: Conversation, writer: Writer, plan: Plan) -> str:
+    voice, tools, last = writer.voice, writer.tools, conversation.last
+    message = Message(last.text[: LONGEST_MESSAGE + 1], last.language, conversation.today)
     if reply := small_talk(message, tools, voice):
         return reply
-    if conversation.documents and len(text) <= LONGEST_MESSAGE:
-        answer = writer.from_documents(message)
-        if answer.text and not (answer.unexplained and confined):
-            return writer.marked([answer])
-    if confined or (conversation.documents and not tools):
+    documents = conversation.documents if len(last.text) <= LONGEST_MESSAGE else ""
+    answer = writer.from_passages(message, list(passages_in(documents)))
+    if answer.text:
+        return writer.text([answer])
+    if _is_confined(conversation.system) or (documents and not tools):
         return voice.say("confined")
-    for request in plan.requests:
-        return (
-            ask_for(request.reading, voice)
-            if request.reading and request.lacking
-            else voice.say("tools_off")
-        )
-    return decline(message, plan, tools, voice)
+    if not plan.requests:
+        return decline(message, plan, tools, voice)
+    request = plan.requests[0]
+    lacking = request.reading if request.lacking else None
+    return ask_for(lacking, voice) if lacking else voice.say("tools_off")
 
 
-def _untold(writer: Writer) -> list[str]:
+def _untold_failures(conversation: Conversation) -> list[Outcome]:
     """What went wrong in the last exchange, if the user spoke before hearing of it."""
-    before = writer.conversation.exchanges[-2:-1]
-    outcomes = [
-        Outcome.of(r) for exchange in before if exchange.cut_short for r in exchange.results
-    ]
-    return [writer.tell(outcome) for outcome in outcomes if outcome.state != "done"]
+    results = [r for e in conversation.exchanges[-2:-1] if e.cut_short for r in e.results]
+    return [outcome for outcome in map(Outcome.of, results) if outcome.state != "done"]
 
 
 def _is_confined(system: str) -> bool:

@@ -12,14 +12,19 @@ from functools import cached_property
 from .conversation import Conversation
 from .fill import Reading, fill
 from .intent import asks_how, asks_which, is_order, orders
+from .lexicon import (
+    Keys,
+    language_of,
+)
 from .plan import Plan, Request
 from .results import Outcome
 from .spans import Message
 from .tools import Tool
 from .weights import LEFT_FOR_THE_RESULT, LONGEST_MESSAGE, MOST_PARTS
-from .words import WRITES, Keys, Word, any_has, keys_of, language_of, read, sentences, topics
+from .words import WRITES, Word, any_has, keys_of, read, sentences, topics
 
 INSTRUCTION = "use tool always"
+KEYS = ("name", "number")  # the kinds of argument that pick out one thing
 REASONING = "most least than exceed total or"  # what the wording stage may work out from results
 
 
@@ -78,19 +83,14 @@ class Chooser:
     def _whole(self, message: Message) -> Plan:
         """The one tool that explains every word."""
         readings = self._readings(message)
-        whole = [
-            reading for reading in readings if not reading.unexplained and not asks_which(reading)
-        ]
-        if is_order(message.words) and any(reading.tool.writes for reading in whole):
-            whole = [reading for reading in whole if reading.tool.writes]
+        whole = [r for r in readings if not r.unexplained and not asks_which(r)]
+        whole = [reading for reading in whole if reading.tool.writes] or whole  # it was ordered
         if not whole:
-            return Plan(
-                nearest=min(readings, key=lambda r: (len(r.unexplained), -r.score), default=None)
-            )
-        best = max(whole, key=_rank)
+            return Plan(nearest=min(readings, key=_distance, default=None))
+        best = min(whole, key=_distance)
         if self._is_general(best):
             return Plan([Request(message, search=self.search)])
-        if len(tied := [reading.tool for reading in whole if _rank(reading) == _rank(best)]) > 1:
+        if len(tied := [r.tool for r in whole if _distance(r) == _distance(best)]) > 1:
             return Plan(rivals=tied)
         return Plan([Request(message, best, lister=self._lister(best))])
 
@@ -101,12 +101,8 @@ class Chooser:
             return False
         documented = all(word.among(self.search.described) for word in words if word.is_content)
         impersonal = not any_has(words, "mine") and not keys_of(words) & reading.tool.subject
-        return (
-            asks_how(words)
-            or any_has(words, "can")
-            and bool(reading.missing)
-            or (documented and impersonal)
-        )
+        possible = any_has(words, "can") and bool(reading.missing)
+        return asks_how(words) or possible or (documented and impersonal)
 
     def _lister(self, reading: Reading) -> Tool | None:
         """The tool that lists the things of which this look-up needs one."""
@@ -136,58 +132,48 @@ class Chooser:
             return []
         readings = [reading for reading in self._readings(message) if not reading.tool.writes]
         readings = [Reading(r.tool, message) if asks_which(r) else r for r in readings]
-        readings.sort(key=lambda r: (len(r.unexplained), bool(r.missing), -r.score))
-        request = next(filter(None, map(self._worth_trying, readings)), None)
+        request = next(filter(None, map(self._worth_trying, sorted(readings, key=_distance))), None)
         return [request] if request else [Request(message, search=self.search)] * bool(self.search)
 
     def _worth_trying(self, reading: Reading) -> Request | None:
         message, tool, lister = reading.message, reading.tool, self._lister(reading)
+        words = message.words
         left = [word for word in reading.unexplained if not word.has(REASONING)]
         if len(left) > LEFT_FOR_THE_RESULT or (reading.missing and not lister):
             return None
-        if self.search and any_has(message.words, "exceed") and (reading.values or lister):
+        if self.search and any_has(words, "exceed") and (reading.values or lister):
             return Request(message, reading, self.search, lister)
         # A word left over may be an argument that it failed to pass, or the rest of one.
-        simple = [(slot.required, slot.kind) for slot in tool.slots] in (
-            [],
-            [(True, "name")],
-            [(True, "number")],
-        )
-        if left and not (simple and keys_of(message.words) & tool.subject):
+        simple = not tool.slots[1:] and all(s.required and s.kind in KEYS for s in tool.slots)
+        if left and not (simple and keys_of(words) & tool.subject):
             return None
         if reading.values:
             dropped = any(word.kind != "word" or word.text.istitle() for word in left)
             return None if dropped or (left and reading.guessed) else Request(message, reading)
         documented = self.search and keys_of(left) & self.search.described
-        about_doing = (
-            asks_how(message.words) or any_has(message.words, "can") or keys_of(left) & WRITES
-        )
-        return None if documented or about_doing else Request(message, reading, lister=lister)
+        doing = asks_how(words) or any_has(words, "can") or keys_of(left) & WRITES
+        return None if documented or doing else Request(message, reading, lister=lister)
 
     def _continued(self, message: Message, at: int) -> list[Request]:
         """A value that we asked for, "and in Girona?", or "who runs it?"."""
         previous = self.plan(at - 1).requests
         if len(previous) != 1 or not (before := previous[0].reading):
             return []
-        request, tool = previous[0], before.tool
-        wanted = before.missing if request.lacking else None
-        reading = fill(tool, message, self._vocabulary, wanted=wanted)
+        asked, tool = previous[0].lacking, before.tool
+        reading = fill(tool, message, self._vocabulary, wanted=before.missing if asked else None)
         if reading.unexplained or asks_which(reading):
             return []
         values = before.values | reading.values
-        if reading.values and all(
-            word.among(tool.subject) for word in reading.rest if word.is_content
-        ):
-            expected = request.lacking or message.words[0].has("and") or not reading.guessed
-            may_write = request.lacking and not any(word.text == "?" for word in reading.rest)
+        if reading.values and all(w.among(tool.subject) for w in reading.rest if w.is_content):
+            expected = asked or message.words[0].has("and") or not reading.guessed
+            may_write = asked and not any(word.text == "?" for word in reading.rest)
             if expected and (may_write or not tool.writes):
                 merged = replace(before, values=values, guessed=reading.guessed)
-                return [Request(before.message, merged, request.search)]
-        elif reading.missing and not (
-            before.missing or tool.writes or any_has(message.words, "mine")
-        ):
-            return [Request(message, replace(reading, values=values))]
-        return []
+                return [Request(before.message, merged, previous[0].search)]
+        same_thing = reading.missing and not before.missing and not any_has(message.words, "mine")
+        return [Request(message, replace(reading, values=values))] * bool(
+            same_thing and not tool.writes
+        )
 
     def _again(self, at: int) -> Plan:
         """The last request once more, but for the changes that are known to have been made."""
@@ -200,9 +186,7 @@ class Chooser:
     def _named(self, message: Message) -> Reading | None:
         """The tool that the message or the system prompt says to use, if its values are stated."""
         system = self.conversation.system
-        for tool in (
-            tool for tool in self.tools if tool.name in message.text or tool.name in system
-        ):
+        for tool in (tool for tool in self.tools if tool.name in f"{message.text} {system}"):
             name = re.compile(rf"""[`«"']?\b{re.escape(tool.name)}\b[`»"']?""")
             for text in filter(name.search, [message.text, *sentences(system)]):
                 words = read(name.sub("", text), language_of(text, message.language))
@@ -218,14 +202,13 @@ class Chooser:
         return None
 
 
-def _rank(reading: Reading) -> tuple[bool, int]:
-    return not reading.missing, reading.score
+def _distance(reading: Reading) -> tuple[int, bool, int]:
+    return len(reading.unexplained), bool(reading.missing), -reading.score
 
 
 def _instructs(words: tuple[Word, ...], *, by_user: bool) -> bool:
     """A prompt's "use X" counts if it is bare or starts "if the user says": no more is needed."""
     bare = all(word.has(INSTRUCTION) for word in words if word.is_content)
     on_being_told = any_has(words, "if when") and any_has(words, "say")
-    return (
-        any_has(words, "use") and not any_has(words, "not") and (by_user or bare or on_being_told)
-    )
+    says_use = any_has(words, "use") and not any_has(words, "not")
+    return says_use and (by_user or bare or on_being_told)

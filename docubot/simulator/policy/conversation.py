@@ -8,8 +8,11 @@ from datetime import date
 from typing import Any
 
 from . import literals
+from .lexicon import (
+    language_of,
+)
 from .weights import REMEMBERED
-from .words import language_of, read
+from .words import read
 
 MAX_DOCUMENTS = 200_000  # characters
 MAX_SYSTEM = 8_000

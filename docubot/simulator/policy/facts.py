@@ -1,86 +1,120 @@
-"""A result's data as labelled facts. A label says no more than the result does."""
+"""One result, told as labelled facts. A label says no more than the result does."""
 
+from dataclasses import dataclass
 from typing import Any
 
-from .results import Outcome, Record
+from .lexicon import (
+    fold,
+    language_of,
+)
+from .results import Outcome, Passage, Record
+from .tools import Tool, tool_from
 from .voice import Voice
-from .words import Keys, fold, keys_of, language_of, read, read_name
+from .words import field_keys, read_name
 
 
-def field_keys(key: str) -> Keys:
-    return keys_of(read_name(key, language_of(key.replace("_", " "), "ca")))
+@dataclass
+class Teller:
+    voice: Voice
+    tools: list[Tool]
+
+    def whole(self, outcome: Outcome) -> str:
+        say, data = self.voice.say, outcome.data
+        if outcome.state != "done":
+            return self._failure(outcome)
+        if self.writes(outcome):
+            fields = self._labelled(data if isinstance(data, dict) else {say("result"): data})
+            return f"{say('write_done', action=outcome.name)} {fields}".strip()
+        if outcome.passages:
+            return " ".join(map(self.passage, outcome.passages))
+        if outcome.listing:
+            return self.items(outcome, outcome.listing[1])
+        if isinstance(data, dict) and data:
+            return self.fields(outcome, list(data))
+        return say("value", value=self.voice.value(data), asked=self._arguments(outcome.input))
+
+    def fields(self, outcome: Outcome, keys: list[str]) -> str:
+        """Counts make a sentence, and the other fields follow with their labels."""
+        title, label = self.title(outcome), self.voice.label
+        shown = {k: v for k, v in outcome.data.items() if k in keys and k != _naming(outcome)}
+        counts = [k for k, v in shown.items() if type(v) is int and v != 1 and label(k)[-1:] == "s"]
+        if not (title and counts):
+            return " · ".join(filter(None, [title, self._labelled(shown)]))
+        amounts = self.voice.join([f"{shown.pop(key)} {label(key)}" for key in counts])
+        return (
+            f"{self.voice.say('has', title=title, items=amounts)} {self._labelled(shown)}".strip()
+        )
+
+    def items(self, outcome: Outcome, items: list[Any], filters: str = "") -> str:
+        """The whole of a list, or the part of it that has the words in `filters`."""
+        say, (name, _) = self.voice.say, outcome.listing or ("", [])
+        asked = outcome.input | ({say("filter"): filters} if filters else {})
+        heading = (self.voice.label(name) or self._noun(outcome)) + self._arguments(asked)
+        if not items:
+            return say("none", heading=heading)
+        count, total = len(items), isinstance(outcome.data, dict) and outcome.data.get("total")
+        counted = say("some", count=count, total=total) if total and total != count else count
+        listed = self.voice.join([self._item(item) for item in items])
+        return _sentence(say("items", heading=heading, count=counted, items=listed))
+
+    def passage(self, passage: Passage) -> str:
+        voice = self.voice
+        own = language_of(passage.text, voice.language) == voice.language
+        text = voice.say("documented" if own else "abroad", text=passage.text)
+        return voice.say("source", text=text, source=passage.source) if passage.source else text
+
+    def title(self, outcome: Outcome) -> str:
+        """What a record is about: its name, its kind and number, or what was asked for."""
+        key = _naming(outcome)
+        values = [outcome.data[key]] if key else list(outcome.input.values())
+        if len(values) != 1:
+            return self._arguments(outcome.input).strip(" ()")
+        text = str(values[0])
+        return f"{self._noun(outcome).capitalize()} {text}" if text.isdecimal() else text
+
+    def writes(self, outcome: Outcome) -> bool:
+        offered = next((tool for tool in self.tools if tool.name == outcome.name), None)
+        return (offered or tool_from({"name": outcome.name, "input_schema": {}})).writes
+
+    def _failure(self, outcome: Outcome) -> str:
+        if self.writes(outcome):
+            state = "failed" if outcome.state == "absent" else outcome.state
+            asked = self._arguments(outcome.input)
+            opening = self.voice.say(f"write_{state}", action=outcome.name, asked=asked)
+        else:
+            opening = self.voice.say("read_failed" if outcome.cause else "bare_error")
+        return f"{opening} {outcome.cause}".strip()
+
+    def _item(self, item: Any) -> str:
+        if not isinstance(item, dict) or len(item) < 2:
+            return self.voice.value(item)
+        label, value = self.voice.label, self.voice.value
+        [(_, first), *others] = item.items()
+        plain = {"#status", "#title", "#name"}  # these need no label
+        more = [value(v) if field_keys(k) & plain else f"{label(k)}: {value(v)}" for k, v in others]
+        return f"{value(first)} ({', '.join(more)})"
+
+    def _labelled(self, record: Record) -> str:
+        label, value = self.voice.label, self.voice.value
+        return " ".join(_sentence(f"{label(key)}: {value(v)}") for key, v in record.items())
+
+    def _arguments(self, arguments: Record) -> str:
+        return f" {self.voice.value(arguments)}" if arguments else ""
+
+    def _noun(self, outcome: Outcome) -> str:
+        """The last word of a tool's name, after its verb, is usually what it returns."""
+        words = read_name(outcome.name, self.voice.language)
+        return self.voice.label(words[-1].text) if words[1:] else self.voice.say("result")
 
 
-def value_keys(record: Record) -> Keys:
-    texts = [value for value in record.values() if isinstance(value, str) and len(value) < 200]
-    return keys_of(word for text in texts for word in read(text, language_of(text, "ca")))
-
-
-def is_number(value: Any) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool)
-
-
-def title_of(record: Record, asked_by: Record) -> str | None:
-    """The field that names a record: the one it was asked for by, or else a name or a number."""
-    for key, value in asked_by.items():
+def _naming(outcome: Outcome) -> str | None:
+    """The field that names a record: the one that it was asked for by, or else its name."""
+    record = outcome.data
+    for key, value in outcome.input.items():
         names_it = field_keys(key) & {"#name", "#id", "#place"}
-        if names_it and fold(str(record.get(key))) == fold(str(value)):
+        if names_it and key in record and fold(str(record[key])) == fold(str(value)):
             return key
     return next((key for key in record if "#name" in field_keys(key)), None)
-
-
-def describe(record: Record, title: str, voice: Voice) -> str:
-    """Counts make a sentence, and the other fields follow with their labels."""
-    counts = {
-        key: f"{voice.value(value)} {voice.label(key)}"
-        for key, value in record.items()
-        if title and type(value) is int and value != 1 and voice.label(key).endswith("s")
-    }
-    fields = [
-        f"{voice.label(key)}: {voice.value(value)}"
-        for key, value in record.items()
-        if key not in counts
-    ]
-    rest = " ".join(_sentence(text) for text in fields)
-    if counts:
-        has = voice.say("has", title=title, items=voice.join(list(counts.values())))
-        return f"{has} {rest}".strip()
-    return f"{title} · {rest}" if title and rest else rest or title
-
-
-def enumerate_items(outcome: Outcome, items: list[Any], noun: str, voice: Voice) -> str:
-    """`items` is the whole of the result's list, or the part of it that was asked for."""
-    name, everything = outcome.listing or ("", [])
-    total = outcome.data.get("total") if isinstance(outcome.data, dict) else None
-    filters = "; ".join(f"{voice.label(k)}: {voice.value(v)}" for k, v in outcome.input.items())
-    heading = voice.label(name or noun) or voice.say("results")
-    heading += f" ({filters})" if filters else ""
-    if not items:
-        return voice.say("none", heading=heading)
-    count = str(len(items))
-    if is_number(total) and total != len(everything) and items is everything:
-        count = voice.say("some", count=count, total=total)
-    return _sentence(
-        voice.say(
-            "items",
-            heading=heading,
-            count=count,
-            items=voice.join([_item(i, voice) for i in items]),
-        )
-    )
-
-
-def _item(item: Any, voice: Voice) -> str:
-    if not isinstance(item, dict) or len(item) < 2:
-        return voice.value(item)
-    first, *others = item.items()
-    details = [
-        voice.value(value)
-        if field_keys(key) & {"#status", "#title", "#name"}
-        else f"{voice.label(key)}: {voice.value(value)}"
-        for key, value in others
-    ]
-    return f"{voice.value(first[1])} ({', '.join(details)})"
 
 
 def _sentence(text: str) -> str:

@@ -4,12 +4,17 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from . import spans, weights
+from .lexicon import (
+    Keys,
+    fold,
+    tags,
+)
 from .literals import DAYS_AHEAD
 from .offers import Offer, listed_offers, span_offers
 from .schema import placeholder
 from .spans import Message
 from .tools import Slot, Tool
-from .words import FILLERS, GLUE, LOGIC, OPERATORS, Keys, Word, any_has, fold, tags
+from .words import FILLERS, GLUE, LOGIC, OPERATORS, Word, any_has
 
 
 @dataclass
@@ -169,22 +174,17 @@ def _listed_with(offer: Offer, offers: list[Offer], reading: Reading) -> list[Of
     chains: list[list[Offer]] = []
     for item in sorted(fellows, key=lambda o: o.span.first):
         gap = words[chains[-1][-1].span.last + 1 : item.span.first] if chains else ()
-        if (
-            gap
-            and (gap[0].text == "," or gap[0].has("and"))
-            and all(w.among(GLUE) for w in gap[1:])
-        ):
+        joins = any(word.text == "," or word.has("and") for word in gap[:1])
+        if joins and all(word.among(GLUE) for word in gap[1:]):
             chains[-1].append(item)
         else:
             chains.append([item])
     [chain] = [chain for chain in chains if any(item is offer for item in chain)]
     closed = any_has(words[chain[0].span.last : chain[-1].span.first], "and")
     # Lists in two arguments could be paired or crossed.
-    only_list = all(len(found) == 1 or s.many for s, found in reading.values.items())
-    only_list &= not any(
-        s.required and s.kind == slot.kind for s in reading.missing if s is not slot
-    )
-    return chain if slot.many or (closed and only_list) else [offer]
+    crossed = any(len(found) > 1 and not s.many for s, found in reading.values.items())
+    crossed |= any(s.kind == slot.kind for s in reading.missing if s is not slot)
+    return chain if slot.many or (closed and not crossed) else [offer]
 
 
 def _join_place(offer: Offer, offers: list[Offer], reading: Reading) -> None:
@@ -202,10 +202,9 @@ def _join_place(offer: Offer, offers: list[Offer], reading: Reading) -> None:
 
 def _completed(schema: dict[str, Any], arguments: dict[str, Any], invent: bool) -> dict[str, Any]:
     for key, child in schema.get("properties", {}).items():
+        needed = key in schema.get("required", []) and key not in arguments
         if isinstance(arguments.get(key), dict):
             _completed(child, arguments[key], invent)
-        elif (key not in arguments and key in schema.get("required", [])) and (
-            invent or child["nullable"] or child["type"] == "object"
-        ):
+        elif needed and (invent or child["nullable"] or child["type"] == "object"):
             arguments[key] = placeholder(child)
     return arguments

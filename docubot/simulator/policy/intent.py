@@ -4,13 +4,20 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from .fill import Reading
-from .words import GLUE, WRITES, Word, any_has, is_order_form, keys_of, tags
+from .lexicon import (
+    ENDINGS,
+    LANGUAGES,
+    fold,
+    lexicon,
+    tags,
+)
+from .words import GLUE, NOTHING, WRITES, Word, any_has, keys_of
 
 
 def opening(words: Sequence[Word]) -> Word:
     """The first word that is no courtesy or particle."""
     found = (word for word in words if word.kind != "mark" and not word.among(GLUE))
-    return next(found, Word("", 0, 0, "mark"))
+    return next(found, NOTHING)
 
 
 def is_order(words: Sequence[Word]) -> bool:
@@ -49,6 +56,12 @@ def asks_which(reading: Reading) -> bool:
     return asked and any(slot.described & tool.subject for slot in named)
 
 
+def _is_order_form(verb: Word) -> bool:
+    """Not "cancelled", "cancellation" or "cancel·lo"."""
+    listed = any(fold(verb.text) in lexicon(language).verbs for language in LANGUAGES)
+    return listed or not fold(verb.text).endswith(ENDINGS["no_order"])
+
+
 def _commands(verb: Word, words: Sequence[Word]) -> bool:
     before = [word for word in words if word.end <= verb.start]
     sentence_end = next((w.text for w in words[len(before) :] if w.text in ".?!:"), "")
@@ -56,4 +69,4 @@ def _commands(verb: Word, words: Sequence[Word]) -> bool:
     is_noun = any_has(before[-1:], "the mine of") or (
         before and verb.text.istitle() and before[-1].kind != "mark"
     )
-    return is_order_form(verb) and not asks and not is_noun
+    return _is_order_form(verb) and not asks and not is_noun

@@ -1,14 +1,52 @@
-"""The value of a number, a date or a time, or None where it could be read in two ways."""
+"""The value that a span gives to an argument, or None where it could be read in two ways."""
 
 import re
 from collections.abc import Sequence
 from datetime import date, timedelta
+from typing import Any
 
-from .words import LEXICON, Word, fold, series
+from .lexicon import (
+    ROWS,
+    fold,
+    series,
+)
+from .spans import Message, Span
+from .tools import Slot
+from .words import Word, any_has
 
 NUMBERS, MONTHS = series("numbers"), series("months")
-SYMBOLS = {name: row.split()[0] for name, row in LEXICON["between_numbers"].items()}
+SYMBOLS = {name: row.split()[0] for name, row in ROWS["between_numbers"].items()}
 WEEKDAYS, DAYS_AHEAD = series("weekdays"), series("days_ahead")
+
+
+def value_of(span: Span, slot: Slot, message: Message) -> Any:
+    word, text = message.words[span.first], message.between(span.first, span.last)
+    if slot.kind == "number" and span.kind == "time":
+        hour, _, minute = (clock(word) or "").partition(":")
+        return int(hour) if minute == "00" and "#time" in slot.name else None
+    if slot.kind == "number":
+        found = number(word, message.language)
+        percent = any_has(message.words[span.last + 1 :][:1], "percent")
+        fraction = slot.schema["type"] == "integer" and isinstance(found, float)
+        return None if fraction or (percent and "decimal" in slot.description) else found
+    if slot.kind == "date":
+        shape = re.search("(?i)[amdy]{2,4}[-/][amdy]{2}[-/][amdy]{2,4}", slot.description)
+        iso = not shape or re.fullmatch("(?i)[ay]{4}-mm-dd", shape[0])
+        as_said = None if shape or "format" in slot.schema else text
+        return (
+            str(when) if iso and (when := day(word, message.language, message.today)) else as_said
+        )
+    if slot.kind == "time":
+        return clock(word)
+    if span.kind == "sum":
+        return expression(message.text, message.words[span.first : span.last + 1], message.language)
+    code = next((code for code in ROWS["codes"] if word.has(code) and span.first == span.last), "")
+    if code and (slot.has("id") or "ISO" in slot.description or code.isupper()):
+        return code
+    # "In the format 'City, State'" asks for knowledge that the policy does not have.
+    in_two_parts = "format" in slot.description and any("," in shown for shown in slot.examples)
+    text = text[1:-1] if span.kind == "quoted" else text
+    return None if in_two_parts and "," not in text else text
 
 
 def number(word: Word, language: str) -> int | float | None:

@@ -5,11 +5,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from . import literals, weights
+from . import weights
+from .lexicon import (
+    ROWS,
+    fold,
+    tags,
+)
+from .literals import value_of
 from .schema import accepts
 from .spans import Message, Span
 from .tools import Slot, Tool
-from .words import GLUE, LEXICON, READS, WRITES, Word, any_has, fold, read_name
+from .words import GLUE, NOTHING, READS, WRITES, Word, any_has, read_name
+
+LABELLED = weights.DESCRIPTION_BESIDE
 
 # The kinds of span that each kind of argument takes.
 TAKES = {
@@ -44,132 +52,73 @@ def listed_offers(tool: Tool, slots: Sequence[Slot], message: Message) -> Iterat
 def span_offers(
     tool: Tool, slots: Sequence[Slot], message: Message, spans: list[Span]
 ) -> Iterator[Offer]:
-    for slot in slots:
-        for span in (span for span in spans if span.kind in TAKES.get(slot.kind, ())):
-            value, evidence = _value(slot, span, message), _beside(slot, span, message.words)
-            if value is None:
-                continue
-            if fold(str(value)) in map(fold, slot.examples):
-                yield Offer(slot, span, evidence + weights.EXAMPLE, value)
-            elif _allowed(slot, value, evidence, tool) and _placed(
-                slot, span, evidence, tool, message.words
-            ):
-                yield Offer(slot, span, evidence + _shape(slot, span, value), value)
-
-
-def _allowed(slot: Slot, value: Any, evidence: int, tool: Tool) -> bool:
-    """Without `strict`, a labelled number out of range is passed on as the user said it."""
-    # "In the format 'City, State'" asks for knowledge that the policy does not have.
-    if (
-        "format" in slot.description
-        and any("," in e for e in slot.examples)
-        and "," not in str(value)
-    ):
-        return False
-    as_said = slot.kind == "number" and evidence >= weights.DESCRIPTION_BESIDE and not tool.strict
-    return as_said or accepts(slot.schema, value)
+    words = message.words
+    for slot, span in ((s, v) for s in slots for v in spans if v.kind in TAKES.get(s.kind, ())):
+        value, evidence = value_of(span, slot, message), _beside(slot, span, words)
+        if value is None:
+            continue
+        # Without `strict`, a labelled number out of range is passed on as the user said it.
+        as_said = slot.kind == "number" and evidence >= LABELLED and not tool.strict
+        if fold(str(value)) in map(fold, slot.examples):
+            yield Offer(slot, span, evidence + weights.EXAMPLE, value)
+        elif (as_said or accepts(slot.schema, value)) and _placed(
+            slot, span, evidence, tool, words
+        ):
+            yield Offer(slot, span, evidence + _shape(slot, span, str(value)), value)
 
 
 def _placed(slot: Slot, span: Span, evidence: int, tool: Tool, words: Sequence[Word]) -> bool:
     """Whether a span with no quotes around it stands where this argument's value would."""
-    labelled, before = evidence >= weights.DESCRIPTION_BESIDE, words[: span.first]
+    labelled = evidence >= LABELLED
+    second_last, last = [NOTHING, NOTHING, *words[: span.first]][-2:]
+    follows_noun = last.is_content and not last.among(tool.verbs | READS)
     if slot.kind == "name" and span.kind == "number":
-        return words[span.first].text.isdecimal() and (
-            slot.has("id") or labelled and not before[-1].text.istitle()
-        )
+        return slot.has("id") or (labelled and not last.text.istitle())
     if span.kind == "tail":
-        return slot.kind != "name" or before[-1].has("called")
+        return slot.kind != "name" or last.has("called")
     if span.kind not in ("name", "guess", "phrase"):
         return True
     if slot.kind != "name" and tool.writes:  # free text has no telling end
         return labelled and span.kind == "name"
     if span.kind == "phrase":
         return slot.required or labelled
-    if span.kind == "guess" and not slot.required and evidence in (0, weights.DESCRIPTION_BESIDE):
-        return False
-    if span.kind == "guess" and any(
-        w.among(tool.subject | slot.described) for w in words[span.last + 1 :][:1]
-    ):
-        return labelled or not tool.writes and slot.required  # as in "the old file"
-    if not before or not before[-1].is_content or before[-1].among(tool.verbs | READS):
-        return span.kind == "name" or slot.required or evidence > 0
-    if span.kind == "guess" and (tool.writes or before[-1].text.endswith("s")):
-        # A word that follows a noun may only describe it.
-        return before[-1].among(slot.name - tool.subject)
+    if span.kind == "guess":
+        # Next to a noun it may only describe it: "the old file", "tasques urgents".
+        after = [*words[span.last + 1 :], NOTHING][0]
+        beside_noun = follows_noun or after.among(tool.subject | slot.described)
+        if beside_noun and (tool.writes or (follows_noun and last.text.endswith("s"))):
+            return last.among(slot.name - tool.subject)
+        if not slot.required and evidence in (0, weights.DESCRIPTION_BESIDE):
+            return False
     # In "the plan Pro", Pro is a plan, whatever this argument is.
-    return labelled or before[-1].among(tool.subject) or not any_has(before[-2:-1], "the")
+    return labelled or last.among(tool.subject) or not (follows_noun and second_last.has("the"))
 
 
-def _shape(slot: Slot, span: Span, value: Any) -> int:
+def _shape(slot: Slot, span: Span, text: str) -> int:
     if span.kind == "tail":  # it outranks whatever lies inside it
         return weights.WHOLE_TEXT
-    if "pattern" in slot.schema or slot.has(
-        "email" if "@" in str(value) else "file" if "." in str(value) else ""
-    ):
+    if "pattern" in slot.schema or slot.has("email" if "@" in text else "file" * ("." in text)):
         return weights.EXAMPLE if span.kind == "code" else weights.SHAPE
-    delimited = (
-        span.kind in ("quoted", "phrase")
-        and slot.kind != "name"
-        or span.kind == "code"
-        and slot.has("id")
+    fits = ("code",) if slot.kind == "name" and slot.has("id") else ("date", "time", "sum")
+    return weights.SHAPE * (
+        span.kind in fits or (span.kind in ("quoted", "phrase") and slot.kind != "name")
     )
-    return weights.SHAPE * (delimited or span.kind in ("date", "time", "sum"))
-
-
-def _value(slot: Slot, span: Span, message: Message) -> Any:
-    word, text = message.words[span.first], message.between(span.first, span.last)
-    if span.kind == "quoted":
-        return text[1:-1]
-    if slot.kind == "number" and span.kind == "time":
-        hour, _, minute = (literals.clock(word) or "").partition(":")
-        return int(hour) if minute == "00" and "#time" in slot.name else None
-    if slot.kind == "number":
-        found = literals.number(word, message.language)
-        as_fraction = (
-            any_has(message.words[span.last + 1 :][:1], "percent") and "decimal" in slot.description
-        )
-        whole = slot.schema["type"] == "integer"
-        return None if as_fraction or (whole and isinstance(found, float)) else found
-    if slot.kind == "date":
-        day = literals.day(word, message.language, message.today)
-        shape = re.search("(?i)[amdy]{2,4}[-/][amdy]{2}[-/][amdy]{2,4}", slot.description)
-        if shape and not re.fullmatch("(?i)[ay]{4}-mm-dd", shape[0]):
-            return None
-        return day.isoformat() if day else None if shape or "format" in slot.schema else text
-    if slot.kind == "time":
-        return literals.clock(word)
-    if slot.kind == "sum":
-        return literals.expression(
-            message.text, message.words[span.first : span.last + 1], message.language
-        )
-    codes = [code for code in LEXICON["codes"] if word.has(code) and span.first == span.last]
-    wants_code = slot.has("id") or "ISO" in slot.description or (codes and codes[0].isupper())
-    return codes[0] if codes and wants_code else text
 
 
 def _beside(slot: Slot, span: Span, words: Sequence[Word]) -> int:
     """How surely the neighbouring words point to this argument."""
-    before, link = list(words[: span.first]), []
-    while before and (
-        before[-1].among(GLUE) or before[-1].has("filler") or before[-1].text in ":="
-    ):
+    before, link = [NOTHING, *words[: span.first]], list[Word]()
+    while before[-1].among(GLUE | tags("filler")) or before[-1].text in (":", "="):
         link.append(before.pop())
-    # An identifier stands right after its label. A unit, or an English label, follows the value.
-    is_id = "#id" in slot.name and span.kind == "number"
-    labels = [] if any_has(link, "and") or (link and is_id) else before[-1:]
-    # "A task in X" does not make X a task, but "the colour to X" makes it a colour.
-    labels = [
-        w
-        for w in labels
-        if w.among(slot.name) or not (any_has(link, "to from in of") or w.among(READS | WRITES))
-    ]
-    if (
-        span.kind == "choice"
-        or (span.kind == "number" and not is_id)
-        or (span.kind == "name" and any_has(link[:1], "the"))
-    ):
-        labels += words[span.last + 1 : span.last + 2]
-    if span.kind == "name" and span.last > span.first:  # "the Louvre Museum" is a museum
+    last, is_id = before[-1], "#id" in slot.name and span.kind == "number"
+    # An identifier stands right after its label, and "a task in X" does not make X a task.
+    apart = any_has(link, "to from in of") or last.among(READS | WRITES)
+    cut_off = any_has(link, "and") or (link and is_id) or (apart and not last.among(slot.name))
+    labels = [] if cut_off else [last]
+    # A unit follows its number, and an English label may follow its name or be part of it.
+    if not is_id and (span.kind in ("choice", "number") or any_has(link[:1], "the")):
+        labels += words[span.last + 1 : span.last + 2] if span.kind != "guess" else ()
+    if span.kind == "name" and span.last > span.first:
         labels += [word for word in words[span.first : span.last + 1] if word.among(slot.name)]
     evidence = [
         weights.NAME_BESIDE * any(word.among(slot.head) for word in labels),
@@ -178,9 +127,9 @@ def _beside(slot: Slot, span: Span, words: Sequence[Word]) -> int:
     ]
     role = next((r for keys in (slot.name, slot.described) for r in ROLES if f"#{r}" in keys), "")
     led = any_has(link, ROLES.get(role, ""))
-    if before and not link and span.kind != "number":  # "how many miles are 42 km?"
-        led = {"origin": before[-1].kind == "number", "target": before[-1].has("how_many")}.get(
-            role, False
+    if not link and span.kind != "number":  # "how many miles are 42 km?"
+        led = (
+            last.kind == "number" if role == "origin" else role == "target" and last.has("how_many")
         )
     return max(evidence) + weights.PREPOSITION * led
 
@@ -192,11 +141,10 @@ def _choices(slot: Slot, tool: Tool, words: Sequence[Word]) -> Iterator[tuple[Sp
         for n, at in enumerate(content):
             ahead = content[n : n + len(wanted)]
             spelt = fold(words[at].text.strip("«»\"'“”")) == fold(str(value))
-            if spelt or (str(value) in LEXICON["codes"] and words[at].has(value)):
+            meant = [words[i].among(w.keys) for i, w in zip(ahead, wanted, strict=False)]
+            if spelt or (str(value) in ROWS["codes"] and words[at].has(value)):
                 yield Span(at, at, "choice"), value
-            elif (wanted and len(ahead) == len(wanted) and not re.search(r"\d", str(value))) and (
-                all(words[i].among(w.keys) for i, w in zip(ahead, wanted, strict=True))
-            ):
+            elif wanted and sum(meant) == len(wanted) and not re.search(r"\d", str(value)):
                 yield Span(at, ahead[-1], "choice"), value
 
 

@@ -2,13 +2,24 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 
 from . import literals
-from .facts import is_number, value_keys
-from .results import Passage, Record
-from .voice import Voice
-from .words import LOGIC, WRITES, Keys, Word, any_has, keys_of, language_of, read, sentences
+from .lexicon import (
+    language_of,
+)
+from .results import Passage, Record, is_number
+from .words import (
+    LOGIC,
+    MEANINGS,
+    WRITES,
+    Word,
+    any_has,
+    keys_of,
+    read,
+    sentences,
+    text_keys,
+    value_keys,
+)
 
 
 def closest(words: Sequence[Word], passages: list[Passage]) -> tuple[list[Passage], list[Word]]:
@@ -17,17 +28,22 @@ def closest(words: Sequence[Word], passages: list[Passage]) -> tuple[list[Passag
 
     def left(passage: Passage) -> list[Word]:
         # A passage that says "open the menu" on the way is not about opening anything.
-        keys = _keys(_heading(passage)) | _keys(passage.text) - WRITES
+        keys = text_keys(_heading(passage)) | text_keys(passage.text) - WRITES
         return [word for word in content if word.among(LOGIC) or not word.among(keys)]
 
     def rank(passage: Passage) -> tuple[int, int]:
-        return len(left(passage)), -sum(word.among(_keys(_heading(passage))) for word in content)
+        return len(left(passage)), -sum(
+            word.among(text_keys(_heading(passage))) for word in content
+        )
 
-    best = min(passages, key=rank, default=None)
-    if not best or 2 * len(left(best)) > len(content) or not content:
+    best = min(map(rank, passages), default=None)
+    tied = [passage for passage in passages if rank(passage) == best]
+    missed = left(tied[0]) if tied else content
+    # A passage that lacks a word of known meaning is about something else.
+    off_topic = len(tied) > 1 or any(word.among(MEANINGS | WRITES) for word in missed)
+    if not content or (missed and (off_topic or 2 * len(missed) > len(content))):
         return [], content
-    tied = [passage for passage in passages if rank(passage) == rank(best)]
-    return ([], content) if left(best) and len(tied) > 1 else (tied, left(best))
+    return tied, missed
 
 
 def can_answer(words: Sequence[Word], passages: list[Passage]) -> bool:
@@ -36,12 +52,6 @@ def can_answer(words: Sequence[Word], passages: list[Passage]) -> bool:
     asks_amount = any_has(words, "how_many") and not re.search(r"\d", passages[0].text)
     general = any_has(words, "how how_to can limit price") or not asks_for_own
     return len(passages) == 1 and general and not asks_amount and not any_has(words, "who")
-
-
-def cite(passage: Passage, voice: Voice) -> str:
-    key = "documented" if language_of(passage.text, voice.language) == voice.language else "abroad"
-    text = voice.say(key, text=passage.text, quoted=voice.quote(passage.text))
-    return voice.say("source", text=text, source=passage.source) if passage.source else text
 
 
 def limit_for(
@@ -53,14 +63,14 @@ def limit_for(
     for passage in passages:
         for text in sentences(passage.text):
             language = language_of(text, "ca")
-            said, keys = read(text, language), _keys(text)
+            said, keys = read(text, language), text_keys(text)
             numbers = [word for word in said if word.kind == "number"]
             fields = [
                 key
                 for key, value in record.items()
-                if is_number(value) and all(_keys(part) & keys for part in key.split("_"))
+                if is_number(value) and all(text_keys(part) & keys for part in key.split("_"))
             ]
-            explained = all(word.among(keys | _keys(_heading(passage))) for word in content)
+            explained = all(word.among(keys | text_keys(_heading(passage))) for word in content)
             # The sentence is about a named case: the one asked for, or else the record's own.
             cases = [word for word in said[1:] if word.text[0].isupper()]
             asked = keys_of(word for word in content if word.text[0].isupper()) or value_keys(
@@ -81,8 +91,3 @@ def limit_for(
 
 def _heading(passage: Passage) -> str:
     return passage.source.split("›")[-1]
-
-
-@lru_cache(maxsize=2048)
-def _keys(text: str) -> Keys:
-    return keys_of(read(text, language_of(text, "ca")))

@@ -4,11 +4,17 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from .fill import Reading, fill
+from .lexicon import (
+    ROWS,
+    forms,
+)
 from .results import Outcome
 from .spans import Message
 from .tools import Tool
 from .weights import MOST_LOOKUPS
-from .words import LOGIC, translation
+from .words import LOGIC
+
+TOPICS = ROWS["writes"] | ROWS["meanings"] | ROWS["values"]
 
 Call = tuple[str, dict[str, Any]]
 
@@ -49,7 +55,7 @@ class Request:
         terms: list[str] = []
         for word in self.reading.rest if self.reading else self.message.words:
             if word.is_content and not word.among(LOGIC) and not word.has("exceed"):
-                usual = translation(word, search.language)
+                usual = [forms(r, search.language)[0] for n, r in TOPICS.items() if word.has(n)]
                 if self.message.language == search.language or not usual:
                     usual = [word.text, *(form for form in usual if form[:3] != word.text[:3])]
                 terms += usual

@@ -21,7 +21,7 @@ STATES = {
     "desconegut": "unsure",
 }
 SOURCES = ("font", "fuente", "source")
-MAX_TEXT = 200_000
+MAX_TEXT, MAX_CAUSE = 200_000, 2_000
 
 
 @dataclass(frozen=True)
@@ -79,10 +79,17 @@ class Outcome:
         return [item for item in (self.listing or ("", []))[1] if isinstance(item, dict)]
 
     @property
-    def has_cause(self) -> bool:
-        """A bare "error", an exception's name or a traceback tells the user nothing."""
-        text = str(self.data).strip()
-        return len(text.split()) > 1 and not re.match(r"Traceback|\w+Error[:(]", text)
+    def cause(self) -> str:
+        """Why it failed. A bare "error", an exception's name or a traceback explains nothing."""
+        text = (
+            self.data if isinstance(self.data, str) else json.dumps(self.data, ensure_ascii=False)
+        )
+        bare = len(text.split()) < 2 or re.match(r"\s*(Traceback|\w+Error[:(])", text)
+        return "" if bare else text.strip()[:MAX_CAUSE]
+
+
+def is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
 
 
 def passages_in(document: str) -> Iterator[Passage]:

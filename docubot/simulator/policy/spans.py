@@ -5,20 +5,11 @@ from dataclasses import dataclass
 from datetime import date
 from itertools import groupby
 
-from .weights import LONGEST_GUESS, LONGEST_PHRASE
-from .words import (
-    ASKING,
-    CODES,
-    FILLERS,
-    LOGIC,
-    MEANINGS,
-    OPERATORS,
-    READS,
-    WRITES,
+from .lexicon import (
     Keys,
-    Word,
-    read,
 )
+from .weights import LONGEST_GUESS, LONGEST_PHRASE
+from .words import ASKING, CODES, FILLERS, LOGIC, MEANINGS, OPERATORS, READS, WRITES, Word, read
 
 LITERALS = ("number", "date", "time", "code", "quoted")
 

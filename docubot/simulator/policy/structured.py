@@ -6,12 +6,15 @@ from typing import Any
 
 from .conversation import Conversation
 from .fill import Reading, fill
+from .lexicon import (
+    language_of,
+)
 from .results import Outcome
 from .schema import Schema, accepts, placeholder, simplified
 from .spans import Message
 from .tools import Tool, tool_from
 from .weights import LONGEST_MESSAGE
-from .words import any_has, language_of, read_name
+from .words import any_has, read_name
 
 _TAGGED = re.compile(r"<(\w{1,30})>([^<]+)</\1>")
 _FIELD = re.compile(r"""(?m)^[ \t]*[-*] *["`«]?(\w{1,40})["`»]? *:(.*)$""")

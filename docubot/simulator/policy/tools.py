@@ -2,27 +2,29 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import Any
 
+from .lexicon import (
+    Keys,
+    language_of,
+    tags,
+)
 from .schema import Schema, simplified
 from .words import (
     FILLERS,
     READS,
     WRITES,
-    Keys,
     Word,
     any_has,
     keys_of,
-    language_of,
     read,
     read_name,
     read_prose,
     sentences,
-    tags,
 )
 
 MAX_DESCRIPTION = 4000
@@ -86,9 +88,11 @@ def tool_from(definition: dict[str, Any]) -> Tool:
     return _tool(json.dumps(definition))
 
 
-def is_write(name: str) -> bool:
-    """For a tool that the request no longer offers."""
-    return tool_from({"name": name, "input_schema": {}}).writes
+def strange(words: Sequence[Word], tools: list[Tool]) -> list[Word]:
+    """The plain words that no tool explains."""
+    known = frozenset().union(*(tool.named | tool.described for tool in tools))
+    plain = [word for word in words if word.is_content and word.kind == "word"]
+    return [w for w in plain if not w.among(known) and not (w.start and w.text[0].isupper())]
 
 
 @lru_cache(maxsize=1024)

@@ -2,13 +2,19 @@
 
 import re
 import tomllib
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from .lexicon import (
+    DATA,
+    LANGUAGES,
+    ROWS,
+    fold,
+    forms,
+)
 from .tools import Tool
-from .words import DATA, LANGUAGES, LEXICON, Word, fold
+from .words import Word
 
 PHRASES = tomllib.loads((DATA / "phrases.toml").read_text("utf-8"))
 MARK = "[Simulador]"
@@ -40,17 +46,22 @@ class Voice:
             else "".join(items)
         )
 
-    def not_understood(self, words: list[Word]) -> str:
-        quoted = list(dict.fromkeys(self.quote(word.text.strip('«»"“”')) for word in words))
-        return self.say("not_understood", words=self.join(quoted)) if words else ""
+    def quotes(self, texts: list[str]) -> str:
+        return self.join([self.quote(text) for text in dict.fromkeys(texts)])
 
-    def examples(self, tools: Iterable[Tool]) -> str:
+    def marked(self, *sentences: str) -> str:
+        said = " ".join(dict.fromkeys(filter(None, sentences)))
+        return f"{MARK} {said}\n\n{self.say('real_model')}"
+
+    def not_understood(self, words: list[Word]) -> str:
+        texts = [word.text.strip('«»"“”') for word in words]
+        return self.say("not_understood", words=self.quotes(texts)) if words else ""
+
+    def examples(self, tools: list[Tool]) -> str:
         """What can be asked, in the words of the tools' own descriptions."""
-        tools = list(tools)
-        if shown := [self.quote(tool.examples[0]) for tool in tools if tool.examples]:
-            return self.say("examples", items=self.join(shown[:MOST_EXAMPLES]))
-        shown = [self.quote(tool.summary) for tool in tools[:MOST_EXAMPLES]]
-        return self.say("summaries", items=self.join(shown)) if shown else ""
+        examples = [tool.examples[0] for tool in tools if tool.examples]
+        shown = self.quotes((examples or [tool.summary for tool in tools])[:MOST_EXAMPLES])
+        return self.say("examples" if examples else "summaries", items=shown) if shown else ""
 
     def label(self, key: str) -> str:
         plain = re.sub(r"[-_.]+|(?<=[a-z])(?=[A-Z])", " ", key).strip().lower()
@@ -71,7 +82,7 @@ class Voice:
         if not isinstance(value, str):
             return str(value) if self.language == "en" else str(value).replace(".", ",")
         if day := re.fullmatch(r"(\d{4})-(0[1-9]|1[0-2])-(\d\d)", value):
-            months = LEXICON["series"]["months"].split("|")[LANGUAGES.index(self.language)].split()
+            months = forms(ROWS["series"]["months"], self.language)
             text = self.say("date", day=int(day[3]), month=months[int(day[2]) - 1], year=day[1])
             return re.sub(" de (?=[ao])", " d'", text) if self.language == "ca" else text
         if value.islower() and fold(value) in _glossary(self.language):

@@ -68,7 +68,9 @@ class Magatzem:
     def _connexio(self) -> sqlite3.Connection:
         if self._db is None:
             on = self.fitxer or ":memory:"
-            self._db = sqlite3.connect(on, ESPERA, isolation_level=None, check_same_thread=False)
+            self._db = sqlite3.connect(
+                on, timeout=ESPERA, isolation_level=None, check_same_thread=False
+            )
             self._db.row_factory = sqlite3.Row
             finalize(self, self._db.close).atexit = False
         return self._db

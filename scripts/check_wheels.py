@@ -5,6 +5,7 @@
 It resolves and downloads no more than metadata, so it runs anywhere. It needs the index.
 """
 
+import os
 import runpy
 import subprocess
 import sys
@@ -33,6 +34,7 @@ def problem(requirements, platform, version):
         [*command, *target, "--constraints=requirements.txt"],
         input="\n".join(requirements),
         cwd=ROOT,
+        env=os.environ | {"MACOSX_DEPLOYMENT_TARGET": "13.0"},
         capture_output=True,
         text=True,
     )

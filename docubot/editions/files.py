@@ -1,0 +1,82 @@
+"""Splits each kind of file into the texts that a translator sees, and puts theirs in."""
+
+import json
+import re
+from html import escape, unescape
+from pathlib import PurePosixPath
+
+from docubot.editions import Catalogue
+from docubot.editions.python import Say, rewrite
+
+PARAGRAPH = re.compile(r"^```.*?^```|\S.*?(?=\n[ \t]*\n|\n```|\s*\Z)", re.MULTILINE | re.DOTALL)
+LINE = re.compile(r"<style>.*?</style>|\{#.*?#\}|(\S[^\n]*)", re.DOTALL)
+TEXT_NODE = re.compile(r"(?<=>)[^<>]+(?=</(?:text|tspan|title|desc)>|<tspan)")
+SQL = re.compile(r"-- (.*)|'((?:[^']|'')*)'")
+JSON_TEXT = re.compile(r'"(?:[^"\\]|\\.)*"(?=(:)?)')
+
+
+def context_of(name: str, text: str, kind: str) -> str:
+    """A lone word is a label in one file and a key in the next: each file decides."""
+    return name if kind == "string" and text.isalpha() else ""
+
+
+def translate(name: str, content: bytes, catalogue: Catalogue) -> bytes:
+    def say(text: str, kind: str, note: str = "") -> str:
+        return catalogue.get(context_of(name, text, kind), {}).get(text, text)
+
+    return through(name, content, say, catalogue.get(f"names in {name}", {}))
+
+
+def through(name: str, content: bytes, say: Say, names: dict[str, str]) -> bytes:
+    """The file with each text replaced by what `say` makes of it. Other kinds pass unchanged."""
+    suffix = PurePosixPath(name).suffix
+    try:
+        text = content.decode("utf-8-sig").replace("\r\n", "\n")
+        if suffix == ".ipynb":
+            return _notebook(text, say, names).encode()
+    except (ValueError, LookupError, TypeError):  # a picture, or damage that its reader will tell
+        return content
+    match suffix:
+        case ".py":
+            text = rewrite(text, say, names)
+        case ".md":
+            text = _markdown(text, say)
+        case ".html":
+            text = LINE.sub(lambda m: say(m[1], "markup", "") if m[1] else m[0], text)
+        case ".svg":
+            text = TEXT_NODE.sub(lambda m: escape(say(unescape(m[0]), "label", ""), False), text)
+        case ".sql":
+            text = SQL.sub(lambda m: _sql(m, say), text)
+        case ".jsonl":  # records, whose keys are a format
+            text = JSON_TEXT.sub(lambda m: m[0] if m[1] else _json(m[0], say), text)
+        case ".json":  # a table, whose keys are its headings
+            text = JSON_TEXT.sub(lambda m: _json(m[0], say), text)
+    return text.encode()
+
+
+def _notebook(text: str, say: Say, names: dict[str, str]) -> str:
+    """Stored outputs are in Catalan, so they go."""
+    notebook = json.loads(text)
+    for cell in notebook["cells"]:
+        source = "".join(cell["source"])
+        if cell["cell_type"] == "code":
+            source = rewrite(source, say, names)
+            cell.update(outputs=[], execution_count=None)
+        else:
+            source = _markdown(source, say)
+        cell["source"] = source.splitlines(keepends=True)
+    return f"{json.dumps(notebook, indent=1, sort_keys=True, ensure_ascii=False)}\n"
+
+
+def _markdown(text: str, say: Say) -> str:
+    return PARAGRAPH.sub(lambda paragraph: say(paragraph[0], "paragraph", ""), text)
+
+
+def _sql(match: re.Match[str], say: Say) -> str:
+    if match[1] is not None:
+        return "-- " + say(match[1], "comment", "").replace("\n", " ")
+    return "'" + say(match[2].replace("''", "'"), "string", "").replace("'", "''") + "'"
+
+
+def _json(literal: str, say: Say) -> str:
+    return json.dumps(say(json.loads(literal), "string", ""), ensure_ascii=False)

@@ -8,7 +8,7 @@ import nbformat
 import pytest
 from answers import ROOT, SOLUTION, STARTER, Answer, Case, answers_to, notebook, released
 from grading.kernels import kernels
-from grading.submissions import code_of, solved, write
+from grading.submissions import code_of, edited, solved, write
 
 from docubot.classroom import check
 from docubot.classroom.catalog import exercises
@@ -67,6 +67,11 @@ def test_a_helper_named_like_a_course_variable_survives(runner, tmp_path):
                 [outcome] = outcomes(runner, [Job(id, cells)])
                 assert outcome.points == 10, as_text(outcome.result)
                 assert comprovar_after(cells, id) == as_text(outcome.result)
+
+
+def test_an_only_answer_that_does_not_compile_is_not_taken_for_no_work(run):
+    doubt, *_ = run(edited(solved("05"), "buscar):", "buscar)"), "05").doubts()
+    assert "dona un error: `SyntaxError" in doubt
 
 
 def test_an_answer_turned_into_markdown_is_named(tmp_path, capsys):

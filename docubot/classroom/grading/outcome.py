@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from docubot.classroom.grading.journal import Event
-from docubot.classroom.report import Result
+from docubot.classroom.report import Result, untouched
 
 # What cut a statement short. In Jupyter it might have ended, so a person should look.
 INTERRUPTIONS = {
@@ -59,6 +59,8 @@ class Outcome:
 
     def doubts(self) -> list[str]:
         """The reasons why a person should look before signing this mark."""
+        if self.result and untouched(self.result):  # then an error is the only sign of work
+            return self.remarks()
         full = self.result and self.points == self.result["maximum"]
         return self._sentences(DOUBTS if full else DOUBTS | LOSSES)
 

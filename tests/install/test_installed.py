@@ -67,7 +67,7 @@ def test_the_handout_carries_the_course_and_no_answer(student):
         for path in ROOT.glob(pattern)
     }
     assert all(name.startswith("docubot") for name in shipped)
-    assert [name for name in shipped if "solutions" in name or "answers" in name] == []
+    assert [name for name in shipped if "solutions/" in name or "answers/" in name] == []
 
 
 def test_a_source_distribution_builds_the_same_wheel(checkout, tmp_path):

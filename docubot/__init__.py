@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from docubot import editions
+
 if TYPE_CHECKING:
     from docubot.classroom.feedback import comprovar
     from docubot.classroom.restore import restaurar
@@ -10,6 +12,9 @@ if TYPE_CHECKING:
     from docubot.flux import respondre_amb_eina
 
 __all__ = ["MODEL", "comprovar", "crear_client", "respondre_amb_eina", "restaurar"]
+
+if editions.language() != editions.SOURCE:  # la resta del paquet es llegeix de la seva traducció
+    __path__.insert(0, str(editions.laid_out(editions.language())))
 
 # Cada nom es carrega quan es fa servir: importar l'SDK o pytest triga segons.
 _MODULS = {

@@ -15,6 +15,8 @@ import httpx2
 import psutil
 from itsdangerous import URLSafeTimedSerializer
 
+from docubot.client import MODEL_DEL_CURS
+
 from .api import Api
 
 ESPERA = 100  # segons
@@ -44,6 +46,7 @@ class Laboratori:
         }
         if simulador:
             entorn |= {"DOCUBOT_BACKEND": "simulador", "DOCUBOT_VARIANT": ""}
+            entorn |= {"DOCUBOT_MODEL": MODEL_DEL_CURS}  # el teu potser és un model local
         self.servidors = [Servidor(entorn, workers) for _ in range(quants)]
         for servidor in self.servidors:
             servidor.esperar()

@@ -4,16 +4,21 @@ python start.py              obre el teu curs a JupyterLab (admet opcions com --
 python start.py ORDRE ...    una ordre de docubot: ask, model, check, grade, book, init
 python start.py handout      fa el fitxer per repartir als alumnes, sense solucions
 python start.py test         executa totes les proves
+
+--llengua en    in English        --llengua es    en español        --llengua ca    en català
 """
 
 from __future__ import annotations  # an old Python must get far enough to be told so
 
+import ast
 import hashlib
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
+import zipfile
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -25,6 +30,7 @@ VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 UV = PYTHON.with_name("uv.exe" if os.name == "nt" else "uv")
 OLDEST_PYTHON = (3, 11)
+LANGUAGE = "DOCUBOT_LLENGUA"
 
 # pip itself says what its files and variables add up to.
 READ_PIP_SETTINGS = """
@@ -41,8 +47,33 @@ TEST_STEPS = [
 ]
 
 
-def say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+def translated(message: str) -> str:
+    """Nothing is installed yet, so this file reads its own catalogue."""
+    wheel = next(ROOT.glob("*.whl"), None) if HANDED_OUT else None
+    name = f"docubot/editions/locale/{os.environ.get(LANGUAGE)}/start.po"
+    catalogue = zipfile.Path(wheel, name) if wheel else ROOT / name
+    text = catalogue.read_text(encoding="utf-8") if catalogue.is_file() else ""
+    for old, new in re.findall(r'msgid (".+")\nmsgstr (".+")', text.replace('"\n"', "")):
+        if ast.literal_eval(old).strip() == message.strip():
+            return str(ast.literal_eval(new))
+    return message
+
+
+def say(message: str, *values: object) -> None:
+    message = translated(message)
+    print(message.format(*values) if values else message, file=sys.stderr, flush=True)
+
+
+def choose_language(arguments: list[str], command: str) -> list[str]:
+    """Sets the language of what follows. Returns the arguments that are still to be passed on."""
+    words = [w for a in arguments for w in (a.split("=") if a.startswith("--llengua=") else [a])]
+    if "--llengua" in words:
+        at = words.index("--llengua")
+        os.environ[LANGUAGE] = "".join(words[at + 1 : at + 2]) or "?"
+        return words if command in ("init", "book", "grade") else words[:at] + words[at + 2 :]
+    if (mark := WORK / ".docubot-llengua").is_file() and command not in ("init", "grade", "test"):
+        os.environ.setdefault(LANGUAGE, mark.read_text("utf-8-sig").strip())
+    return words
 
 
 def quietly(*command: str | Path, **variables: str) -> bytes:
@@ -88,7 +119,7 @@ def find_pip() -> tuple[str | Path, list[str]]:
     try:
         quietly(PYTHON, "-m", "ensurepip")
     except subprocess.CalledProcessError:
-        sys.exit("Aquest Python no té pip. A Debian o Ubuntu, instal·la python3-venv.")
+        sys.exit(translated("Aquest Python no té pip. A Debian o Ubuntu, instal·la python3-venv."))
     return PYTHON, []
 
 
@@ -152,10 +183,11 @@ def install(command: str) -> None:
             install_packages(sorted(missing), ["--no-deps", *(wheels or ["--editable", "."])])
     except subprocess.CalledProcessError as error:
         say(error.stderr.decode(errors="replace").strip())
-        sys.exit(
+        advice = (
             "La instal·lació ha fallat; el motiu és més amunt. Comprova que tens xarxa i, si fas "
             "servir l'índex de paquets del teu centre, que està al dia. Després, torna-ho a provar."
         )
+        sys.exit(translated(advice))
     # Python 3.11 reads this file in the locale's encoding, so it must not spell our folder's name.
     packages = "Lib/site-packages" if os.name == "nt" else "lib/*/site-packages"
     for link in VENV.glob(f"{packages}/*docubot*.pth"):
@@ -175,9 +207,10 @@ def hand_over(module: str, arguments: list[str]) -> int:
 
 
 def open_course(options: list[str]) -> int:
-    os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"  # our kernel, not another one called python3
-    in_a_container = ["--allow-root"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
     say("Obrint el curs al navegador. Per aturar-lo, prem Ctrl+C aquí.")
+    os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"  # our kernel, not another one called python3
+    os.environ.pop(LANGUAGE, None)  # from here on, the folder says
+    in_a_container = ["--allow-root"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
     return hand_over(
         "jupyterlab",
         [
@@ -190,16 +223,16 @@ def open_course(options: list[str]) -> int:
 
 
 def main(arguments: list[str]) -> int:
+    arguments = choose_language(arguments, "".join(arguments[:1]))
     if sys.version_info < OLDEST_PYTHON:
-        sys.exit(
-            f"El curs necessita Python 3.11 o més nou, i aquest és el {sys.version.split()[0]}."
-        )
+        too_old = "El curs necessita Python 3.11 o més nou, i aquest és el {}."
+        sys.exit(translated(too_old).format(sys.version.split()[0]))
     if arguments in (["-h"], ["--help"]):
         say(__doc__)
         return 0
     command = "lab" if not arguments or arguments[0].startswith("-") else arguments[0]
     if HANDED_OUT and command in ("handout", "test"):
-        sys.exit(f"L'ordre {command} només funciona al repositori del curs.")
+        sys.exit(translated("L'ordre {} només funciona al repositori del curs.").format(command))
     install(command)
     os.environ["PATH"] = os.pathsep.join([str(PYTHON.parent), os.environ.get("PATH", os.defpath)])
     if command == "test":
@@ -211,7 +244,7 @@ def main(arguments: list[str]) -> int:
         return subprocess.call(prepare) or open_course(arguments)
     for name in arguments[1:] if command == "check" and WORK.is_dir() else []:
         if (path := Path(name).resolve()).parent == ROOT / "exercises":
-            say(f"Compte: {name} és l'original. El teu és {WORK / 'exercises' / path.name}.")
+            say("Compte: {} és l'original. El teu és {}.", name, WORK / "exercises" / path.name)
     return hand_over("docubot", arguments)
 
 
@@ -219,4 +252,4 @@ if __name__ == "__main__":
     try:
         sys.exit(main(sys.argv[1:]))
     except KeyboardInterrupt:
-        sys.exit("\nInterromput. Torna a executar l'ordre per continuar.")
+        sys.exit(translated("\nInterromput. Torna a executar l'ordre per continuar."))

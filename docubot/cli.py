@@ -4,12 +4,15 @@ import argparse
 import gc
 import io
 import os
+import subprocess
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
+from docubot import editions
 from docubot.errors import ErrorDocuBot
 
 # argparse ships no translations; these are the phrases of its own that our commands can print.
@@ -87,6 +90,12 @@ def build_parser() -> argparse.ArgumentParser:
     book = command("book", "classroom.book", "construeix el curs com a web estàtic")
     book.add_argument("--out", metavar="CARPETA", type=Path, required=True)
     book.add_argument("--solucions", dest="solutions", action="store_true", help="amb solucions")
+    language: dict[str, Any] = {"dest": "languages", "choices": editions.languages()}
+    for remembering in (init, grade):
+        remembering.add_argument("--llengua", nargs=1, help="la carpeta la recorda", **language)
+    book.add_argument(
+        "--llengua", nargs="+", help="una o més; la primera és la portada", **language
+    )
     return parser
 
 
@@ -100,12 +109,26 @@ def _load(module: str) -> ModuleType:
         gc.enable()
 
 
+def _language(options: dict[str, Any]) -> str:
+    """The one asked for, or else that of the folder that the command works on."""
+    asked = options.pop("languages", None) or []
+    if asked[1:]:
+        options["languages"] = asked
+    place = options.get("folder") or options.get("out") or options.get("notebooks", [None])[0]
+    if not asked and place and not os.environ.get(editions.VARIABLE):
+        asked = [editions.remembered(Path(os.path.realpath(place)))]
+    return str(asked and asked[0] or editions.language())
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a redirected Windows console is not UTF-8
             stream.reconfigure(encoding="utf-8", errors="replace")
     options = vars(build_parser().parse_args(argv))
     try:
+        if (language := _language(options)) != editions.language():  # a process speaks only one
+            again = [sys.executable, "-P", "-m", "docubot", *(argv or sys.argv[1:])]
+            return subprocess.call(again, env=os.environ | {editions.VARIABLE: language})
         exit_code: int = _load(options.pop("module")).run(**options)
     except ErrorDocuBot as error:
         print(error, file=sys.stderr)

@@ -9,6 +9,7 @@ from hashlib import sha256
 from itertools import count
 from pathlib import Path
 
+from docubot import editions
 from docubot.classroom import material
 from docubot.errors import ErrorDocuBot
 
@@ -24,8 +25,9 @@ def run(folder: Path, own: bool = False) -> int:
         raise ErrorDocuBot(f"A {folder} hi ha els originals del curs. Tria una altra carpeta.")
     originals = material.originals()
     try:
-        news = _carry_over(folder, originals) if own and not (folder / RECORD).exists() else {}
+        news = _carry_over(folder) if own and not (folder / RECORD).exists() else {}
         news |= _update(folder, originals)
+        editions.remember(folder)
     except OSError as error:
         raise ErrorDocuBot(f"No puc copiar el curs a {folder}: {material.cause(error)}") from error
 
@@ -42,13 +44,13 @@ def run(folder: Path, own: bool = False) -> int:
     return 0
 
 
-def _carry_over(folder: Path, originals: dict[Path, bytes]) -> dict[str, list[Path]]:
-    root, carried = material.course_root(), []
+def _carry_over(folder: Path) -> dict[str, list[Path]]:
+    root, masters, carried = material.course_root(), material.masters(), []
     for path in sorted(p for part in material.FOR_STUDENTS for p in (root / part).rglob("*")):
         name = path.relative_to(root)
         if not path.is_file() or LITTER & {*name.parts} or (folder / name).exists():
             continue
-        if (work := path.read_bytes()) != originals.get(name):
+        if (work := path.read_bytes()) != masters.get(name):
             put(folder, name, work, mode=path.stat().st_mode)  # a .env stays private
             carried.append(name)
     return {"Hi he portat la feina que ja tenies:": carried}

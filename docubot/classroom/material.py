@@ -6,9 +6,9 @@ import subprocess
 from pathlib import Path
 
 from docubot.classroom.starters import make_starter
+from docubot.editions import PACKAGE, translated
 from docubot.errors import ErrorDocuBot
 
-PACKAGE = Path(__file__).resolve().parents[1]
 FOR_STUDENTS = ("notebooks", "exercises")
 HOW_TO_RESTORE = (
     "Per recuperar l'original sense perdre el teu, executa en una cel·la de qualsevol quadern: "
@@ -50,6 +50,10 @@ def handout(name: Path) -> bytes:
 
 def originals() -> dict[Path, bytes]:
     """Every file as a student first gets it: the one place where a master becomes their copy."""
+    return {name: translated(name, content) for name, content in masters().items()}
+
+
+def masters() -> dict[Path, bytes]:
     files = {name: handout(name) for name in course_files()}
     # Someone may have worked on a checkout's lessons in place, and git knows what they were.
     changed = _git("diff", "-z", "--name-only", "--no-renames", "HEAD", "--", "notebooks")

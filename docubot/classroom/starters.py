@@ -7,6 +7,7 @@ runs this with none of the dependencies installed.
 
 import json
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 ANSWER = re.compile(
@@ -33,12 +34,17 @@ def without_answers(source: str) -> str:
     return starter
 
 
-def make_starter(solution: Path) -> bytes:
+def make_solution(solution: Path) -> bytes:
+    """The solved notebook with no markers, and none of the code that is handed out instead."""
+    return make_starter(solution, lambda code: ANSWER.sub(lambda m: m["answer"].rstrip("\n"), code))
+
+
+def make_starter(solution: Path, edit: Callable[[str], str] = without_answers) -> bytes:
     """The exercise's file, laid out as Jupyter saves it."""
     notebook = json.loads(solution.read_bytes())
     for cell in notebook["cells"]:
         cell["metadata"] = {}
         if cell["cell_type"] == "code":
-            lines = without_answers("".join(cell["source"])).splitlines(keepends=True)
+            lines = edit("".join(cell["source"])).splitlines(keepends=True)
             cell.update(source=lines, outputs=[], execution_count=None)
     return f"{json.dumps(notebook, indent=1, sort_keys=True, ensure_ascii=False)}\n".encode()

@@ -7,6 +7,7 @@ Nothing here imports the rest of the package, which would load it in Catalan.
 
 import json
 import os
+import re
 import sys
 from functools import cache
 from pathlib import Path
@@ -14,7 +15,7 @@ from zlib import crc32
 
 SOURCE = "ca"
 VARIABLE = "DOCUBOT_LLENGUA"
-REMEMBERED = ".llengua"  # in a working folder
+REMEMBERED = ".docubot-llengua"  # in a working folder
 PACKAGE = Path(__file__).resolve().parents[1]
 CATALOGUES = PACKAGE / "editions" / "locale"
 UNTRANSLATED = ("editions/", "simulator/policy/", "classroom/book/static/")
@@ -31,6 +32,11 @@ def remembered(folder: Path) -> str | None:
     marks = (parent / REMEMBERED for parent in (folder, *folder.parents))
     mark = next(filter(os.path.isfile, marks), None)
     return mark.read_text("utf-8-sig", "replace").strip() if mark else None
+
+
+def remember(folder: Path) -> None:
+    if (remembered(folder.resolve()) or SOURCE) != language():
+        (folder / REMEMBERED).write_text(f"{language()}\n", "utf-8")
 
 
 @cache
@@ -73,10 +79,18 @@ def catalogue(code: str) -> Catalogue:
     return dict(json.loads(laid_out(code).with_name("catalogue.json").read_bytes()))
 
 
-def translated(name: Path, content: bytes) -> bytes:
-    """A file of the course, by its path from the course's root, in this process's language."""
-    if language() == SOURCE:
+def translated(name: Path, content: bytes, code: str | None = None) -> bytes:
+    """A file, by its path from the course's root, in this process's language or another."""
+    if (code := code or language()) == SOURCE:
         return content
     from docubot.editions.files import translate
 
-    return translate(name.as_posix(), content, catalogue(language()))
+    return translate(name.as_posix(), content, catalogue(code))
+
+
+def wordings(text: str) -> set[str]:
+    """One of Nubelia's sentences in every language, found without waiting for Babel to load."""
+    files = "".join(path.read_text("utf-8") for path in CATALOGUES.glob("*/nubelia.po"))
+    entries = re.findall(r'msgid "(.+)"\nmsgstr "(.+)"', files.replace('"\n"', ""))
+    source = next((old for old, new in entries if new == text), text)
+    return {text, source, *(new for old, new in entries if old == source)}

@@ -1,19 +1,27 @@
 """`docubot book`: the course as a static site, made by Sphinx from the stored notebooks."""
 
+import json
+import os
+import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
+from docubot import editions
 from docubot.classroom.book.publish import publish
 from docubot.classroom.book.sources import write_sources
 from docubot.classroom.material import FOR_STUDENTS, cause, course_root
 from docubot.errors import ErrorDocuBot
 
 EXTRA = ("sphinx", "myst_nb", "furo")
+IN_ANOTHER = "import json,sys,docubot.classroom.book as b;b.edition(*json.loads(sys.argv[1]))"
 
 
-def run(out: Path, solutions: bool = False) -> int:
+def run(out: Path, solutions: bool = False, languages: Sequence[str] = ()) -> int:
+    """This process's language is at the root, and each of the others in a folder of its own."""
+    folders = {code: f"{code}/" for code in languages} | {editions.language(): ""}
     if not all(map(find_spec, EXTRA)):
         raise ErrorDocuBot(
             "Per construir el llibre falta l'extra «book» de docubot. Instal·la'l amb:\n"
@@ -27,14 +35,32 @@ def run(out: Path, solutions: bool = False) -> int:
     try:
         out.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix="docubot-") as scratch:
-            sources = Path(scratch, "sources")
-            write_sources(sources, (*FOR_STUDENTS, "solutions") if solutions else FOR_STUDENTS)
-            publish(_build(sources), out)
+            site = edition(scratch, solutions, folders)
+            for code in filter(folders.get, folders):
+                order = json.dumps([str(Path(scratch, code)), solutions, folders])
+                environment = os.environ | {editions.VARIABLE: code}
+                if subprocess.call(
+                    [sys.executable, "-P", "-c", IN_ANOTHER, order], env=environment
+                ):
+                    return 2
+                Path(scratch, code, "site").rename(site / code)
+            publish(site, out)
     except OSError as error:
         raise ErrorDocuBot(f"No puc escriure el llibre a {out}: {cause(error)}") from error
     kind = "amb les solucions" if solutions else "sense solucions"
     print(f"Llibre construït, {kind}. Obre'l al navegador: {out / 'index.html'}")
     return 0
+
+
+def edition(scratch: str, solutions: bool, folders: dict[str, str]) -> Path:
+    from babel import Locale
+
+    sources = Path(scratch, "sources")
+    write_sources(sources, (*FOR_STUDENTS, "solutions") if solutions else FOR_STUDENTS)
+    up = "../" if folders[editions.language()] else ""
+    switch = [(code, Locale.parse(code).display_name, up + to) for code, to in folders.items()]
+    (sources / "switch.json").write_text(json.dumps(switch))  # conf.py gives it to each page
+    return _build(sources)
 
 
 def _build(sources: Path) -> Path:

@@ -1,6 +1,9 @@
-"""Sphinx's settings: stored outputs only, a Catalan interface and nothing from the network."""
+"""Sphinx's settings: stored outputs only, the course's language and nothing from the network."""
+
+import json
 
 from sphinx import package_dir
+from sphinx.application import Sphinx
 
 project = html_title = "DocuBot"
 language = "ca"
@@ -30,3 +33,7 @@ html_css_files = ["llibre.css"]
 html_copy_source = html_use_index = html_show_copyright = html_show_sphinx = False
 pygments_style = "a11y-light"
 pygments_dark_style = "a11y-dark"
+
+
+def setup(app: Sphinx) -> None:
+    app.config.html_context["switch"] = json.loads((app.srcdir / "switch.json").read_bytes())

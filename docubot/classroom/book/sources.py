@@ -1,9 +1,13 @@
 """What Sphinx reads: a tidied copy of the notebooks, and a cover with the table of contents."""
 
+import os
 import re
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from docubot.classroom.material import course_files, handout
+from docubot import editions
+from docubot.classroom.material import course_files, course_root, handout
+from docubot.classroom.starters import make_solution
 from docubot.errors import ErrorDocuBot
 
 # Each part, by the number of its last lesson.
@@ -17,6 +21,7 @@ PARTS = {
 # A lesson's closing link to the next one. The book has its own, which also visits the exercises.
 NEXT_LESSON = re.compile(r"^\*\*[^*]+:\*\* \[.*\]\(\d\d_\w+\.ipynb\)\s*\Z", re.MULTILINE)
 COVER = Path(__file__).with_name("templates") / "cover.md"
+GUIDE = Path("docs/guia-docent.md")
 
 
 def write_sources(destination: Path, folders: tuple[str, ...]) -> None:
@@ -26,9 +31,42 @@ def write_sources(destination: Path, folders: tuple[str, ...]) -> None:
         if name.suffix == ".ipynb":
             openings[name] = _copy_notebook(name, destination / name)
         else:
-            (destination / name).write_bytes(handout(name))
+            (destination / name).write_bytes(_edition(name))
+    if editions.language() != editions.SOURCE:  # the stored outputs are in Catalan
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
+            list(
+                pool.map(_execute, [destination / n for n in openings if n.parts[0] != "exercises"])
+            )
     contents = [_toctree(caption, pages) for caption, pages in _sections(openings).items() if pages]
+    if "solutions" in folders:  # the instructor's book. The guide's links lead out of it.
+        guide = re.sub(r"\[([\w.]+)\]\(\w+\.md\S*?\)", r"`docs/\1`", _edition(GUIDE).decode())
+        (destination / GUIDE.name).write_text(guide, "utf-8")
+        contents.append(_toctree("Per al docent", [Path(GUIDE.name)]))
     (destination / "index.md").write_text("\n".join([COVER.read_text("utf-8"), *contents]), "utf-8")
+
+
+def _edition(name: Path) -> bytes:
+    if name.parts[0] == "solutions" and editions.language() != editions.SOURCE:
+        return editions.translated(
+            "exercises" / Path(name.name), make_solution(course_root() / name)
+        )
+    return editions.translated(name, handout(name))
+
+
+def _execute(path: Path) -> None:
+    """On the simulator, whatever the user has chosen for their own work."""
+    import nbclient
+    import nbformat
+
+    others = {k: v for k, v in os.environ.items() if not re.match("ANTHROPIC_|DOCUBOT_(?!CA)", k)}
+    ours = {"DOCUBOT_BACKEND": "simulador", editions.VARIABLE: editions.language()}
+    notebook = nbformat.read(path, as_version=4)  # type: ignore[no-untyped-call]
+    client = nbclient.NotebookClient(notebook, store_widget_state=False, coalesce_streams=True)
+    try:
+        client.execute(cwd=str(path.parent), env=others | ours)
+    except nbclient.exceptions.CellExecutionError as error:
+        raise ErrorDocuBot(f"No he pogut executar {path.name}: {error}") from None
+    nbformat.write(notebook, path)  # type: ignore[no-untyped-call]
 
 
 def _copy_notebook(source: Path, target: Path) -> str:
@@ -36,7 +74,7 @@ def _copy_notebook(source: Path, target: Path) -> str:
     import nbformat
 
     try:
-        notebook = nbformat.reads(handout(source).decode("utf-8-sig"), as_version=4)  # type: ignore[no-untyped-call]
+        notebook = nbformat.reads(_edition(source).decode("utf-8-sig"), as_version=4)  # type: ignore[no-untyped-call]
         opening = notebook.cells[0]
     except (ValueError, LookupError, AttributeError, nbformat.ValidationError) as error:
         raise ErrorDocuBot(f"No puc llegir el quadern {source}: està malmès o buit.") from error
@@ -44,7 +82,7 @@ def _copy_notebook(source: Path, target: Path) -> str:
     notebook.metadata = {"language_info": {"name": "python", "pygments_lexer": "ipython3"}}
     notebook.cells[-1].source = NEXT_LESSON.sub("", notebook.cells[-1].source)
     if source.parent.name == "solutions":
-        opening.source = re.sub(r"^# Exercici", "# Solució", opening.source)
+        opening.source = re.sub(r"^# \w+", "# Solució", opening.source)
     nbformat.write(notebook, target)  # type: ignore[no-untyped-call]
     return str(opening.source)
 

@@ -13,6 +13,7 @@ from docubot.classroom.checks import (
     shown,
     tool_definition,
 )
+from docubot.editions import wordings
 from docubot.eines import EINA_CONSULTAR_PROJECTE
 from docubot.nubelia.eines import LLISTAR_PROJECTES
 
@@ -20,7 +21,7 @@ TITLE = "Una segona eina"
 NAMES = ("EINA_LLISTAR_PROJECTES", "llistar_projectes", "executar_eina")
 
 PROJECTS = {"Atlas": "en pausa", "Delta": "actiu", "Montseny": "finalitzat", "Òpal": "actiu"}
-GIVEN = (LLISTAR_PROJECTES.descripcio, EINA_CONSULTAR_PROJECTE["description"])
+GIVEN = wordings(LLISTAR_PROJECTES.descripcio) | wordings(EINA_CONSULTAR_PROJECTE["description"])
 VAGUE_NAME = "llistar"  # the real one would attract the questions, whatever the description
 ROUTES = {
     "quins projectes tinc ara mateix?": VAGUE_NAME,

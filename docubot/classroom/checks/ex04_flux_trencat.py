@@ -31,7 +31,7 @@ from docubot.guio import crida, pensament, torn
 TITLE = "Un flux trencat"
 NAMES = ("atendre",)
 
-UNTOUCHED = 1344224194  # the fingerprint of the broken function that is handed out
+UNTOUCHED = 1327450811  # the fingerprint of the broken function that is handed out
 QUESTION = "quantes hores portem aquest mes?"
 ANSWER = "Aquest mes porteu 71 hores."
 HOURS = {"Delta": {"projecte": "Delta", "hores": 71, "tancat": False}, "Òpal": {"hores": 8.5}}
@@ -46,10 +46,16 @@ def call(project: str) -> dict[str, Any]:
 
 @lru_cache(maxsize=1)
 def fingerprint(function: Callable[..., Any]) -> int | None:
+    """Its names are numbered, since each edition has its own."""
     try:
-        return crc32(ast.unparse(ast.parse(inspect.getsource(function))).encode())
+        tree = ast.parse(inspect.getsource(function))
     except (OSError, TypeError, SyntaxError):
         return None
+    numbers: dict[str, str] = {}
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Name):
+            node.id = numbers.setdefault(node.id, str(len(numbers)))
+    return crc32(ast.unparse(tree).encode())
 
 
 @dataclass

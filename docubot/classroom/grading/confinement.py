@@ -110,7 +110,7 @@ def _needed_by_python() -> list[Path]:
     """Never all of `sys.path`: an editable install puts the checkout, with the solutions, there."""
     libraries = [*site.getsitepackages(), site.getusersitepackages(), sysconfig.get_path("stdlib")]
     libraries += [path for path in sys.path if path.endswith(("-packages", "lib-dynload"))]
-    paths = [Path(docubot.__file__).parent, *map(Path, libraries + SYSTEM_FILES.split())]
+    paths = [*map(Path, [*docubot.__path__, *libraries, *SYSTEM_FILES.split()])]
     paths.append(Path(sys.base_prefix, "lib"))  # conda keeps its shared libraries here
     return [path for path in dict.fromkeys(paths) if path.exists()]
 

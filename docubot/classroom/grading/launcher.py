@@ -14,6 +14,8 @@ from typing import Any
 
 import psutil
 
+from docubot import editions
+
 CAN_FORK = sys.platform == "linux"  # macOS has fork, but its system libraries do not survive it
 
 NEEDED_TO_START = ("SYSTEMROOT", "LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONPYCACHEPREFIX")
@@ -70,9 +72,11 @@ class Fresh:
         environment = {name: os.environ[name] for name in NEEDED_TO_START if name in os.environ}
         environment |= FIXED | folder_variables(self._home)
         environment["PYTHONUSERBASE"] = site.getuserbase()
+        environment[editions.VARIABLE] = editions.language()
+        environment["DOCUBOT_CACHE"] = str(editions.cache_folder())
         # The added path finds the package when it is run from a checkout and not installed.
         script = (
-            f"import gc, sys; gc.disable(); sys.path.append({str(Path(__file__).parents[3])!a}); "
+            f"import gc, sys; gc.disable(); sys.path.append({str(editions.PACKAGE.parent)!a}); "
             f"from docubot.classroom.grading.child import {entry}; {entry}()"
         )
         with self._log.open("ab") as log:

@@ -7,13 +7,14 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 
+from docubot import editions
 from docubot.errors import ErrorDocuBot
 
 RESULTS, GRADES, ASSIGNMENTS = "resultats.csv", "notes.csv", "assignacions.csv"
 CLASS_PAGE, STUDENT_PAGES, ANSWER_PAGES, RETURNS = "index.html", "informes", "respostes", "retorn"
 OURS = (RESULTS, GRADES, ASSIGNMENTS, CLASS_PAGE, STUDENT_PAGES, ANSWER_PAGES, RETURNS)
 RESULTS_MARK, MEMORY, CACHE = ".docubot-grade", ".docubot-memoria.json", ".docubot-cau.json"
-CLASS_TITLE = "<title>Informe de la classe · DocuBot</title>".encode()
+CLASS_TITLE = " · DocuBot</title>".encode()  # how it ends, in any language
 EARLIER = "anteriors"
 DRAFT = ".esborrany-"
 UNFINISHED = "CORRECCIO_INACABADA.txt"
@@ -58,6 +59,7 @@ def begin(out: Path) -> None:
     """From here until `publish` ends, the folder itself says that its results are not current."""
     out.mkdir(parents=True, exist_ok=True)
     (out / RESULTS_MARK).write_text("format 2\n", "utf-8")
+    editions.remember(out)
     (out / UNFINISHED).write_text(WARNING, "utf-8")
 
 

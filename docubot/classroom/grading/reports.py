@@ -6,7 +6,7 @@ import re
 import statistics
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
@@ -22,6 +22,7 @@ from docubot.classroom.grading.tables import as_csv, inert, number
 
 RESULT_COLUMNS = ["alumne", "exercici", "punts", "maxim", "estat", "compta", "tard", "docent"]
 ID_COLUMNS = ["correu", "id", "participant"]
+SEPARATORS = ".,"  # of thousands and decimals, in pages. The spreadsheets' format never changes.
 
 
 def reports(book: Gradebook, memory: Memory) -> Iterator[tuple[str, bytes]]:
@@ -119,7 +120,8 @@ def _templates() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    templates.filters.update(code=_with_code, number=number, answer_code=answer_code)
+    templates.filters.update(code=_with_code, answer_code=answer_code)
+    templates.filters["number"] = partial(number, point=SEPARATORS[1])
     return templates
 
 

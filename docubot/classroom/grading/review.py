@@ -14,6 +14,7 @@ from docubot.classroom.grading.names import words
 from docubot.classroom.grading.notebook import DEFINITION, read_cells
 from docubot.classroom.grading.tables import number, parse_number
 from docubot.classroom.material import handout
+from docubot.editions import languages, translated
 
 
 def review(book: Gradebook, counted: Sequence[str]) -> None:
@@ -103,7 +104,10 @@ def answer_code(file: File, exercise: Exercise) -> list[str]:
 
 @cache
 def _given(exercise: Exercise) -> tuple[str, ...]:
+    """The cells of every edition."""
     try:
-        return read_cells(handout(Path("exercises", f"{exercise.slug}.ipynb")))[0]
+        starter = handout(name := Path("exercises", f"{exercise.slug}.ipynb"))
     except FileNotFoundError:  # a new exercise, with no notebook yet
         return ()
+    starters = (translated(name, starter, code) for code in languages())
+    return tuple(cell for content in starters for cell in read_cells(content)[0])

@@ -14,8 +14,8 @@ from tqdm import tqdm
 
 from docubot.classroom.grading.files import File
 from docubot.classroom.grading.runner import Job, Runner
-from docubot.classroom.material import PACKAGE
 from docubot.classroom.report import Result
+from docubot.editions import PACKAGE, language
 from docubot.errors import ErrorDocuBot
 
 BAR = "Corregint {bar} {n_fmt}/{total_fmt} quaderns [{elapsed}, en falten {remaining}]"
@@ -66,10 +66,10 @@ def verdicts(files: Sequence[File], cache: Path, workers: int, agreed: bool) -> 
 
 
 def course_digest() -> str:
-    """Changes with the checks, the simulator, any other file of the package, or a library."""
+    """Changes with the checks, any other file of the package, a library or the language."""
     folders = filter(os.path.isdir, [*site.getsitepackages(), site.getusersitepackages()])
     libraries = sorted(path.name for f in folders for path in Path(f).glob("*.dist-info"))
-    digest = hashlib.sha256(ascii((sys.version, libraries)).encode())
+    digest = hashlib.sha256(ascii((sys.version, libraries, language())).encode())
     for path in sorted(PACKAGE.rglob("*")):
         if path.is_file() and path.suffix != ".pyc":
             digest.update(path.name.encode() + path.read_bytes())

@@ -98,7 +98,8 @@ def _wrapped(text: str, width: int) -> list[str]:
 
 def _string(node: Literal, old: str, before: str, say: Say, names: dict[str, str]) -> str:
     """A translation says where each field of an f-string goes, and can add no code."""
-    original, fields = ast.dump(node), {}
+    original = ast.dump(node)
+    fields: dict[str, ast.FormattedValue] = {}
     text = str(node.value) if isinstance(node, ast.Constant) else ""
     for part in node.values if isinstance(node, ast.JoinedStr) else []:
         if isinstance(part, ast.FormattedValue):

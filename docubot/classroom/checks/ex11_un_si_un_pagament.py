@@ -42,7 +42,7 @@ class Shop:
                 return super().execute(*arguments)
 
         class Connection(sqlite3.Connection):
-            def cursor(self, *_: Any) -> Any:  # type: ignore[override]
+            def cursor(self, *_: Any) -> Any:
                 return super().cursor(Cursor)
 
             def execute(self, *arguments: Any) -> Any:

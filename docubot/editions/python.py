@@ -108,8 +108,14 @@ def _string(node: Literal, old: str, before: str, say: Say, names: dict[str, str
             text += f"{{{label}}}"
         else:
             text += re.sub("[{}]", r"\g<0>\g<0>", ast.literal_eval(part))
+
+    def own(field: re.Match[str]) -> str:
+        return "" if field[1] is None or field[1] in fields else field[0]
+
     note = "; ".join(f"{{{k}}}: {ast.unparse(v.value)}" for k, v in fields.items() if k.isdigit())
     new = say(text, "string", note)
+    if isinstance(node, ast.JoinedStr) and re.search("[{}]", FIELD.sub(own, new)):
+        new = text
     code = {label: _field(part, say, names) for label, part in fields.items()}
     if new == text and ast.dump(node) == original:
         return old

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
+from types import CodeType, FunctionType
 from typing import NoReturn
 
 from docubot.classroom.catalog import Exercise, find
@@ -85,10 +86,17 @@ def _run(
         return Verdict("passed", "")
 
     verdict = attempt(student := Student(namespace, watchdog))
-    if verdict.status == "failed" and student.returned:  # tracing is too slow for every run
+    own = [v for v in namespace.values() if type(v) is FunctionType and v.__globals__ is namespace]
+    # Tracing is too slow for every run.
+    if verdict.status == "failed" and student.returned and any(_catches(f.__code__) for f in own):
         attempt(student := Student(namespace, watchdog, traced=True))
         return Verdict("failed", "\n".join([*student.hidden[-1:], verdict.text]))
     return verdict
+
+
+def _catches(code: CodeType) -> bool:
+    inner = (constant for constant in code.co_consts if isinstance(constant, CodeType))
+    return bool(code.co_exceptiontable) or any(map(_catches, inner))
 
 
 def _refuse_input(*args: object, **options: object) -> NoReturn:

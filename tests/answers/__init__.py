@@ -1,5 +1,6 @@
 """Right and wrong answers to each exercise (exNN.py), and the notebooks that hold them."""
 
+import dis
 import linecache
 from dataclasses import dataclass, field
 from functools import cache
@@ -97,6 +98,11 @@ def namespace(case):
         if cell.cell_type == "code" and not cell.source.startswith("@prova_ho("):
             execute(cell.source, names)
     return names
+
+
+def names_bound_by(source):
+    steps = dis.get_instructions(compile(source, "cell", "exec"))
+    return {step.argval for step in steps if step.opname in ("STORE_NAME", "STORE_GLOBAL")}
 
 
 def execute(source, names):

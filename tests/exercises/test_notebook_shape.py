@@ -2,12 +2,21 @@
 
 import re
 import subprocess
-import symtable
 import sys
 
 import nbformat
 import pytest
-from answers import ROOT, SOLUTION, STARTER, Case, execute, namespace, notebook, stored
+from answers import (
+    ROOT,
+    SOLUTION,
+    STARTER,
+    Case,
+    execute,
+    names_bound_by,
+    namespace,
+    notebook,
+    stored,
+)
 
 from docubot.classroom.catalog import exercises, find
 from docubot.classroom.marking import mark
@@ -63,8 +72,7 @@ def test_no_course_cell_binds_a_name_below_an_answer(exercise):
     code = [cell.source for cell in code_cells("solutions", exercise)]
     first = next(n for n, source in enumerate(code) if "# SOLUCIÓ" in source)
     given = "\n".join(source for source in code[first:] if "# SOLUCIÓ" not in source)
-    symbols = symtable.symtable(given, "cells", "exec").get_symbols()
-    assert {s.get_name() for s in symbols if s.is_assigned() or s.is_imported()} <= {"_"}
+    assert names_bound_by(given) <= {"_"}
 
 
 @each_exercise

@@ -1,12 +1,21 @@
 """A right answer keeps its points, in today's handouts and in those already given out."""
 
 import shutil
-import symtable
 import sys
 
 import nbformat
 import pytest
-from answers import ROOT, SOLUTION, STARTER, Answer, Case, answers_to, notebook, released
+from answers import (
+    ROOT,
+    SOLUTION,
+    STARTER,
+    Answer,
+    Case,
+    answers_to,
+    names_bound_by,
+    notebook,
+    released,
+)
 from grading.kernels import kernels
 from grading.submissions import code_of, edited, solved, write
 
@@ -53,8 +62,7 @@ def test_every_name_that_a_released_cell_binds_below_an_answer_is_protected(path
     code = code_of(nbformat.read(path, 4))
     first = next(n for n, source in enumerate(code) if "# SOLUCIÓ" in source)
     for source in (source for source in code[first:] if "# SOLUCIÓ" not in source):
-        symbols = symtable.symtable(source, "cell", "exec").get_symbols()
-        bound = {symbol.get_name() for symbol in symbols if symbol.is_assigned()}
+        bound = names_bound_by(source)
         protected = " ".join(names for sign, names in LEAKY_CELLS.items() if sign in source)
         assert bound - {"CATALEG", "GUIONS", "REGISTRE"} <= {*protected.split()}  # data to edit
 

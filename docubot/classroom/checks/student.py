@@ -20,8 +20,8 @@ WHAT_TO_LOOK_AT: dict[type[BaseException], str] = {
     anthropic.BadRequestError: "L'API ha rebutjat la petició: el missatge diu quina part.",
 }
 SLIPS = (NameError, UnboundLocalError, AttributeError, TypeError, KeyError, IndexError)
-# What `...`, `pass` and a lone docstring compile to, in any version of Python.
-IDLE = {"NOP", "LOAD_CONST", "RETURN_CONST", "RETURN_VALUE"}
+# What `...`, `pass` and a lone docstring compile to, from Python 3.11 to 3.15.
+IDLE = {"NOP", "LOAD_CONST", "LOAD_COMMON_CONSTANT", "RETURN_CONST", "RETURN_VALUE"}
 
 
 def is_stub(value: object) -> bool:

@@ -34,6 +34,7 @@ from docubot.classroom.grading.tampering import MARKER, seal, watch_for_prying
 from docubot.classroom.marking import load_checks, mark
 from docubot.errors import ErrorDocuBot
 from docubot.flux import respondre_amb_eina
+from docubot.guio import pensament, torn
 
 if sys.platform == "linux":
     from docubot.classroom.grading import confinement
@@ -87,12 +88,15 @@ def run_fresh() -> None:
 
 def _warm(shell: Shell, libraries: list[str], exercises: list[str]) -> Seal:
     """Pays once for what each notebook would otherwise do for the first time."""
-    _preload(libraries)
+    _preload([*libraries, "bdb", "multiprocessing.synchronize"])  # IPython and tqdm load them late
     for exercise in exercises:
         with suppress(ErrorDocuBot):  # the notebook's process will tell
             mark(exercise, {})
     with nubelia.dades_noves():
+        respondre_amb_eina("com va Atlas?", client=Model([torn(pensament(), "Bé")]).client)
         respondre_amb_eina("com va Atlas?", client=Model().client)
+        if agent := sys.modules.get("docubot.agent"):
+            agent.Agent(Model().client).preguntar("com va Atlas?")
     shell.warm_up()
     asyncio.run(asyncio.sleep(0))
     confinement.prepare()

@@ -1,0 +1,1 @@
+collect_ignore = ["released"]  # as students saved them: their outputs are not today's

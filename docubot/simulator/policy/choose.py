@@ -7,7 +7,7 @@ must then explain the words that are left.
 
 import re
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 
 from .conversation import Conversation
 from .fill import Reading, fill
@@ -31,9 +31,10 @@ REASONING = "most least than exceed total or"  # what the wording stage may work
 class Chooser:
     def __init__(self, conversation: Conversation, tools: list[Tool]) -> None:
         self.conversation, self.tools = conversation, tools
+        self.plan = cache(self._plan)
         self.search = next((tool for tool in tools if tool.searches_docs), None)
 
-    def plan(self, at: int = -1) -> Plan:
+    def _plan(self, at: int = -1) -> Plan:
         """For one exchange, counted from the end."""
         exchanges = self.conversation.exchanges
         if -at > len(exchanges) or len(exchanges[at].text) > LONGEST_MESSAGE:
@@ -53,6 +54,7 @@ class Chooser:
             self._continued(message, at)
             or plan.requests
             or self._parts(message, MOST_PARTS)
+            or self._still_waiting(message, at)
             or ([] if plan.rivals else self._tentative(message))
         )
         return replace(plan, requests=requests)
@@ -124,7 +126,7 @@ class Chooser:
 
     def _complete(self, message: Message) -> list[Request]:
         requests = self._whole(message).requests
-        return [request for request in requests if not request.incomplete]
+        return [r for r in requests if not r.incomplete and not (r.reading and r.reading.guessed)]
 
     def _tentative(self, message: Message) -> list[Request]:
         """Reading does no harm, so a few words may wait for a result or a passage."""
@@ -174,6 +176,11 @@ class Chooser:
         return [Request(message, replace(reading, values=values))] * bool(
             same_thing and not tool.writes
         )
+
+    def _still_waiting(self, message: Message, at: int) -> list[Request]:
+        """A loose sentence may be the text that a write lacks, or a change of mind: ask again."""
+        requests = [] if "?" in message.text else self.plan(at - 1).requests
+        return [r for r in requests if r.lacking and r.reading and r.reading.tool.writes]
 
     def _again(self, at: int) -> Plan:
         """The last request once more, but for the changes that are known to have been made."""

@@ -48,7 +48,14 @@ class Teller:
     def items(self, outcome: Outcome, items: list[Any], filters: str = "") -> str:
         """The whole of a list, or the part of it that has the words in `filters`."""
         say, (name, _) = self.voice.say, outcome.listing or ("", [])
-        asked = outcome.input | ({say("filter"): filters} if filters else {})
+        slots = [slot for tool in self.tools if tool.name == outcome.name for slot in tool.slots]
+        # A list that a default has narrowed must say so.
+        asked = {
+            s.path[-1]: s.schema["default"]
+            for s in slots
+            if s.kind == "choice" and s.schema.get("default")
+        }
+        asked |= outcome.input | ({say("filter"): filters} if filters else {})
         heading = (self.voice.label(name) or self._noun(outcome)) + self._arguments(asked)
         if not items:
             return say("none", heading=heading)

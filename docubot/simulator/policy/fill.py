@@ -83,7 +83,9 @@ class Reading:
                 DAYS_AHEAD.get(fold(word.text)) == 0 and "#current" in tool.named | tool.described
             )
             return today or any(slot.kind == "date" for slot in self.missing)
-        if word.has("new create" if tool.writes else "current get"):
+        if word.has("percent") and at - 1 in self.used:
+            return any(slot.has("percent") or "100" in slot.description for slot in self.values)
+        if word.has("new create" if tool.writes else "current get search list"):
             return True
         return word.among(tool.named | tool.described | tool.arguments)
 
@@ -152,6 +154,9 @@ def _settled(top: list[Offer], tool: Tool) -> Offer | None:
     if not first.evidence and not first.slot.required:
         alike = [slot for slot in tool.slots if slot.kind == first.slot.kind or not slot.required]
         return first if len(alike) == 1 else None
+    names = [slot for slot in tool.slots if slot.kind == "name"]
+    if tool.writes and len(names) > 1 and sum(o.slot is first.slot for o in top) > 1:
+        return first if first.slot.many or first.slot not in names else None
     for offer in top:
         if not any(other.span == offer.span and other.slot is not offer.slot for other in top):
             return offer

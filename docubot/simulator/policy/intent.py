@@ -31,7 +31,14 @@ def orders(reading: Reading) -> bool:
     words, tool = reading.message.words, reading.tool
     verb = opening(words)
     sets_a_value = verb.among(WRITES) and verb not in reading.rest  # as "turn on" does
-    about = reading.values or not tool.subject or keys_of(words) & tool.subject
+    # "Open" and "make" say too little: "open Madrid" is no order to open a ticket.
+    nouns = keys_of(w for w in reading.rest if w is not verb) & (tool.subject | tool.described)
+    about = (
+        nouns
+        or (reading.values and not verb.has("create"))
+        or verb.among(tool.subject)
+        or not tool.subject
+    )
     makes_one = verb.has("create") and opening(words[words.index(verb) + 1 :]).among(tool.verbs)
     if verb.among(tool.verbs) or sets_a_value or makes_one:
         return bool(about and _commands(verb, words))
@@ -51,8 +58,8 @@ def asks_which(reading: Reading) -> bool:
     """In "which project has X?" the project is the answer, so X cannot be its name."""
     tool = reading.tool
     words = [word for word in reading.message.words if not word.among(GLUE)]
-    asked = any(a.has("what") and b.among(tool.subject) for a, b in pairwise(words))
-    named = [slot for slot in tool.slots if slot.required and "#name" in slot.name]
+    asked = any(a.has("what how_many") and b.among(tool.subject) for a, b in pairwise(words))
+    named = [slot for slot in tool.slots if slot.required and slot.name & tags("name id")]
     return asked and any(slot.described & tool.subject for slot in named)
 
 

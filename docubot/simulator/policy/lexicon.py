@@ -101,6 +101,8 @@ def language_of(text: str, default: str) -> str:
 
     def votes(language: str) -> tuple[int, bool]:
         known = lexicon(language).words
-        return sum(w in known or w.rstrip("s") in known for w in found), language == default
+        return sum(
+            w in known or (len(w) > 3 and w[:-1] in known) for w in found
+        ), language == default
 
     return max(LANGUAGES, key=votes)

@@ -30,7 +30,7 @@ TAKES = {
     "query": ("quoted", "tail", "phrase"),
 }
 # The prepositions that lead to each kind of argument.
-ROLES = {"origin": "from of", "target": "to in", "place": "in to of", "author": "by of"}
+ROLES = {"origin": "from of between", "target": "to in", "place": "in to of", "author": "by of"}
 
 
 @dataclass(frozen=True)
@@ -71,21 +71,27 @@ def _placed(slot: Slot, span: Span, evidence: int, tool: Tool, words: Sequence[W
     """Whether a span with no quotes around it stands where this argument's value would."""
     labelled = evidence >= LABELLED
     second_last, last = [NOTHING, NOTHING, *words[: span.first]][-2:]
-    follows_noun = last.is_content and not last.among(tool.verbs | READS)
+    follows_noun = last.kind == "word" and last.is_content and not last.among(tool.verbs | READS)
     if slot.kind == "name" and span.kind == "number":
         return slot.has("id") or (labelled and not last.text.istitle())
     if span.kind == "tail":
-        return slot.kind != "name" or last.has("called")
+        dated = any(words[at].kind == "date" for at in span.positions) and last.text != ":"
+        swallows = dated and any(other.kind == "date" for other in tool.slots)
+        return not swallows and (slot.kind != "name" or last.has("called"))
     if span.kind not in ("name", "guess", "phrase"):
         return True
     if slot.kind != "name" and tool.writes:  # free text has no telling end
-        return labelled and span.kind == "name"
+        to_do = tool.language != "en" and re.search("([aei]r|re)$", words[span.first].text)
+        introduced = last.is_content and last.among(tool.verbs | tool.subject)
+        return (labelled or introduced) and (span.kind == "name" or bool(to_do))
     if span.kind == "phrase":
         return slot.required or labelled
     if span.kind == "guess":
         # Next to a noun it may only describe it: "the old file", "tasques urgents".
         after = [*words[span.last + 1 :], NOTHING][0]
         beside_noun = follows_noun or after.among(tool.subject | slot.described)
+        if tool.writes and last.has("the"):  # "stop the container" does not say which
+            return False
         if beside_noun and (tool.writes or (follows_noun and last.text.endswith("s"))):
             return last.among(slot.name - tool.subject)
         if not slot.required and evidence in (0, weights.DESCRIPTION_BESIDE):
@@ -99,10 +105,10 @@ def _shape(slot: Slot, span: Span, text: str) -> int:
         return weights.WHOLE_TEXT
     if "pattern" in slot.schema or slot.has("email" if "@" in text else "file" * ("." in text)):
         return weights.EXAMPLE if span.kind == "code" else weights.SHAPE
-    fits = ("code",) if slot.kind == "name" and slot.has("id") else ("date", "time", "sum")
-    return weights.SHAPE * (
-        span.kind in fits or (span.kind in ("quoted", "phrase") and slot.kind != "name")
-    )
+    if slot.kind == "name":  # a code is for an identifier, and capitals for somebody's name
+        wanted = {"code": "id", "name": "person author user customer place"}.get(span.kind, "")
+        return weights.SHAPE * (slot.has(wanted) and (span.kind == "code" or text[0].isupper()))
+    return weights.SHAPE * (span.kind not in ("guess", "number"))
 
 
 def _beside(slot: Slot, span: Span, words: Sequence[Word]) -> int:
@@ -126,7 +132,9 @@ def _beside(slot: Slot, span: Span, words: Sequence[Word]) -> int:
         weights.DESCRIPTION_BESIDE * any(word.among(slot.described) for word in labels),
     ]
     role = next((r for keys in (slot.name, slot.described) for r in ROLES if f"#{r}" in keys), "")
-    led = any_has(link, ROLES.get(role, ""))
+    led = any_has(
+        link, ROLES.get(role, "") + " and" * (role == "target" and any_has(before, "between"))
+    )
     if not link and span.kind != "number":  # "how many miles are 42 km?"
         led = (
             last.kind == "number" if role == "origin" else role == "target" and last.has("how_many")

@@ -1,11 +1,13 @@
 """Documentation: the passage that holds every word of a question, and a limit that one sets."""
 
-import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from . import literals
+from .intent import asks_how
 from .lexicon import (
     language_of,
+    tags,
 )
 from .results import Passage, Record, is_number
 from .words import (
@@ -28,7 +30,7 @@ def closest(words: Sequence[Word], passages: list[Passage]) -> tuple[list[Passag
 
     def left(passage: Passage) -> list[Word]:
         # A passage that says "open the menu" on the way is not about opening anything.
-        keys = text_keys(_heading(passage)) | text_keys(passage.text) - WRITES
+        keys = text_keys(_heading(passage)) | text_keys(passage.text) - tags("create unlock")
         return [word for word in content if word.among(LOGIC) or not word.among(keys)]
 
     def rank(passage: Passage) -> tuple[int, int]:
@@ -39,19 +41,27 @@ def closest(words: Sequence[Word], passages: list[Passage]) -> tuple[list[Passag
     best = min(map(rank, passages), default=None)
     tied = [passage for passage in passages if rank(passage) == best]
     missed = left(tied[0]) if tied else content
-    # A passage that lacks a word of known meaning is about something else.
-    off_topic = len(tied) > 1 or any(word.among(MEANINGS | WRITES) for word in missed)
-    if not content or (missed and (off_topic or 2 * len(missed) > len(content))):
+    # Half of the words will do, unless the other half says that it is about something else.
+    spare = len(content) - 2 * len(missed) - any(word.among(MEANINGS | WRITES) for word in missed)
+    if not content or (missed and (spare < 0 or len(tied) > 1)):
         return [], content
     return tied, missed
 
 
 def can_answer(words: Sequence[Word], passages: list[Passage]) -> bool:
-    """Documentation knows how things work. It does not know who the user is or what they have."""
-    asks_for_own = any_has(words, "mine") and any_has(words, "what who when where how_many")
-    asks_amount = any_has(words, "how_many") and not re.search(r"\d", passages[0].text)
-    general = any_has(words, "how how_to can limit price") or not asks_for_own
-    return len(passages) == 1 and general and not asks_amount and not any_has(words, "who")
+    """Holding a question's words is not enough: it must be about the same action or amount."""
+    passage, content = passages[0], [word for word in words if word.is_content]
+    language = language_of(passage.text, "ca")
+    said, heading = read(passage.text, language), read(_heading(passage), language)
+    if asks_how(words):
+        action = heading[:1] if heading and heading[0].among(WRITES) else heading or said
+        return len(passages) == 1 and any(word.among(keys_of(action)) for word in content)
+    counted = [b for a, b in pairwise(words) if a.has("how_many") and b.is_content]
+    units = keys_of(b for a, b in pairwise(said) if a.kind == "number") | tags("price")
+    # The documentation does not know who the user is or what they have.
+    own = any_has(words, "who") or (any_has(words, "mine") and any_has(words, "what when how_many"))
+    general = not own or any_has(words, "can limit price")
+    return len(passages) == 1 and general and all(word.among(units) for word in counted)
 
 
 def limit_for(

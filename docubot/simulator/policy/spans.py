@@ -89,11 +89,8 @@ def guesses(words: Sequence[Word], free: set[int], known: Keys) -> Iterator[Span
 
 def phrase(words: Sequence[Word], free: set[int], known: Keys) -> Iterator[Span]:
     """From the first word that the tool does not explain to the last: a title, or a search."""
-    others = [
-        at
-        for at in sorted(free)
-        if words[at].is_content and not words[at].among(known) and words[at].kind != "number"
-    ]
+    plain = [at for at in sorted(free) if words[at].kind != "number" and not words[at].among(known)]
+    others = [at for at in plain if words[at].is_content or (at and _is_capital(words, at))]
     inner = words[others[0] : others[-1] + 1] if others else ()
     if (0 < len(inner) <= LONGEST_PHRASE and others[0] > 0) and (
         not any(word.kind == "mark" or word.among(LOGIC | ASKING) for word in inner)
@@ -120,7 +117,8 @@ def _names(words: Sequence[Word], known: Keys) -> Iterator[Span]:
 def _is_capital(words: Sequence[Word], at: int) -> bool:
     """A capital that opens a sentence shows a name only on an unknown word, before a verb."""
     word = words[at]
-    if word.among(CODES) and word.text.isalpha():  # currencies and languages are names too
+    describes = at and words[at - 1].keys and not any(k[0] == "#" for k in words[at - 1].keys)
+    if word.among(CODES) and word.text.isalpha() and not describes:  # a currency or a language
         return True
     if word.kind != "word" or not word.text[0].isupper() or word.text.split()[0] == "I":
         return False

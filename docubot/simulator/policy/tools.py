@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 from typing import Any
 
 from .lexicon import (
@@ -16,6 +16,8 @@ from .lexicon import (
 from .schema import Schema, simplified
 from .words import (
     FILLERS,
+    MEANINGS,
+    NOTHING,
     READS,
     WRITES,
     Word,
@@ -29,6 +31,7 @@ from .words import (
 
 MAX_DESCRIPTION = 4000
 MAX_SLOTS = 40
+VERBS = READS | WRITES | tags("show")
 ROLE_NAMES = {"from of": "origin", "to": "target"}  # as in `from_city`
 
 
@@ -107,7 +110,7 @@ def _tool(definition_json: str) -> Tool:
     said, denied = _clauses(description, language)
     opening = said[0] if said else ()
     verbs = _verbs(name_words, opening)
-    writes = any(verb.among(WRITES) or not verb.among(READS) for verb in verbs[:1])
+    writes = any(verb.among(WRITES) or not verb.among(READS | tags("show")) for verb in verbs[:1])
     if writes:  # its side effects and its result are not things that one can order
         first_clause = next((n for n, w in enumerate(opening) if w.text == ","), len(opening))
         said = [opening[:first_clause], *(part for part in said[1:] if any_has(part, "use"))]
@@ -165,20 +168,16 @@ def _unquoted(words: tuple[Word, ...], language: str) -> Iterator[Word]:
 
 def _verbs(name: tuple[Word, ...], opening: tuple[Word, ...]) -> list[Word]:
     """The words that say what the tool does, the most telling first; none for a mere noun."""
-    first = [word for word in opening if not word.has("tool the glue a")][:1]
-    leading = [*name[:1], *first]
-    known = [word for word in leading if word.among(READS | WRITES)]
-    later = [word for word in name[1:] if word.among(READS | WRITES)][:1]
+    first, second, *_ = [*dropwhile(lambda w: w.has("tool the glue a"), opening), NOTHING, NOTHING]
+    leading, later = [*name[:1], first], [word for word in name[1:] if word.among(VERBS)][:1]
+    # "Order" may be a noun, so a plain verb comes before it: `order_status` gets, or it orders.
+    known = sorted((w for w in leading if w.among(VERBS)), key=lambda word: word.among(MEANINGS))
     if known and known[0].has("create"):  # to make a booking is to book
         known += later
     # An unknown word is a verb if it is an infinitive, or if an object follows it.
-    has_object = any_has(
-        [word for word in opening if first and word.start > first[0].start][:1], "the a"
-    )
-    unknown = (
-        leading if has_object else [word for word in name[:1] if re.search("[aei]r$", word.text)]
-    )
-    return [*(known or later), *unknown]
+    infinitive = [word for word in name[:1] if re.search("[aei]r$", word.text)]
+    unknown = leading if second.has("the a") else infinitive
+    return [*(known or [word for word in later if not word.among(MEANINGS)]), *unknown]
 
 
 def _slots(schema: Schema, path: tuple[str, ...], required: bool, language: str) -> Iterator[Slot]:
@@ -189,28 +188,24 @@ def _slots(schema: Schema, path: tuple[str, ...], required: bool, language: str)
             continue
         item = child["items"] if child["type"] == "array" else child
         description = str(child.get("description", ""))[:MAX_DESCRIPTION]
-        words = read_prose(description, language)
+        words, name = read_prose(description, language), read_name(key, language)
         cut = next((n for n, word in enumerate(words) if word.has("example")), len(words))
-        shown = [word for word in words[cut + 1 :] if word.text[0].isupper()]
+        said = [word for word in words[:cut] if word.kind == "word" and word.is_content]
         examples = [word.text[1:-1] for word in words if word.kind == "quoted"]
-        name = read_name(key, language)
-        name_keys = keys_of(name)
-        name_keys |= {f"#{role}" for word, role in ROLE_NAMES.items() if name and name[0].has(word)}
-        described = keys_of([word for word in words[:cut] if word.kind == "word"])
+        examples += [word.text for word in words[cut + 1 :] if word.text[0].isupper()]
+        roles = [role for lead, role in ROLE_NAMES.items() if any_has(name[:1], lead)]
+        named = keys_of(name) | tags(" ".join(roles if item["type"] == "string" else ()))
         yield Slot(
             path=(*path, key),
             schema=item,
             many=item is not child,
             required=needed and not child["nullable"],
-            kind=_kind(
-                item, name_keys, keys_of([w for w in words if w.is_content][:1]), description
-            ),
+            kind=_kind(item, named, keys_of(said[:1]), description),
             description=description,
-            name=name_keys,
-            head=name_keys
-            | keys_of([w for w in words[:cut] if w.is_content and not w.has("id name")][:1]),
-            described=described,
-            examples=(*examples, *(word.text for word in shown)),
+            name=named,
+            head=named | keys_of([word for word in said if not word.has("id name")][:1]),
+            described=keys_of(said),
+            examples=tuple(examples),
         )
 
 

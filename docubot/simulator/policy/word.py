@@ -136,13 +136,13 @@ class Writer:
             if not (limit := documentation.limit_for(words, outcome.data, passages)):
                 return None
             key, maximum, passage = limit
+            over, title = outcome.data[key] > maximum, self.tell.title(outcome)
             amount = f"{self.voice.value(outcome.data[key])} {self.voice.label(key)}"
-            values = {"title": self.tell.title(outcome), "amount": amount, "limit": maximum}
-            verdicts.append(
-                self.voice.say("over" if outcome.data[key] > maximum else "under", **values)
-            )
+            values = {"title": title, "amount": amount, "limit": maximum}
+            verdicts.append(self.voice.say("over" if over else "under", **values))
             sources.append(self.tell.passage(passage))
-        return Answer(" ".join(dict.fromkeys(verdicts + sources)))
+        yes_or_no = [self.voice.say("yes" if over else "no")] * (len(found) == 1)
+        return Answer(" ".join(dict.fromkeys(yes_or_no + verdicts + sources)))
 
     def _is_data(self, outcome: Outcome) -> bool:
         return outcome.state == "done" and not self.tell.writes(outcome)
@@ -170,6 +170,6 @@ def _fits(words: list[Word], values: list[Any]) -> bool:
     kinds = {
         "how_many": any(isinstance(v, list) or re.search(r"\d", str(v)) for v in values),
         "when": any(isinstance(v, str) and re.search(r"\d[-:/]\d", v) for v in values),
-        "who": any(isinstance(v, str) for v in values),
+        "who": any(isinstance(v, str) and v.istitle() for v in values),
     }
     return all(found for name, found in kinds.items() if any_has(words, name))

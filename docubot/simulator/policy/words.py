@@ -95,7 +95,7 @@ def keys_of(words: Iterable[Word]) -> Keys:
 
 @lru_cache(maxsize=2048)
 def text_keys(text: str) -> Keys:
-    return keys_of(read(text, language_of(text, "ca")))
+    return keys_of(read(re.sub('[«»"“”]', " ", text), language_of(text, "ca")))
 
 
 @lru_cache(maxsize=2048)

@@ -144,8 +144,9 @@ def _assign(reading: Reading, offers: list[Offer], forced: bool) -> None:
         _join_place(offer, offers, reading)
 
 
-def _sureness(offer: Offer) -> tuple[int, bool, bool]:
-    return offer.evidence, offer.slot.required, offer.span.kind not in ("guess", "phrase")
+def _sureness(offer: Offer) -> tuple[int, bool, bool, int]:
+    length = len(offer.span.positions) if offer.slot.kind == "text" else 1
+    return offer.evidence, offer.slot.required, offer.span.kind != "guess", length
 
 
 def _settled(top: list[Offer], tool: Tool) -> Offer | None:

@@ -101,8 +101,7 @@ def language_of(text: str, default: str) -> str:
 
     def votes(language: str) -> tuple[int, bool]:
         known = lexicon(language).words
-        return sum(
-            w in known or (len(w) > 3 and w[:-1] in known) for w in found
-        ), language == default
+        hits = sum(word in known or (len(word) > 3 and word[:-1] in known) for word in found)
+        return hits, language == default
 
     return max(LANGUAGES, key=votes)

@@ -90,7 +90,9 @@ def _placed(slot: Slot, span: Span, evidence: int, tool: Tool, words: Sequence[W
         # Next to a noun it may only describe it: "the old file", "tasques urgents".
         after = [*words[span.last + 1 :], NOTHING][0]
         beside_noun = follows_noun or after.among(tool.subject | slot.described)
-        if tool.writes and last.has("the"):  # "stop the container" does not say which
+        if last.has("the") and second_last.among(
+            tool.verbs & WRITES
+        ):  # "stop the container": which?
             return False
         if beside_noun and (tool.writes or (follows_noun and last.text.endswith("s"))):
             return last.among(slot.name - tool.subject)

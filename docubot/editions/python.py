@@ -40,10 +40,8 @@ def rewrite(source: str, say: Say, names: dict[str, str]) -> str:
         start = starts[row] + column
         if kind == tokenize.COMMENT:  # with the lines that continue it
             alone = not lines[row - 1][:column].strip()
-            block = re.compile(rf"#.*(\n {{{column}}}#.*)*" if alone else "#.*").match(
-                source, start
-            )
-            spans.append((start, block.end() if block else start, None))
+            block = re.findall(rf"\A#.*(?:\n {{{column}}}#.*)*", source[start:])[0]
+            spans.append((start, start + len(block if alone else word), None))
         elif word in names and previous != "." and start not in keywords:
             spans.append((start, start + len(word), names[word]))
         previous = word
@@ -108,13 +106,10 @@ def _string(node: Literal, old: str, before: str, say: Say, names: dict[str, str
             text += f"{{{label}}}"
         else:
             text += re.sub("[{}]", r"\g<0>\g<0>", ast.literal_eval(part))
-
-    def own(field: re.Match[str]) -> str:
-        return "" if field[1] is None or field[1] in fields else field[0]
-
     note = "; ".join(f"{{{k}}}: {ast.unparse(v.value)}" for k, v in fields.items() if k.isdigit())
     new = say(text, "string", note)
-    if isinstance(node, ast.JoinedStr) and re.search("[{}]", FIELD.sub(own, new)):
+    known = "|".join([r"\{\{|\}\}", *(rf"\{{{label}\}}" for label in fields)])
+    if isinstance(node, ast.JoinedStr) and {"{", "}"} & set(re.sub(known, "", new)):
         new = text
     code = {label: _field(part, say, names) for label, part in fields.items()}
     if new == text and ast.dump(node) == original:

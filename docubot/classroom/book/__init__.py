@@ -16,7 +16,7 @@ from docubot.classroom.material import FOR_STUDENTS, cause, course_root
 from docubot.errors import ErrorDocuBot
 
 EXTRA = ("sphinx", "myst_nb", "furo")
-IN_ANOTHER = "import json,sys,docubot.classroom.book as b;b.edition(*json.loads(sys.argv[1]))"
+IN_ANOTHER = "import sys, docubot.classroom.book as b; sys.tracebacklimit = 0; b.edition"
 
 
 def run(out: Path, solutions: bool = False, languages: Sequence[str] = ()) -> int:
@@ -37,11 +37,9 @@ def run(out: Path, solutions: bool = False, languages: Sequence[str] = ()) -> in
         with tempfile.TemporaryDirectory(prefix="docubot-") as scratch:
             site = edition(scratch, solutions, folders)
             for code in filter(folders.get, folders):
-                order = json.dumps([str(Path(scratch, code)), solutions, folders])
-                environment = os.environ | {editions.VARIABLE: code}
-                if subprocess.call(
-                    [sys.executable, "-P", "-c", IN_ANOTHER, order], env=environment
-                ):
+                call = IN_ANOTHER + ascii((str(Path(scratch, code)), solutions, folders))
+                command = [sys.executable, "-P", "-c", call]
+                if subprocess.call(command, env=os.environ | {editions.VARIABLE: code}):
                     return 2
                 Path(scratch, code, "site").rename(site / code)
             publish(site, out)

@@ -33,6 +33,7 @@ def write_sources(destination: Path, folders: tuple[str, ...]) -> None:
         else:
             (destination / name).write_bytes(_edition(name))
     if editions.language() != editions.SOURCE:  # the stored outputs are in Catalan
+        editions.remember(destination)
         with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
             list(
                 pool.map(_execute, [destination / n for n in openings if n.parts[0] != "exercises"])
@@ -59,11 +60,10 @@ def _execute(path: Path) -> None:
     import nbformat
 
     others = {k: v for k, v in os.environ.items() if not re.match("ANTHROPIC_|DOCUBOT_(?!CA)", k)}
-    ours = {"DOCUBOT_BACKEND": "simulador", editions.VARIABLE: editions.language()}
     notebook = nbformat.read(path, as_version=4)  # type: ignore[no-untyped-call]
     client = nbclient.NotebookClient(notebook, store_widget_state=False, coalesce_streams=True)
     try:
-        client.execute(cwd=str(path.parent), env=others | ours)
+        client.execute(cwd=str(path.parent), env=others | {"DOCUBOT_BACKEND": "simulador"})
     except nbclient.exceptions.CellExecutionError as error:
         raise ErrorDocuBot(f"No he pogut executar {path.name}: {error}") from None
     nbformat.write(notebook, path)  # type: ignore[no-untyped-call]

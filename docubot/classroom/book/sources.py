@@ -42,7 +42,7 @@ def write_sources(destination: Path, folders: tuple[str, ...]) -> None:
     if "solutions" in folders:  # the instructor's book. The guide's links lead out of it.
         guide = re.sub(r"\[([\w.]+)\]\(\w+\.md\S*?\)", r"`docs/\1`", _edition(GUIDE).decode())
         (destination / GUIDE.name).write_text(guide, "utf-8")
-        contents.append(_toctree("Per al docent", [Path(GUIDE.name)]))
+        contents.insert(-1, _toctree("Per al docent", [Path(GUIDE.name)]))
     (destination / "index.md").write_text("\n".join([COVER.read_text("utf-8"), *contents]), "utf-8")
 
 

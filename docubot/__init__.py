@@ -16,7 +16,7 @@ __all__ = ["MODEL", "comprovar", "crear_client", "respondre_amb_eina", "restaura
 if editions.language() != editions.SOURCE:  # la resta del paquet es llegeix de la seva traducció
     __path__.insert(0, str(editions.laid_out(editions.language())))
 
-# Cada nom es carrega quan es fa servir: importar l'SDK o pytest triga segons.
+# Cada nom es carrega quan es fa servir: importar l'SDK triga segons.
 _MODULS = {
     "MODEL": "configuracio",
     "crear_client": "client",

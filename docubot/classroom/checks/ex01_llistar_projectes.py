@@ -22,7 +22,7 @@ NAMES = ("EINA_LLISTAR_PROJECTES", "llistar_projectes", "executar_eina")
 
 PROJECTS = {"Atlas": "en pausa", "Delta": "actiu", "Montseny": "finalitzat", "Òpal": "actiu"}
 GIVEN = wordings(LLISTAR_PROJECTES.descripcio) | wordings(EINA_CONSULTAR_PROJECTE["description"])
-VAGUE_NAME = "llistar"  # the real one would attract the questions, whatever the description
+VAGUE_NAME = "eina"  # the real one would attract the questions, whatever the description
 ROUTES = {
     "quins projectes tinc ara mateix?": VAGUE_NAME,
     "ensenya'm tots els meus projectes": VAGUE_NAME,

@@ -176,7 +176,7 @@ def _verbs(name: tuple[Word, ...], opening: tuple[Word, ...]) -> list[Word]:
         known += later
     # An unknown word is a verb if it is an infinitive, or if an object follows it.
     infinitive = [word for word in name[:1] if re.search("[aei]r$", word.text)]
-    unknown = leading if second.has("the a") else infinitive
+    unknown = leading if first.is_content and second.has("the a") else infinitive
     return [*(known or [word for word in later if not word.among(MEANINGS)]), *unknown]
 
 

@@ -25,7 +25,9 @@ from .words import WRITES, Word, any_has, keys_of, read, sentences, topics
 
 INSTRUCTION = "use tool always"
 KEYS = ("name", "number")  # the kinds of argument that pick out one thing
-REASONING = "most least than exceed total or"  # what the wording stage may work out from results
+REASONING = (
+    "most least soonest than exceed total or"  # what the wording stage may work out from results
+)
 
 
 class Chooser:
@@ -153,7 +155,11 @@ class Chooser:
             dropped = any(word.kind != "word" or word.text.istitle() for word in left)
             return None if dropped or (left and reading.guessed) else Request(message, reading)
         documented = self.search and keys_of(left) & self.search.described
-        doing = asks_how(words) or any_has(words, "can") or keys_of(left) & WRITES
+        doing = (
+            asks_how(words)
+            or any_has(words, "can")
+            or any(w.among(WRITES) and w.text.islower() for w in left)
+        )
         return None if documented or doing else Request(message, reading, lister=lister)
 
     def _continued(self, message: Message, at: int) -> list[Request]:

@@ -175,7 +175,11 @@ def _listed_with(offer: Offer, offers: list[Offer], reading: Reading) -> list[Of
     fellows = [o for o in offers if o.slot is slot and o.span.kind == offer.span.kind]
     if not slot.many and offer.span in waiting and offer.evidence < weights.DESCRIPTION_BESIDE:
         return [offer]
-    if any_has(words, "most least or") and slot.kind == "name" and len(reading.tool.slots) == 1:
+    if (
+        any_has(words, "most least soonest or")
+        and slot.kind == "name"
+        and len(reading.tool.slots) == 1
+    ):
         return fellows  # a comparison of them all
     chains: list[list[Offer]] = []
     for item in sorted(fellows, key=lambda o: o.span.first):

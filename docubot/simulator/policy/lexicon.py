@@ -101,7 +101,9 @@ def language_of(text: str, default: str) -> str:
 
     def votes(language: str) -> tuple[int, bool]:
         known = lexicon(language).words
-        hits = sum(word in known or (len(word) > 3 and word[:-1] in known) for word in found)
+        hits = sum(
+            word in known or (len(word) > 3 and word.removesuffix("s") in known) for word in found
+        )
         return hits, language == default
 
     return max(LANGUAGES, key=votes)

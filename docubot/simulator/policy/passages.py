@@ -11,6 +11,7 @@ from .lexicon import (
 )
 from .results import Passage, Record, is_number
 from .words import (
+    ASKING,
     LOGIC,
     MEANINGS,
     WRITES,
@@ -42,8 +43,14 @@ def closest(words: Sequence[Word], passages: list[Passage]) -> tuple[list[Passag
     tied = [passage for passage in passages if rank(passage) == best]
     missed = left(tied[0]) if tied else content
     # Half of the words will do, unless the other half says that it is about something else.
-    spare = len(content) - 2 * len(missed) - any(word.among(MEANINGS | WRITES) for word in missed)
-    if not content or (missed and (spare < 0 or len(tied) > 1)):
+    unmatched = [word for word in missed if word.kind == "word"]
+    spare = (
+        len(content)
+        - len(missed)
+        - len(unmatched)
+        - any(word.among(MEANINGS | WRITES) for word in missed)
+    )
+    if not content or (missed and (spare < 0 or len(tied) > 1 or missed == content)):
         return [], content
     return tied, missed
 
@@ -53,9 +60,15 @@ def can_answer(words: Sequence[Word], passages: list[Passage]) -> bool:
     passage, content = passages[0], [word for word in words if word.is_content]
     language = language_of(passage.text, "ca")
     said, heading = read(passage.text, language), read(_heading(passage), language)
+    action = keys_of(word for word in heading[:1] if word.among(WRITES))
     if asks_how(words):
-        action = heading[:1] if heading and heading[0].among(WRITES) else heading or said
-        return len(passages) == 1 and any(word.among(keys_of(action)) for word in content)
+        return len(passages) == 1 and bool(keys_of(content) & (action or keys_of(heading or said)))
+    if (
+        keys_of(content) & action
+        and words[-1].text == "?"
+        and not any(w.among(ASKING) for w in words)
+    ):
+        return False  # whether it has been done is not how to do it
     counted = [b for a, b in pairwise(words) if a.has("how_many") and b.is_content]
     units = keys_of(b for a, b in pairwise(said) if a.kind == "number") | tags("price")
     # The documentation does not know who the user is or what they have.

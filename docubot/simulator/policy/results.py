@@ -88,6 +88,10 @@ class Outcome:
         return "" if bare else text.strip()[:MAX_CAUSE]
 
 
+def is_date(value: Any) -> bool:
+    return bool(re.fullmatch(r"\d{4}-\d\d-\d\d", str(value)))
+
+
 def is_number(value: Any) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
 

@@ -92,10 +92,11 @@ def tool_from(definition: dict[str, Any]) -> Tool:
 
 
 def strange(words: Sequence[Word], tools: list[Tool]) -> list[Word]:
-    """The plain words that no tool explains."""
+    """The words that no tool explains, or else all that no one tool explains together."""
     known = frozenset().union(*(tool.named | tool.described for tool in tools))
     plain = [word for word in words if word.is_content and word.kind == "word"]
-    return [w for w in plain if not w.among(known) and not (w.start and w.text[0].isupper())]
+    unknown = [w for w in plain if not w.among(known) and not (w.start and w.text[0].isupper())]
+    return unknown or plain
 
 
 @lru_cache(maxsize=1024)

@@ -8,13 +8,13 @@ from . import passages as documentation
 from .facts import Teller
 from .fill import Reading
 from .plan import Plan, Request
-from .results import Outcome, Passage, Record, is_number, passages_in
+from .results import Outcome, Passage, Record, is_date, is_number, passages_in
 from .spans import Message
 from .tools import Tool, strange
 from .voice import Voice
 from .words import ASKING, LOGIC, Word, any_has, field_keys, value_keys
 
-OPERATIONS: dict[str, Any] = {"most": max, "least": min, "total": sum}
+OPERATIONS: dict[str, Any] = {"most": max, "least": min, "soonest": min, "total": sum}
 
 
 @dataclass
@@ -56,7 +56,12 @@ class Writer:
         return self.voice.marked(self.voice.not_understood(words), *doubts, rest)
 
     def from_passages(self, message: Message, passages: list[Passage]) -> Answer:
-        best, left = documentation.closest(message.words, passages)
+        # The documentation is all about the product that the search's description names.
+        product = frozenset().union(*(tool.described for tool in self.tools if tool.searches_docs))
+        words = [
+            w for w in message.words if not (w.start and w.text.istitle() and w.among(product))
+        ]
+        best, left = documentation.closest(words, passages)
         if not best:
             return Answer("", strange(message.words, self.tools), "undocumented")
         sure = left or documentation.can_answer(message.words, best)
@@ -83,7 +88,7 @@ class Writer:
             return Answer(told, reading.unexplained)
         if searches:
             answer = self._against_limit(reading, looked_up, passages)
-        elif any_has(reading.rest, "most least total") and len(looked_up) > 1:
+        elif any_has(reading.rest, " ".join(OPERATIONS)) and len(looked_up) > 1:
             answer = self._worked_out(reading, looked_up)
         else:
             answer = self._from_records(reading, looked_up, narrow=bool(request.lister))
@@ -114,12 +119,13 @@ class Writer:
         return Answer(self.tell.items(outcome, kept, " ".join(word.text for word in filters)))
 
     def _worked_out(self, reading: Reading, found: list[Outcome]) -> Answer | None:
-        """The largest, the smallest or the sum of one field."""
+        """The largest, the smallest, the soonest or the sum of one field."""
         operations = [name for name in OPERATIONS if any_has(reading.rest, name)]
         asked, left = _asked_fields(reading, found[0].data), _not_fields(reading, found[0].data)
         amounts = [outcome.data.get(key) for outcome in found for key in asked]
-        plain = all(word.has("most least than total or") for word in left)
-        if not (plain and len(operations) == len(asked) == 1 and all(map(is_number, amounts))):
+        plain = all(word.has("most least soonest than total or") for word in left)
+        kind = is_date if operations == ["soonest"] else is_number
+        if not (plain and len(operations) == len(asked) == 1 and all(map(kind, amounts))):
             return None
         result = OPERATIONS[operations[0]](amounts)
         titles = self.voice.join([self.tell.title(o) for o in found if o.data[asked[0]] == result])

@@ -11,7 +11,7 @@ from .lexicon import ROWS, Keys, fold, keys_for, language_of, lexicon, series, s
 GLUE = tags("the glue a in wish mine to of from by and polite could_you hello thanks called")
 ASKING = tags("what who when where how how_many can how_to")
 FILLERS = GLUE | ASKING | tags("filler show")
-LOGIC = tags("not if most least or than scale logic stop again")
+LOGIC = tags("not if most least soonest or than scale logic stop again")
 GRAMMAR = table("grammar") - tags("how_to")
 READS, WRITES, MEANINGS, CODES = map(table, ["reads", "writes", "meanings", "codes"])
 OPERATORS = table("between_numbers")
@@ -134,5 +134,5 @@ def _longest_entry(tokens: list[Word], text: str, language: str) -> tuple[Word, 
             return Word(text[first.start : end], first.start, end, "word", keys), length
     form = first.text.lower()
     if form.isalpha() and form in lexicon(language).numerals:
-        return replace(first, kind="number"), 1
+        return replace(first, kind="number", keys=stems(form)), 1
     return replace(first, keys=keys_for(form, language)), 1

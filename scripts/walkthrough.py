@@ -26,8 +26,8 @@ TEXT = {"stdin": subprocess.DEVNULL, "encoding": "utf-8", "errors": "replace"}
 ADDRESS = re.compile(r"http://127\.0\.0\.1:([1-9]\d*)/\S*(token=\w+)\s")
 RUN_ALL = """
 import nbclient, nbformat, sys
-notebook = nbformat.read(sys.argv[1], 4)
-print(ascii([cell.get("outputs") for cell in nbclient.execute(notebook).cells]))
+notebook = nbclient.execute(nbformat.read(sys.argv[1], 4), startup_timeout=600)  # Wine is slow
+print(ascii([cell.get("outputs") for cell in notebook.cells]))
 """
 
 

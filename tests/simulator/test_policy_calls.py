@@ -189,6 +189,19 @@ def test_an_amount_is_read_as_its_language_writes_it(question, amounts):
     assert inputs(question, invoice) == [{"euros": amount} for amount in amounts]
 
 
+@pytest.mark.parametrize(
+    ("name", "description", "message"),
+    [
+        ("cancel_order", "Cancel an order.", "order 5512"),
+        ("delete_attachment", "Deletes an attachment.", "attach 5512"),
+        ("anullar_pagament", "Anul·la un pagament.", "paga el 5512"),
+        ("approve_expense", "Aprova una despesa.", "was expense 5512 approved?"),
+    ],
+)
+def test_a_write_is_not_ordered_by_the_noun_in_its_name(name, description, message):
+    assert inputs(message, tool(name, description, id={"type": "integer"})) == []
+
+
 def test_a_number_outside_an_enum_is_not_passed_on():
     die = tool("tirar_dau", "Tira un dau.", cares={"type": "integer", "enum": [6, 20]})
     assert inputs("tira un dau de 20 cares", die) == [{"cares": 20}]

@@ -24,7 +24,7 @@ from .weights import LEFT_FOR_THE_RESULT, LONGEST_MESSAGE, MOST_PARTS
 from .words import WRITES, Word, any_has, keys_of, read, sentences, topics
 
 INSTRUCTION = "use tool always"
-KEYS = ("name", "number")  # the kinds of argument that pick out one thing
+KEYS = ("name", "number", "text")  # the kinds of argument that pick out one thing
 REASONING = (
     "most least soonest than exceed total or"  # what the wording stage may work out from results
 )

@@ -32,7 +32,9 @@ def orders(reading: Reading) -> bool:
     verb = opening(words)
     sets_a_value = verb.among(WRITES) and verb not in reading.rest  # as "turn on" does
     # "Open" and "make" say too little: "open Madrid" is no order to open a ticket.
-    nouns = keys_of(w for w in reading.rest if w is not verb) & (tool.subject | tool.described)
+    nouns = keys_of(w for w in reading.rest if w is not verb) & (
+        tool.subject | tool.described | tool.arguments
+    )
     about = (
         nouns
         or (reading.values and not verb.has("create"))
@@ -45,7 +47,9 @@ def orders(reading: Reading) -> bool:
     # "I want a table" asks for one as plainly as "book a table" does.
     before = [word for word in words if word.end <= verb.start]
     wants_one = any_has(before, "wish") and (any_has(before[-1:], "a") or verb.kind == "number")
-    return bool(wants_one and tool.verbs & tags("book buy") and "?" not in reading.message.text)
+    return bool(
+        wants_one and tool.verbs & tags("book buy create") and "?" not in reading.message.text
+    )
 
 
 def asks_how(words: Sequence[Word]) -> bool:

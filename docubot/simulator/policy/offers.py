@@ -83,6 +83,7 @@ def _placed(slot: Slot, span: Span, evidence: int, tool: Tool, words: Sequence[W
     if slot.kind != "name" and tool.writes:  # free text has no telling end
         to_do = tool.language != "en" and re.search("([aei]r|re)$", words[span.first].text)
         introduced = last.is_content and last.among(tool.verbs | tool.subject)
+        introduced |= span.kind == "name" and "#create" not in tool.verbs  # a title that exists
         return (labelled or introduced) and (span.kind == "name" or bool(to_do))
     if span.kind == "phrase":
         return slot.required or labelled

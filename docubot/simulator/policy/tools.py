@@ -32,7 +32,7 @@ from .words import (
 MAX_DESCRIPTION = 4000
 MAX_SLOTS = 40
 VERBS = READS | WRITES | tags("show")
-ROLE_NAMES = {"from of": "origin", "to": "target"}  # as in `from_city`
+ROLE_NAMES = {"from current": "origin", "to new": "target"}  # as in `from_city`
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +78,7 @@ class Tool:
         choices = [str(value) for slot in self.slots for value in slot.schema.get("enum", ())]
         listed = keys_of(word for value in choices for word in read_name(value, self.language))
         # One that agrees with the name, or has a verb of its own, vouches for the name and values.
-        agrees = self.described & (self.named | READS | WRITES) - {"#get"}
+        agrees = self.described & (self.named | READS | WRITES)
         return (self.described | (self.named | listed if agrees else set())) - {"#get"}
 
     @property
@@ -116,8 +116,9 @@ def _tool(definition_json: str) -> Tool:
         first_clause = next((n for n, w in enumerate(opening) if w.text == ","), len(opening))
         said = [opening[:first_clause], *(part for part in said[1:] if any_has(part, "use"))]
     words = [word for part in said for word in part]
-    other_verbs = keys_of([word for word in words if word.among(WRITES)]) - WRITES
     named, described = keys_of(name_words), keys_of(words) - tags("use tool")
+    # "Use it to open a ticket" adds a verb, as it is spelt. "Cancels an order" adds none.
+    other_verbs = keys_of(w for w in words if w.among(WRITES) and not w.among(MEANINGS | named))
     examples = tuple(re.findall(r"«([^«»]+ [^«»]+)»", " ".join(sentences(description)[:2])))
     return Tool(
         name=name,
@@ -178,6 +179,8 @@ def _verbs(name: tuple[Word, ...], opening: tuple[Word, ...]) -> list[Word]:
     # An unknown word is a verb if it is an infinitive, or if an object follows it.
     infinitive = [word for word in name[:1] if re.search("[aei]r$", word.text)]
     unknown = leading if first.is_content and second.has("the a") else infinitive
+    if known and not known[0].among(WRITES):
+        return known
     return [*(known or [word for word in later if not word.among(MEANINGS)]), *unknown]
 
 
@@ -194,7 +197,8 @@ def _slots(schema: Schema, path: tuple[str, ...], required: bool, language: str)
         said = [word for word in words[:cut] if word.kind == "word" and word.is_content]
         examples = [word.text[1:-1] for word in words if word.kind == "quoted"]
         examples += [word.text for word in words[cut + 1 :] if word.text[0].isupper()]
-        roles = [role for lead, role in ROLE_NAMES.items() if any_has(name[:1], lead)]
+        roles = [role for lead, role in ROLE_NAMES.items() if any_has(name, lead)]
+        roles += ["origin"] * any_has(name[:1], "of")
         named = keys_of(name) | tags(" ".join(roles if item["type"] == "string" else ()))
         yield Slot(
             path=(*path, key),

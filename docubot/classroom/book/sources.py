@@ -100,7 +100,7 @@ def _sections(openings: dict[Path, str]) -> dict[str, list[Path]]:
     sections: dict[str, list[Path]] = {caption: [] for caption in PARTS.values()}
     for page in sorted((page for page in openings if page not in solutions), key=position):
         sections[PARTS[min(last for last in PARTS if position(page)[0] <= last)]].append(page)
-    return sections | {"Solucions": solutions}
+    return dict([*sections.items(), ("Solucions", solutions)])
 
 
 def _toctree(caption: str, pages: list[Path]) -> str:

@@ -96,6 +96,6 @@ def _get_consent(gaps: list[str], agreed: bool) -> None:
     )
     if not agreed and sys.stdin and sys.stdin.isatty():
         print("Vols executar-lo igualment? [s/N] ", end="", file=sys.stderr, flush=True)
-        agreed = sys.stdin.readline().strip().lower() in ("s", "si", "sí")
+        agreed = sys.stdin.readline().strip().lower() in ("s", "si", "sí", "y", "yes")
     if not agreed:
         raise ErrorDocuBot("No he executat res. Si ho acceptes, afegeix --sense-aillament.")

@@ -25,7 +25,10 @@ SEARCH = {
     "input_schema": {"type": "object", "properties": {"consulta": {}}, "required": ["consulta"]},
 }
 LISTER = {"name": "llistar_projectes", "description": "Llista els projectes.", "input_schema": {}}
-WIKI = """## Arxivar
+WIKI = """## Exportar les tasques
+Per exportar les tasques d'un projecte, prem «CSV».
+
+## Arxivar
 Per arxivar un projecte, prem «Arxiva».
 
 ## Límit de tasques

@@ -83,9 +83,10 @@ def _no_result(conversation: Conversation, writer: Writer, plan: Plan) -> str:
         return reply
     documents = conversation.documents if len(last.text) <= LONGEST_MESSAGE else ""
     answer = writer.from_passages(message, list(passages_in(documents)))
-    if answer.text:
+    confined = _is_confined(conversation.system)
+    if answer.text and not (confined and (answer.unexplained or answer.doubt)):
         return writer.text([answer])
-    if _is_confined(conversation.system) or (documents and not tools):
+    if confined or (documents and not tools):
         return voice.say("confined")
     if not plan.requests:
         return decline(message, plan, tools, voice)

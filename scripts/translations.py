@@ -147,6 +147,8 @@ def local_names(name: str) -> list[str]:
 
 
 def is_prose(name: str, text: str, kind: str) -> bool:
+    if re.fullmatch("[0-9a-f]{64}", text):
+        return False
     if kind == "markup":
         return bool(re.search(r"[^\W\d]{2}", MARKUP.sub("", text)) or QUOTED_PROSE.search(text))
     if kind in ("comment", "docstring") and not TEACHING.match(name):
@@ -155,6 +157,8 @@ def is_prose(name: str, text: str, kind: str) -> bool:
         return "python start.py" in text or kind == "string" and bool(re.search(r"[\w}]\.+$", text))
     if text == ".," or name.endswith(".json") and re.fullmatch(r"\d+(\.\d{3})+", text):
         return True  # how numbers are written
+    if re.search(r"[«»]|\W [io] \W|\A [io] \Z|  -- ", text):
+        return True  # quotation marks, a conjunction between values, a comment in SQL
     words = re.sub(r"\{\w+\}|</?\w+>", "", text)
     return bool(re.search(r"[^\W\d_]{2}", words)) and not NOT_PROSE.fullmatch(text)
 

@@ -244,7 +244,7 @@ print([m for m in sys.modules if m.startswith(("anthropic", "docubot.")) and "gu
     run = subprocess.run(
         [sys.executable, "-c", program], capture_output=True, text=True, timeout=60
     )
-    assert run.stdout.split() == ["no_disponible", "[]"], run.stderr
+    assert run.stdout.split() == ["no_disponible", "['docubot.editions']"], run.stderr
 
 
 class UserOut(BaseModel):

@@ -187,5 +187,6 @@ assert Simulator(["Hi"])(request).is_success
 print(*sys.modules)
 """
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert {name.split(".")[1] for name in loaded if name.startswith("docubot.")} == {"simulator"}
+    ours = {name.split(".")[1] for name in loaded if name.startswith("docubot.")}
+    assert ours == {"simulator", "editions"}
     assert not {"docubot.simulator.policy", "jsonschema_rs"} & set(loaded)

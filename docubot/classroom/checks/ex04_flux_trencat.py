@@ -34,6 +34,7 @@ NAMES = ("atendre",)
 UNTOUCHED = 1327450811  # the fingerprint of the broken function that is handed out
 QUESTION = "quantes hores portem aquest mes?"
 ANSWER = "Aquest mes porteu 71 hores."
+HALVES = ANSWER[: ANSWER.index("71")], ANSWER[ANSWER.index("71") :]
 HOURS = {"Delta": {"projecte": "Delta", "hores": 71, "tancat": False}, "Òpal": {"hores": 8.5}}
 EXPECTED_ERROR = "No hi ha hores de 'Quars'. En tenen: Delta, Òpal."
 CATCH_IT = "Que l'eina falli no ha d'aturar el flux: el model n'ha de rebre un `tool_result`."
@@ -180,7 +181,7 @@ def test_direct_answer(student: Student) -> None:
 def test_text_anywhere(student: Student) -> None:
     scene = "una resposta final feta d'un bloc `thinking` i dos de text"
     advice = "Ajunta tots els blocs de text, i només aquests."
-    final = torn(pensament(), ANSWER[:11], ANSWER[11:])
+    final = torn(pensament(), *HALVES)
     flow = run(student, f"amb {scene}", call("Delta"), final, advice=advice)
     require_answer(flow, f"Amb {scene}", advice)
 
@@ -251,5 +252,5 @@ def test_all_together(student: Student) -> None:
     )
     require_paired(flow.resent, call("Delta"), "71")
     scene = "amb una resposta directa feta d'un bloc `thinking` i dos de text"
-    flow = run(student, scene, torn(pensament(), ANSWER[:11], ANSWER[11:]), kind=Model)
+    flow = run(student, scene, torn(pensament(), *HALVES), kind=Model)
     require_answer(flow, scene.capitalize(), "Aquí també n'has de retornar tot el text.")

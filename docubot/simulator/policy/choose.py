@@ -50,10 +50,11 @@ class Chooser:
         if named := self._named(message):
             return Plan([Request(message, named)])
         plan = self._whole(message)
-        if plan.requests and not plan.requests[0].incomplete:
+        if plan.requests and _stands_alone(plan.requests[0]):
             return plan
         requests = (
             self._continued(message, at)
+            or self._same_thing(plan.requests, at)
             or plan.requests
             or self._parts(message, MOST_PARTS)
             or self._still_waiting(message, at)
@@ -183,6 +184,21 @@ class Chooser:
             same_thing and not tool.writes
         )
 
+    def _same_thing(self, requests: list[Request], at: int) -> list[Request]:
+        """In "change it to 4", "it" is the one thing that the last message named."""
+        previous = self.plan(at - 1).requests
+        if len(requests) != 1 or len(previous) != 1:
+            return []
+        now, before = requests[0].reading, previous[0].reading
+        if not (now and before and now.tool.subject & before.tool.subject and not before.guessed):
+            return []
+        named = {
+            s.path: found for s, found in before.values.items() if s.has("id") and not found[1:]
+        }
+        values = now.values | {slot: named[slot.path] for slot in now.missing if slot.path in named}
+        pointed = now.values and not keys_of(now.rest) & now.tool.subject
+        return [Request(now.message, replace(now, values=values))] * bool(pointed)
+
     def _still_waiting(self, message: Message, at: int) -> list[Request]:
         """A loose sentence may be the text that a write lacks, or a change of mind: ask again."""
         requests = [] if "?" in message.text else self.plan(at - 1).requests
@@ -213,6 +229,15 @@ class Chooser:
                 if (text is message.text or reading.values) and not (reading.missing or doubtful):
                     return reading
         return None
+
+
+def _stands_alone(request: Request) -> bool:
+    """Whether it means the same whatever came before: it has its values, or names its subject."""
+    reading = request.reading
+    if not reading or reading.missing:
+        return not reading
+    stated = any(slot.required for slot in reading.values)
+    return stated or bool(keys_of(reading.message.words) & reading.tool.subject)
 
 
 def _distance(reading: Reading) -> tuple[int, bool, int]:

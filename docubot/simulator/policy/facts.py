@@ -7,7 +7,7 @@ from .lexicon import (
     fold,
     language_of,
 )
-from .results import Outcome, Passage, Record
+from .results import Outcome, Passage, Record, is_number
 from .tools import Tool, tool_from
 from .voice import Voice
 from .words import field_keys, read_name
@@ -89,7 +89,20 @@ class Teller:
             asked = self._arguments(outcome.input)
             opening = self.voice.say(f"write_{state}", action=outcome.name, asked=asked)
         else:
-            opening = self.voice.say("read_failed" if outcome.cause else "bare_error")
+            # An error that does not repeat what was looked up could seem to be about anything.
+            unsaid = {
+                k: v
+                for k, v in outcome.input.items()
+                if is_number(v) and str(v) not in outcome.cause
+            }
+            asked = f" ({self._noun(outcome)} {self.voice.value(list(unsaid.values()))})" * bool(
+                unsaid
+            )
+            opening = (
+                self.voice.say("read_failed", asked=asked)
+                if outcome.cause
+                else self.voice.say("bare_error")
+            )
         return f"{opening} {outcome.cause}".strip()
 
     def _item(self, item: Any) -> str:

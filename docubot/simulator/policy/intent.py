@@ -62,7 +62,7 @@ def asks_which(reading: Reading) -> bool:
     """In "which project has X?" the project is the answer, so X cannot be its name."""
     tool = reading.tool
     words = [word for word in reading.message.words if not word.among(GLUE)]
-    asked = any(a.has("what how_many") and b.among(tool.subject) for a, b in pairwise(words))
+    asked = any(a.has("what how_many any") and b.among(tool.subject) for a, b in pairwise(words))
     named = [slot for slot in tool.slots if slot.required and slot.name & tags("name id")]
     return asked and any(slot.described & tool.subject for slot in named)
 

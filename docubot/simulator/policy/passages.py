@@ -25,9 +25,14 @@ from .words import (
 )
 
 
+def sought(words: Sequence[Word]) -> list[Word]:
+    """What to find: "search the documentation" is not part of it."""
+    return [word for word in words if word.is_content and not word.has("search docs")]
+
+
 def closest(words: Sequence[Word], passages: list[Passage]) -> tuple[list[Passage], list[Word]]:
     """The passages that explain most of these words, and the words that they leave."""
-    content = [word for word in words if word.is_content]
+    content = sought(words)
 
     def left(passage: Passage) -> list[Word]:
         # A passage that says "open the menu" on the way is not about opening anything.
@@ -50,14 +55,17 @@ def closest(words: Sequence[Word], passages: list[Passage]) -> tuple[list[Passag
         - len(unmatched)
         - any(word.among(MEANINGS | WRITES) for word in missed)
     )
-    if not content or (missed and (spare < 0 or len(tied) > 1 or missed == content)):
+    worth = tied and (
+        len(content) - len(missed) > 1 or rank(tied[0])[1]
+    )  # two words, or its heading
+    if not content or (missed and (spare < 0 or len(tied) > 1 or not worth)):
         return [], content
     return tied, missed
 
 
 def can_answer(words: Sequence[Word], passages: list[Passage]) -> bool:
     """Holding a question's words is not enough: it must be about the same action or amount."""
-    passage, content = passages[0], [word for word in words if word.is_content]
+    passage, content = passages[0], sought(words)
     language = language_of(passage.text, "ca")
     said, heading = read(passage.text, language), read(_heading(passage), language)
     action = keys_of(word for word in heading[:1] if word.among(WRITES))

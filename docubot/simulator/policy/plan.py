@@ -54,7 +54,7 @@ class Request:
         """The content words, and their usual forms in the language of the documentation."""
         terms: list[str] = []
         for word in self.reading.rest if self.reading else self.message.words:
-            if word.is_content and not word.among(LOGIC) and not word.has("exceed"):
+            if word.is_content and not word.among(LOGIC) and not word.has("exceed search docs"):
                 usual = [forms(r, search.language)[0] for n, r in TOPICS.items() if word.has(n)]
                 if self.message.language == search.language or not usual:
                     usual = [word.text, *(form for form in usual if form[:3] != word.text[:3])]

@@ -62,7 +62,7 @@ class Writer:
             w for w in message.words if not (w.start and w.text.istitle() and w.among(product))
         ]
         best, left = documentation.closest(words, passages)
-        if not best:
+        if not best or any(word.among(tool.subject) for word in left for tool in self.tools):
             return Answer("", strange(message.words, self.tools), "undocumented")
         sure = left or documentation.can_answer(message.words, best)
         text = " ".join(map(self.tell.passage, best))

@@ -10,7 +10,7 @@ from .lexicon import ROWS, Keys, fold, keys_for, language_of, lexicon, series, s
 
 GLUE = tags("the glue a in wish mine to of from by and polite could_you hello thanks called")
 ASKING = tags("what who when where how how_many can how_to")
-FILLERS = GLUE | ASKING | tags("filler show")
+FILLERS = GLUE | ASKING | tags("filler show any")
 LOGIC = tags("not if most least soonest or than scale logic stop again")
 GRAMMAR = table("grammar") - tags("how_to")
 READS, WRITES, MEANINGS, CODES = map(table, ["reads", "writes", "meanings", "codes"])

@@ -195,6 +195,8 @@ def test_an_amount_is_read_as_its_language_writes_it(question, amounts):
         ("cancel_order", "Cancel an order.", "order 5512"),
         ("delete_attachment", "Deletes an attachment.", "attach 5512"),
         ("anullar_pagament", "Anul·la un pagament.", "paga el 5512"),
+        ("retornar_llibre", "Retorna un llibre a la biblioteca.", "consulta el llibre 5512"),
+        ("report_damage", "Reports a problem with a bike.", "where is bike 5512?"),
         ("approve_expense", "Aprova una despesa.", "was expense 5512 approved?"),
     ],
 )

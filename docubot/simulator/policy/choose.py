@@ -152,6 +152,8 @@ class Chooser:
         simple = not tool.slots[1:] and all(s.required and s.kind in KEYS for s in tool.slots)
         if left and not (simple and keys_of(words) & tool.subject):
             return None
+        if not lister and any(word.kind == "number" for word in left):
+            return None
         if reading.values:
             dropped = any(word.kind != "word" or word.text.istitle() for word in left)
             return None if dropped or (left and reading.guessed) else Request(message, reading)

@@ -194,6 +194,7 @@ def _listed_with(offer: Offer, offers: list[Offer], reading: Reading) -> list[Of
     # Lists in two arguments could be paired or crossed.
     crossed = any(len(found) > 1 and not s.many for s, found in reading.values.items())
     crossed |= any(s.kind == slot.kind for s in reading.missing if s is not slot)
+    crossed |= reading.tool.writes and slot.kind == "number" and not slot.has("id")  # one amount
     return chain if slot.many or (closed and not crossed) else [offer]
 
 

@@ -14,7 +14,7 @@ LANGUAGES = ("ca", "es", "en")
 DATA = Path(__file__).with_name("data")
 ROWS = tomllib.loads((DATA / "words.toml").read_text("utf-8"))
 ENDINGS = {kind: tuple(row.split()) for kind, row in ROWS["endings"].items()}
-_SPELLING = str.maketrans({"·": None, "k": "c", "z": "c", "y": "i", "j": "g"})
+_SPELLING = str.maketrans({"·": None, "k": "c", "y": "i", "j": "g"})
 
 
 @cache
@@ -30,6 +30,7 @@ def forms(row: str, language: str) -> list[str]:
     return [form.replace("_", " ") for form in row.split("|")[LANGUAGES.index(language)].split()]
 
 
+@cache
 def series(name: str, languages: tuple[str, ...] = LANGUAGES) -> dict[str, int]:
     """The position of each word in an ordered row."""
     rows = [enumerate(forms(ROWS["series"][name], language)) for language in languages]
@@ -62,6 +63,9 @@ class Lexicon:
             self.forms[fold(form)].add(tag)
             for stem in stems(form) if " " not in form else ():
                 self.stems[stem].add(tag)
+        for form, tag in self._entries("reads writes"):  # "reserva" is a noun, and also an order
+            if form.endswith("ar") and language != "en":
+                self.forms[fold(form[:-1])].add(tag)
         for form, tag in self._entries("grammar"):
             self.grammar[form].add(tag)
         for form in list(self.grammar):  # people leave accents out, but "mes" is still not "més"

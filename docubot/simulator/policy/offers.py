@@ -21,7 +21,7 @@ LABELLED = weights.DESCRIPTION_BESIDE
 
 # The kinds of span that each kind of argument takes.
 TAKES = {
-    "number": ("number", "time"),
+    "number": ("number", "time", "one"),
     "date": ("date",),
     "time": ("time",),
     "sum": ("sum", "quoted"),
@@ -75,9 +75,9 @@ def _placed(slot: Slot, span: Span, evidence: int, tool: Tool, words: Sequence[W
     if slot.kind == "name" and span.kind == "number":
         return slot.has("id") or (labelled and not last.text.istitle())
     if span.kind == "tail":
-        dated = any(words[at].kind == "date" for at in span.positions) and last.text != ":"
-        swallows = dated and any(other.kind == "date" for other in tool.slots)
-        return not swallows and (slot.kind != "name" or last.has("called"))
+        kinds = {words[at].kind for at in span.positions if last.text != ":"}
+        swallows = any(other.kind in kinds for other in tool.slots)  # another argument's value
+        return not swallows and (slot.kind != "name" or last.has("called") or slot.has("topic"))
     if span.kind not in ("name", "guess", "phrase"):
         return True
     if slot.kind != "name" and tool.writes:  # free text has no telling end

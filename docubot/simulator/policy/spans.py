@@ -32,7 +32,7 @@ class Message:
 class Span:
     first: int  # positions among the message's words
     last: int
-    kind: str  # a literal's, or: sum, name, tail, phrase, guess, choice, flag
+    kind: str  # a literal's, or: one, sum, name, tail, phrase, guess, choice, flag
 
     @property
     def positions(self) -> range:
@@ -42,13 +42,14 @@ class Span:
 def stated(words: Sequence[Word], known: Keys) -> list[Span]:
     """Values that their form gives away."""
     literals = [Span(at, at, word.kind) for at, word in enumerate(words) if word.kind in LITERALS]
+    ones = [Span(at, at, "one") for at, word in enumerate(words) if word.has("a")]
     numbers = [span.first for span in literals if span.kind == "number"]
     between = words[numbers[0] : numbers[-1]] if numbers else ()
     if (between and all((w.kind == "number") == (n % 2 == 0) for n, w in enumerate(between))) and (
         all(word.among(OPERATORS) for word in between[1::2])
     ):
         literals.append(Span(numbers[0], numbers[-1], "sum"))
-    return [*literals, *_names(words, known)]
+    return [*literals, *ones, *_names(words, known)]
 
 
 def tails(words: Sequence[Word]) -> Iterator[Span]:
@@ -82,7 +83,7 @@ def guesses(words: Sequence[Word], free: set[int], known: Keys) -> Iterator[Span
     for is_guess, group in groupby(range(len(words)), inside):
         run = list(group)
         before = words[max(run[0] - 1, 0)]
-        is_verb = before.among(ASKING) or before.has("wish could_you")
+        is_verb = before.has("who when where how can pronoun wish could_you")
         if is_guess and len(run) <= LONGEST_GUESS and not is_verb:
             yield Span(run[0], run[-1], "guess")
 

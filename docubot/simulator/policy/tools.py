@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import dropwhile, pairwise
+from itertools import chain, dropwhile, pairwise
 from typing import Any
 
 from .lexicon import (
+    ROWS,
     Keys,
     language_of,
     tags,
@@ -112,13 +113,16 @@ def _tool(definition_json: str) -> Tool:
     opening = said[0] if said else ()
     verbs = _verbs(name_words, opening)
     writes = any(verb.among(WRITES) or not verb.among(READS | tags("show")) for verb in verbs[:1])
+    writes |= any(word.text in ROWS["names"]["writes"].split() for word in name_words[:1])
     if writes:  # its side effects and its result are not things that one can order
         first_clause = next((n for n, w in enumerate(opening) if w.text == ","), len(opening))
         said = [opening[:first_clause], *(part for part in said[1:] if any_has(part, "use"))]
     words = [word for part in said for word in part]
     named, described = keys_of(name_words), keys_of(words) - tags("use tool")
     # "Use it to open a ticket" adds a verb, as it is spelt. "Cancels an order" adds none.
-    other_verbs = keys_of(w for w in words if w.among(WRITES) and not w.among(MEANINGS | named))
+    other_verbs = keys_of(
+        w for w in chain(*said[1:]) if w.among(WRITES) and not w.among(MEANINGS | named)
+    )
     examples = tuple(re.findall(r"«([^«»]+ [^«»]+)»", " ".join(sentences(description)[:2])))
     return Tool(
         name=name,
@@ -132,7 +136,8 @@ def _tool(definition_json: str) -> Tool:
             a for text in examples for a, b in pairwise(read(text, language)) if b.text.istitle()
         ),
         writes=writes,
-        verbs=keys_of(verbs) | {key for key in other_verbs if not key.startswith("#")},
+        verbs=keys_of(verbs) - (READS if writes else set())
+        | {key for key in other_verbs if not key.startswith("#")},
         subject=keys_of([word for word in name_words if word not in verbs]),
         named=named,
         described=described,
@@ -224,7 +229,7 @@ def _kind(schema: Schema, name: Keys, described_as: Keys, description: str) -> s
     if re.search("(?i)[ay]{4}-mm-dd", description):
         return "date"
     kinds = {"date": "date", "time": "time", "expression": "sum", "query": "query", "name": "name"}
-    kinds |= dict.fromkeys(["title", "text", "message"], "text")
+    kinds |= dict.fromkeys(["title", "text", "message", "error"], "text")
     for keys in (name, described_as):
         if found := [kind for row, kind in kinds.items() if f"#{row}" in keys]:
             return found[0]

@@ -8,7 +8,9 @@ from typing import Any
 
 from .lexicon import ROWS, Keys, fold, keys_for, language_of, lexicon, series, stems, table, tags
 
-GLUE = tags("the glue a in wish mine to of from by and polite could_you hello thanks called")
+GLUE = tags(
+    "the glue pronoun a in wish mine to of from by and polite could_you hello thanks called"
+)
 ASKING = tags("what who when where how how_many can how_to")
 FILLERS = GLUE | ASKING | tags("filler show any")
 LOGIC = tags("not if most least soonest or than scale logic stop again")
@@ -127,7 +129,13 @@ def sentences(text: str) -> list[str]:
 def _longest_entry(tokens: list[Word], text: str, language: str) -> tuple[Word, int]:
     first = tokens[0]
     if first.kind != "word":
-        return replace(first, keys=stems(first.text) if first.kind == "code" else frozenset()), 1
+        weekday = series("weekdays").get(fold(first.text))  # the same key in every language
+        keys = (
+            stems(first.text)
+            if first.kind == "code"
+            else tags(f"{weekday}" * (weekday is not None))
+        )
+        return replace(first, keys=keys), 1
     for length in range(len(tokens), 1, -1):
         if keys := lexicon(language).exactly(" ".join(t.text.lower() for t in tokens[:length])):
             end = tokens[length - 1].end

@@ -125,10 +125,10 @@ def test_equal_answers_are_flagged_only_where_that_is_unusual(term):
         code = f"def missatge_error({variable}, d):\n{extra}    return {variable} * {n}"
         return work("02", code=code)
 
-    files = {f"{name}/a.ipynb": answer("x", 1) for name in "ABCDEF"}
+    files = {f"{name}/1.ipynb": answer("x", 1) for name in "ABCDEF"}
     assert set(term.grade(files).values()) == {"10;10"} and not term.page().select(".same")
-    files = {f"{name}/a.ipynb": answer("x", n) for n, name in enumerate("ABCDE")}
-    files["F/a.ipynb"] = answer("nom", 1, '    """Meu."""  # de debò\n')
+    files = {f"{name}/1.ipynb": answer("x", n) for n, name in enumerate("ABCDE")}
+    files["F/1.ipynb"] = answer("nom", 1, '    """Meu."""  # de debò\n')
     assert set(term.grade(files).values()) == {"10;10"}
     assert [a.text for a in term.page().select(".same a")] == ["B", "F"]
     assert "mateix codi" not in term.report("F")
@@ -210,3 +210,17 @@ def test_a_canvas_gradebook_is_filled_in(term):
     cells = [list(row.values())[4:] for row in found]
     assert cells == [["20.00", "10"], ["18", "9"], ["8", "4"], ["EX", ""], ["", ""]]
     assert "lliurat tard" in term.report("Vila, Pau (104)")
+
+
+def test_a_typed_nota_that_stops_reaching_a_worksheet_is_announced(term):
+    term.grade({"1.csv": worksheet({1: ("Anna", "a@x.cat")}), f"t1/{moodle('Anna', 1)}": work()})
+    term.type("Anna", "nota", "8")
+    for files, grade in [({}, "8"), ({f"t2/{moodle('Anna', 2)}": work("02")}, "10")]:
+        term.grade(files)
+        assert f",{grade},10.00," in (term.out / "retorn/1.csv").read_text("utf-8")
+        assert ("Anna: la teva nota" in term.page().text) == (grade == "10")
+
+
+def test_nothing_is_pending_when_nothing_counts(term):
+    term.grade({"Anna/a.ipynb": work(), "Pau/a.ipynb": work("02"), "Nil/a.ipynb": work("03")})
+    assert "Pendent" not in term.report("Anna") and "no compta" in term.report("Anna")

@@ -277,3 +277,58 @@ def test_a_bad_list_says_why(content, message, term, tmp_path):
     with pytest.raises(ErrorDocuBot, match=message):
         term.grade({"Anna/a.ipynb": ONE}, class_list=tmp_path / "llista")
     assert not term.out.exists()
+
+
+FAMILY = {"alumnes.txt": "Anna Puig Soler\nBernat Puig Soler\nCarla d'Alòs Roig".encode()}
+
+
+def hints(term):
+    return [row["potser"] for row in rows(term.out / "assignacions.csv")]
+
+
+@pytest.mark.parametrize("folder", ["Tasca 1/", moodle("Anna Puig Soler", 1, "")])
+@pytest.mark.parametrize(
+    "name", ["Bernat Puig Soler - 01", "ex1_bernat_puig", "Puig Soler, Bernat"]
+)
+def test_a_file_named_after_a_classmate_is_asked_about(folder, name, term):
+    own = {f"{folder}Anna Puig Soler - 01.ipynb": signed("Anna Puig Soler", "01", 4)}
+    marks = term.grade(FAMILY | own | {f"{folder}{name}.ipynb": signed("Anna Puig Soler")})
+    assert list(marks.values()) == [";", ";", ";0"]
+    assert hints(term) == ["Anna Puig Soler / Bernat Puig Soler"]
+
+
+@pytest.mark.parametrize("name", ["Anna Puig Soler (1).ipynb", "Anna Puig - exercici.pdf"])
+def test_an_unreadable_second_try_blanks_the_mark_of_whoever_it_names(name, term, capsys):
+    files = {f"{n}.ipynb": signed(f"{n} Puig Soler", "01", 5) for n in ("Anna", "Bernat")}
+    assert list(term.grade(FAMILY | files | {name: PDF}).values()) == [";", "5;5", ";0"]
+    assert hints(term) == ["Anna Puig Soler"] and "01 (2)" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("name", "hint", "blank"), [("Carla Alos", "Carla d'Alòs Roig", 1), ("Joana Bosc", "", 3)]
+)
+def test_a_hint_is_a_name_on_the_list(name, hint, blank, term):
+    term.grade(FAMILY | {"a.ipynb": signed(name)}, counted=["01"])
+    assert (hints(term), len(term.flags)) == ([hint], blank)
+
+
+def test_joining_downloads_by_name_alone_is_announced(term):
+    term.grade({f"t1/{moodle('Marc Puig Serra', 1)}": signed("Marc Puig")})
+    assert "només pel nom" not in term.page().text
+    term.grade({f"t2/{moodle('Marc Puig Serra', 9)}": signed("Marc Puig Serra (grup B)", "02")})
+    assert "només pel nom" in term.page().text
+    term.grade({"alumnes.txt": b"Marc Puig Serra"})
+    assert "només pel nom" not in term.page().text
+
+
+@pytest.mark.parametrize(
+    "folder", ["Assignment", "Ejercicio", "Tarea", "Entrega", "Práctica", "Group", "Grupo", "Clase"]
+)
+def test_folders_in_english_and_spanish(folder, term):
+    assert term.grade(everyone(folder + " {n}/{name}/{id}.ipynb")) == BOTH
+
+
+def test_a_pdf_names_its_exercise_in_spanish(term):
+    marks = term.grade(everyone("{name}/{id}.ipynb") | {"Quim/Ejercicio 2.pdf": PDF})
+    states = [r["estat"] for r in rows(term.out / "resultats.csv") if r["alumne"] == "Quim"]
+    assert (marks["Quim"], states) == (";;", ["no_lliurat", "illegible"])

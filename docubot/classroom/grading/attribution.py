@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import PurePosixPath
 
 from docubot.classroom.grading.files import ANSWER_FORMATS, File, Parts
@@ -130,7 +131,7 @@ class Attribution:
                 self.roster.identify(whose[0], sender.user, participant=sender.participant)
         elif sender.kind == "loose":
             is_stray = not file.notebook and not file.path.lower().endswith(ANSWER_FORMATS)
-            return [] if is_stray else self._loose(file, sender, label)
+            whose = [] if is_stray else self._loose(file, sender, label)
         else:
             whose = self._whose[sender]
         if isinstance(whose, Question) or not whose or sender.is_anonymous or not file.notebook:
@@ -140,6 +141,9 @@ class Attribution:
         if authors and not set(whose) & set(authors):
             why = f"arriba com a «{sender.name}», però `ALUMNE` diu «{signed}»"
             return Question(label, why, [*whose, *authors])
+        for named in self.roster.mentioned(file.parts[-1].removeprefix(f"{sender.name}_")):
+            if not set(whose) & set(named):
+                return Question(label, "el nom del fitxer és d'un altre alumne", [*whose, *named])
         if sender.kind == "folder" and not (typed or self.roster.is_closed or self._signs[sender]):
             answers = file.notebook.exercises
             same = [f for f in sent if f.notebook and f.notebook.exercises == answers]
@@ -151,15 +155,16 @@ class Attribution:
     def _loose(self, file: File, sender: Sender, label: str) -> Whose:
         roster, signed, stem = self.roster, file.signature, PurePosixPath(file.parts[-1]).stem
         titled = [] if stem.isdecimal() else roster.called(stem)
+        named = titled or [*chain(*roster.mentioned(stem))]
         if not signed:
-            return titled if len(titled) == 1 else Question(label, "no hi diu cap `ALUMNE`", titled)
+            return titled if len(titled) == 1 else Question(label, "no hi diu cap `ALUMNE`", named)
         may_be_short = roster.is_closed and len(words(signed)) > 1
         found = roster.fitting(signed) if may_be_short else roster.called(signed)
         namesakes = roster.signers[key(signed)] if found else []  # behind a login
         if len(found := [*dict.fromkeys(found + titled + namesakes)]) > 1:
-            return Question(label, f"«{signed}» pot ser més d'un alumne", found)
+            return Question(label, f"«{signed}» pot ser més d'un alumne", found + named)
         why = f"«{signed}» no és exactament el nom de cap alumne"
-        return found or Question(sender.label, why, roster.resembling(signed))
+        return found or Question(sender.label, why, roster.resembling(signed) + named)
 
     def _named(self, typed: str) -> list[Person]:
         """The people that the instructor has written, with a + between them."""

@@ -86,7 +86,7 @@ def _exercises_named(names: Sequence[str]) -> list[str]:
 def _summarise(book: Gradebook, counted: Sequence[str]) -> None:
     states = Counter(student.marks[id].state for student in book.students for id in counted)
     counts = "".join(f" · {state}: {count}" for state, count in sorted(states.items()))
-    started = book.starters()
+    started = Counter(id for s in book.students for id in counted if s.marks[id].file)
     handed_in = ", ".join(f"{id} ({started[id]})" for id in counted) or "cap"
     lines = [f"Alumnes: {len(book.students)}{counts}"]
     lines += [f"Exercicis que compten (i quants alumnes els han lliurat): {handed_in}"]

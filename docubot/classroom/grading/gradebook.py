@@ -108,6 +108,15 @@ class Gradebook:
         for student in self.all.values():
             student.marks = {id: self._mark(student, e) for id, e in exercises().items()}
         self._leave_open()
+        if not who.roster.is_closed and any(map(self._is_joined_by_name, self.students)):
+            self.notices.append(
+                "He ajuntat baixades diferents només pel nom: si dos alumnes es diuen igual, "
+                "poden compartir fila. Afegeix la llista de la classe per distingir-los."
+            )
+
+    def _is_joined_by_name(self, student: Student) -> bool:
+        senders = {self.who.senders[file] for file in student.files}
+        return len({sender.user or sender.place for sender in senders}) > 1
 
     def started(self, file: File) -> set[str]:
         return {id for id, verdict in self.verdicts[file].items() if verdict.started}
@@ -176,7 +185,7 @@ class Gradebook:
                 f"canviar són en blanc fins que ho escriguis a `{ASSIGNMENTS}`."
             )
         for file, question in self.questions.items():
-            could = dict.fromkeys(self.stands_for(file), 1) | {
+            could = {id: exercises()[id].maximum for id in self.stands_for(file)} | {
                 id: verdict.points if verdict.result else exercises()[id].maximum
                 for id, verdict in self.verdicts[file].items()
             }

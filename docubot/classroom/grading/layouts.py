@@ -9,12 +9,15 @@ from typing import Literal
 from docubot.classroom.catalog import exercises
 from docubot.classroom.grading.files import File, Parts
 from docubot.classroom.grading.names import alike, key, words
-from docubot.classroom.grading.notebook import clean_name
+from docubot.classroom.grading.notebook import EXERCISE, clean_name
 
 Kind = Literal["moodle", "canvas", "blackboard", "folder", "loose"]
 Listed = Callable[[str], object]  # true for the name of someone on the class list
 
-WORK = "(ex|exercicis?|exercises?|lliuraments?|tasca|tasques|pr[aà]ctica|setmana|recuperaci[oó])"
+WORK = (
+    f"({EXERCISE}|lliuraments?|tasca|tasques|pr[aàá]ctica|setmana|recuperaci[oó]n?"
+    "|assignments?|submissions?|tasks?|homework|week|resit|tareas?|entregas?|semana)"
+)
 DATE = r"20\d\d_[01]?\d_|20\d\d[01]\d[0-3]\d_\d{4}(\d\d)?_|[0-3]\d_[01]\d_"
 PLATFORMS: dict[Kind, re.Pattern[str]] = {
     "moodle": re.compile(r"(?P<name>.+?)(_(?P<id>\d+))?_assignsubmission_"),
@@ -26,8 +29,8 @@ PLATFORMS: dict[Kind, re.Pattern[str]] = {
     ),
 }
 RECEIPT = re.compile(r"\W*(?:Name|Nom|Nombre): (.+) \((\S+)\)")
-TASK_FOLDER = re.compile(rf"{WORK}([ _-]*\d\d?(?!\d).*)?|correus?", re.IGNORECASE)
-GROUP_FOLDER = re.compile(r"(grup|classe|torn)\b", re.IGNORECASE)
+TASK_FOLDER = re.compile(rf"{WORK}([ _-]*\d\d?(?!\d).*)?|corre[uo]s?|e-?mails?", re.IGNORECASE)
+GROUP_FOLDER = re.compile(r"(grupo?|group|class?e|class|torn|turno)\b", re.IGNORECASE)
 ANONYMOUS = ("participant", "participante")
 
 

@@ -37,10 +37,10 @@ def rotations(name: str) -> set[str]:
     return {"".join(parts[cut:] + parts[:cut]) for cut in range(len(parts))}
 
 
-def shortenings(name: str) -> set[str]:
+def shortenings(name: str, least: int = 1) -> set[str]:
     """Its keys with any words left out."""
     parts = words(name)[:MAX_WORDS]
-    return {"".join(kept) for size in range(1, len(parts)) for kept in combinations(parts, size)}
+    return {"".join(kept) for n in range(least, len(parts)) for kept in combinations(parts, n)}
 
 
 def slips(name: str) -> set[str]:

@@ -13,7 +13,8 @@ NO_EXERCISE = "és un quadern, però no és cap exercici del curs"
 CHECK_CALL = re.compile(r"""^[ \t]*(?:docubot\.)?comprovar\([ "']*(\d\d?)""", re.MULTILINE)
 DEFINITION = re.compile(r"^(?:(?:async +)?(?:def|class) +(\w+)|(\w+) *[:=])", re.MULTILINE)
 SIGNATURE = re.compile(r"""^ALUMNE *= *(["'])((?:(?!\1).)*)\1 *(?:#|\r?$)""", re.MULTILINE)
-NUMBERED = re.compile(r"(?:^(?=\d\d)|ex(?:ercici|ercise)?[ _-]?)(\d\d?)(?![a-z\d])", re.IGNORECASE)
+EXERCISE = "ex|exercicis?|exercises?|ej|ejercicios?"  # a task's number need not be an exercise's
+NUMBERED = re.compile(rf"(?:^(?=\d\d)|(?:{EXERCISE})[ _-]?)(\d\d?)(?![a-z\d])", re.IGNORECASE)
 
 
 class Unreadable(Exception):

@@ -31,10 +31,18 @@ def returns(book: Gradebook, counted: Sequence[str], report: Report) -> Iterator
             yield f"{name}.csv", _canvas(found, name, book, counted)
 
 
-def _grade(student: Student, ids: Sequence[str], counted: Sequence[str], top: Decimal) -> str:
+def _grade(
+    book: Gradebook, student: Student, ids: Sequence[str], counted: Sequence[str], top: Decimal
+) -> str:
     """With a decimal point, which both take in any language. Empty if nothing at all came."""
-    if list(ids) == list(counted) and "nota" in student.record.typed:
-        return number((student.grade(counted) or Decimal()) * top / 10, ".")
+    if "nota" in student.record.typed:
+        if list(ids) == list(counted):
+            return number((student.grade(counted) or Decimal()) * top / 10, ".")
+        notice = (
+            f"{student.name}: la teva `nota` és de tot el curs, i no va a les tasques que en són "
+            "una part. Per canviar-ne una, escriu els punts de l'exercici."
+        )
+        book.notices += [notice] * (notice not in book.notices)
     came = any(student.marks[id].file or student.marks[id].typed is not None for id in ids)
     came |= any(f.notebook and set(ids) & set(f.notebook.exercises) for f in student.files)
     return number(student.score(ids, top), ".") if came else ""
@@ -56,7 +64,7 @@ def _moodle(
     with zipfile.ZipFile(packed, "w") as archive:
         for entry in (entry for entry in sheet.entries if entry.participant in numbered):
             student, row = book.all[numbered[entry.participant]], table.rows[entry.line]
-            if new := _grade(student, ids, counted, tops[0]):
+            if new := _grade(book, student, ids, counted, tops[0]):
                 if parse_number(row[grade]) not in (None, parse_number(new)):
                     book.notices.append(f"`{name}.csv`: {student.name} tenia un {row[grade]}.")
                 row[grade] = new
@@ -104,7 +112,7 @@ def _canvas(export: ClassList, name: str, book: Gradebook, counted: Sequence[str
             filled.append(n)
             for line, student in students.items():
                 row = table.rows[line]
-                row[n] = _grade(student, ids, counted, top) or row[n]
+                row[n] = _grade(book, student, ids, counted, top) or row[n]
     book.returned[f"{name}.csv"] = f"per a Canvas: {', '.join(table.header[n] for n in filled)}"
     rows = (table.header, *table.rows.values())
     return as_csv([[*row[:who], *(row[n] for n in filled)] for row in rows], ",")

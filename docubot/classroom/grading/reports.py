@@ -90,9 +90,12 @@ def _results(
 
 def _assignments(book: Gradebook, settled: Cells) -> Iterator[list[str]]:
     yield ["lliurament", "alumne", "potser", "motiu", "fitxer"]
+    roster = book.who.roster
     for file, question in {q.label: (file, q) for file, q in book.questions.items()}.values():
-        maybe = [book.all[person].name for person in question.candidates if person in book.all]
-        hint = " / ".join(maybe) if 0 < len(maybe) < 5 else file.signature
+        people = dict.fromkeys(question.candidates)
+        few = people if 0 < len(people) < 5 else roster.resembling(file.signature)
+        maybe = [book.all[person].name for person in few if person in book.all]
+        hint = " / ".join(maybe) or ("" if roster.is_closed else file.signature)
         yield [question.label, "", hint, question.why.replace("`", ""), file.path]
     yield from ([label, name, "", "", ""] for label, name in sorted(settled.items()))
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from docubot.classroom.grading.lists import ClassList, Entry, Person
-from docubot.classroom.grading.names import key, rotations, shortenings, slips
+from docubot.classroom.grading.names import MAX_WORDS, key, rotations, shortenings, slips, words
 
 
 class Roster:
@@ -25,7 +25,8 @@ class Roster:
 
     def index(self, person: Person, name: str) -> None:
         parts = shortenings(name) | rotations(name)
-        for kind, keys in (("name", {key(name)}), ("part", parts), ("slip", slips(name))):
+        near = slips(name).union(*map(slips, shortenings(name, least=2)))
+        for kind, keys in (("name", {key(name)}), ("part", parts), ("slip", near)):
             for each in keys:
                 self._index[kind, each][person] = None
 
@@ -60,6 +61,18 @@ class Roster:
     def resembling(self, name: str) -> list[Person]:
         others = self._find("name", shortenings(name)) + self._find("slip", slips(name))
         return [*dict.fromkeys(self.fitting(name) + others + self.signers[key(name)])]
+
+    def mentioned(self, title: str) -> list[list[Person]]:
+        """Who each name in a file's name may be. The longest wins, as siblings share surnames."""
+        parts, reached = words(title.replace(",", " ")), 0
+        found: list[list[Person]] = []
+        for start in range(len(parts)):
+            for end in range(min(len(parts), start + MAX_WORDS), max(start, reached), -1):
+                name = " ".join(parts[start:end])
+                if people := self.fitting(name) if " " in name else self._find("name", {name}):
+                    found, reached = [*found, people], end
+                    break
+        return found
 
     def labels(self) -> dict[Person, str]:
         """Each one's name, with whatever tells them from a namesake."""

@@ -204,6 +204,13 @@ def test_a_write_is_not_ordered_by_the_noun_in_its_name(name, description, messa
     assert inputs(message, tool(name, description, id={"type": "integer"})) == []
 
 
+def test_a_product_is_not_given_to_a_tool_that_adds():
+    numbers = dict.fromkeys("ab", {"type": "number"})
+    add = tool("sumar", "Calcula la suma de dos nombres.", **numbers)
+    assert inputs("quant és 17 més 3?", add) == [{"a": 17, "b": 3}]
+    assert inputs("quant és 17 per 3?", add) == []
+
+
 def test_a_number_outside_an_enum_is_not_passed_on():
     die = tool("tirar_dau", "Tira un dau.", cares={"type": "integer", "enum": [6, 20]})
     assert inputs("tira un dau de 20 cares", die) == [{"cares": 20}]

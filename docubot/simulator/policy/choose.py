@@ -21,7 +21,7 @@ from .results import Outcome
 from .spans import Message
 from .tools import Tool
 from .weights import LEFT_FOR_THE_RESULT, LONGEST_MESSAGE, MOST_PARTS
-from .words import WRITES, Word, any_has, keys_of, read, sentences, topics
+from .words import STATES, WRITES, Word, any_has, keys_of, read, sentences, topics
 
 INSTRUCTION = "use tool always"
 KEYS = ("name", "number", "text")  # the kinds of argument that pick out one thing
@@ -143,7 +143,7 @@ class Chooser:
     def _worth_trying(self, reading: Reading) -> Request | None:
         message, tool, lister = reading.message, reading.tool, self._lister(reading)
         words = message.words
-        left = [word for word in reading.unexplained if not word.has(REASONING)]
+        left = [word for word in reading.unexplained if not word.has(f"{REASONING} {STATES}")]
         if len(left) > LEFT_FOR_THE_RESULT or (reading.missing and not lister):
             return None
         if self.search and any_has(words, "exceed") and (reading.values or lister):
@@ -174,8 +174,8 @@ class Chooser:
         reading = fill(tool, message, self._vocabulary, wanted=before.missing if asked else None)
         if reading.unexplained or asks_which(reading):
             return []
-        values = before.values | reading.values
-        if reading.values and all(w.among(tool.subject) for w in reading.rest if w.is_content):
+        values, labels = before.values | reading.values, tool.subject | tool.arguments
+        if reading.values and all(w.among(labels) for w in reading.rest if w.is_content):
             expected = asked or message.words[0].has("and") or not reading.guessed
             may_write = asked and not any(word.text == "?" for word in reading.rest)
             if expected and (may_write or not tool.writes):

@@ -14,7 +14,7 @@ from .offers import Offer, listed_offers, span_offers
 from .schema import placeholder
 from .spans import Message
 from .tools import Slot, Tool
-from .words import FILLERS, GLUE, LOGIC, OPERATORS, Word, any_has
+from .words import FILLERS, GLUE, LOGIC, OPERATORS, Word, any_has, keys_of
 
 
 @dataclass
@@ -50,7 +50,10 @@ class Reading:
         found = (
             max((n for keys, n in places if word.among(keys)), default=0) for word in self.rest
         )
-        return sum(found) + weights.IN_ARGUMENT * len(self.values)
+        spelt = sum(
+            fold(word.text) in tool.name.split("_") for word in self.rest if word.is_content
+        )
+        return sum(found) + weights.AS_SPELT * spelt + weights.IN_ARGUMENT * len(self.values)
 
     def inputs(self, *, complete: bool = False) -> list[dict[str, Any]]:
         """One input for each of the things named; `complete` makes up what is required."""
@@ -70,12 +73,13 @@ class Reading:
         tool, word = self.tool, self.message.words[at]
         if word.among(LOGIC) and (tool.writes or not word.has("logic")):
             return False
+        if word.among(OPERATORS) and not word.among(tool.named | tool.described):
+            # "Multiply 6 by 7" says it twice, and a room of "3 per 5" is no product.
+            others = keys_of(other for other in self.message.words if other is not word)
+            about_its_subject = word.has("glue") and others & tool.subject - OPERATORS
+            return word.among(others) or bool(about_its_subject)
         if word.kind == "mark" or word.among(GLUE if tool.writes else FILLERS):
             return True
-        if word.among(OPERATORS) and any(
-            w.among(word.keys) for w in self.message.words if w is not word
-        ):
-            return True  # "multiply 6 by 7" says it twice
         if word.has("saying"):
             return at + 1 in self.used
         if word.kind == "date":  # one that it cannot place in the calendar is asked for again

@@ -96,7 +96,9 @@ def keys_for(form: str, language: str) -> Keys:
         inflected = {tag for stem in stems(form) for tag in known.stems.get(stem, ())}
         if rows := known.forms.get(fold(form)) or inflected:
             return stems(form) | rows
-    return stems(form)
+    # Catalan and Spanish speakers mix the two, most of all in their small words.
+    mixed = lexicon({"ca": "es", "es": "ca"}.get(language, language)).exactly(form)
+    return mixed or stems(form)
 
 
 @lru_cache(maxsize=1024)

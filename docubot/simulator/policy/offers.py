@@ -80,6 +80,9 @@ def _placed(slot: Slot, span: Span, evidence: int, tool: Tool, words: Sequence[W
         return not swallows and (slot.kind != "name" or last.has("called") or slot.has("topic"))
     if span.kind not in ("name", "guess", "phrase"):
         return True
+    authored = any_has(words[span.first : span.last], "of by")
+    if slot.kind == "text" and authored and any(other.has("author") for other in tool.slots):
+        return False  # it may be a title, or a title and its author
     if slot.kind != "name" and tool.writes:  # free text has no telling end
         to_do = tool.language != "en" and re.search("([aei]r|re)$", words[span.first].text)
         introduced = last.is_content and last.among(tool.verbs | tool.subject)
@@ -109,7 +112,9 @@ def _shape(slot: Slot, span: Span, text: str) -> int:
     if "pattern" in slot.schema or slot.has("email" if "@" in text else "file" * ("." in text)):
         return weights.EXAMPLE if span.kind == "code" else weights.SHAPE
     if slot.kind == "name":  # a code is for an identifier, and capitals for somebody's name
-        wanted = {"code": "id", "name": "person author user customer place"}.get(span.kind, "")
+        wanted = {"code": "id", "name": "person student author user customer place"}.get(
+            span.kind, ""
+        )
         return weights.SHAPE * (slot.has(wanted) and (span.kind == "code" or text[0].isupper()))
     return weights.SHAPE * (span.kind not in ("guess", "number"))
 

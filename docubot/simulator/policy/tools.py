@@ -178,7 +178,7 @@ def _verbs(name: tuple[Word, ...], opening: tuple[Word, ...]) -> list[Word]:
     first, second, *_ = [*dropwhile(lambda w: w.has("tool the glue a"), opening), NOTHING, NOTHING]
     leading, later = [*name[:1], first], [word for word in name[1:] if word.among(VERBS)][:1]
     # "Order" may be a noun, so a plain verb comes before it: `order_status` gets, or it orders.
-    known = sorted((w for w in leading if w.among(VERBS)), key=lambda word: word.among(MEANINGS))
+    known = sorted((w for w in leading if w.among(VERBS)), key=_may_be_a_noun)
     if known and known[0].has("create"):  # to make a booking is to book
         known += later
     # An unknown word is a verb if it is an infinitive, or if an object follows it.
@@ -187,6 +187,10 @@ def _verbs(name: tuple[Word, ...], opening: tuple[Word, ...]) -> list[Word]:
     if known and not known[0].among(WRITES):
         return known
     return [*(known or [word for word in later if not word.among(MEANINGS)]), *unknown]
+
+
+def _may_be_a_noun(word: Word) -> bool:
+    return word.among(MEANINGS) or word.text.endswith(("ing", "ment", "miento"))
 
 
 def _slots(schema: Schema, path: tuple[str, ...], required: bool, language: str) -> Iterator[Slot]:

@@ -4,6 +4,7 @@
 IN_NAME = 3
 IN_DESCRIPTION = 2
 IN_ARGUMENT = 1
+AS_SPELT = 1  # more, if the name has it in the same form: "books" asks for a list
 
 # Filling: the evidence that a value belongs to an argument.
 EXAMPLE = 5  # the argument's schema lists it, or its description shows it

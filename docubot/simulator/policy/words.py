@@ -17,6 +17,7 @@ LOGIC = tags("not if most least soonest or than scale logic stop again")
 GRAMMAR = table("grammar") - tags("how_to")
 READS, WRITES, MEANINGS, CODES = map(table, ["reads", "writes", "meanings", "codes"])
 OPERATORS = table("between_numbers")
+STATES = "active paused done closed"
 LONGEST_IDIOM = 6
 
 _OPERATOR = {fold(s): name for name, row in ROWS["between_numbers"].items() for s in row.split()}
@@ -77,7 +78,7 @@ def read(text: str, language: str) -> tuple[Word, ...]:
     for at in range(1, len(words) - 1):
         operator = _OPERATOR.get(fold(words[at].text))
         if operator and words[at - 1].kind == words[at + 1].kind == "number":
-            words[at] = replace(words[at], keys=tags(operator))
+            words[at] = replace(words[at], keys=tags(operator) | words[at].keys & tags("glue"))
     return tuple(words)
 
 
@@ -112,9 +113,10 @@ def value_keys(record: dict[str, Any]) -> Keys:
 
 
 def topics(words: Sequence[Word]) -> Keys:
-    """What a message is about: its words, and money or arithmetic if its values show that."""
+    """What a message is about: its words, and a state, money or arithmetic if it has one."""
     keys = keys_of(words)
     money = any(word.has(code) for word in words for code in ROWS["codes"] if code.isupper())
+    keys |= tags("status" * any_has(words, STATES))
     return keys | tags("currency" * money) | tags("compute" * bool(keys & OPERATORS))
 
 

@@ -41,6 +41,7 @@ def data():
         ("el Boreal està en pausa?", "Boreal té 12 tasques obertes i 31"),
         ("hows atlas doing // when's it due?", "Atlas · Delivery date"),
         ("vull modificar una comanda // la 1042 // 4 unitats", "Fet: `modificar_comanda`"),
+        ("How do I create an API key?", "The documentation says: “Per crear una clau"),
         ("quin pla tinc?", "Atlas · Pla: Equip."),
         ("quins projectes estan en pausa?", "Projectes (filtre: pausa): 1. Boreal (en pausa)."),
         ("com va Atlas? // i qui el porta?", "Atlas · Responsable: Laia Ferrer."),

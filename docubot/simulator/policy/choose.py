@@ -80,6 +80,8 @@ class Chooser:
             common_noun = reading.guessed and any_has(words, "a")
             if not spoken_of and (common_noun or reading.unexplained or not reading.values):
                 continue
+            if "#list" in tool.named and tool.subject & tool.described and not said & tool.subject:
+                continue  # a list is asked for by what it lists
             ruled_out = (keys_of(reading.unexplained) | how) & tool.ruled_out
             if not ruled_out and (not tool.writes or orders(reading)):
                 readings.append(reading)

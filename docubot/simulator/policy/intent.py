@@ -37,7 +37,7 @@ def orders(reading: Reading) -> bool:
     )
     about = (
         nouns
-        or (reading.values and not verb.has("create"))
+        or len(reading.values) > verb.has("create")
         or verb.among(tool.subject)
         or not tool.subject
     )

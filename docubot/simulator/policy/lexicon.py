@@ -92,6 +92,8 @@ def keys_for(form: str, language: str) -> Keys:
     if form in lexicon(language).grammar:
         keys = lexicon(language).exactly(form)
         return keys | stems(form) if "#logic" in keys else keys
+    if fold(form) in series("months"):  # "març" is no form of "marcar"
+        return tags(f"month{series('months')[fold(form)]}")
     for known in map(lexicon, sorted(LANGUAGES, key=lambda other: other != language)):
         inflected = {tag for stem in stems(form) for tag in known.stems.get(stem, ())}
         if rows := known.forms.get(fold(form)) or inflected:

@@ -23,7 +23,13 @@ def value_of(span: Span, slot: Slot, message: Message) -> Any:
     word, text = message.words[span.first], message.between(span.first, span.last)
     if span.kind == "one":  # "a ticket" is one, for the argument that counts tickets
         counted = any(after.among(slot.head) for after in message.words[span.last + 1 :][:1])
-        return 1 if counted and slot.required and "#quantity" in slot.name else None
+        return (
+            1
+            if counted
+            and slot.required
+            and ("#quantity" in slot.name or slot.path[-1].endswith("s"))
+            else None
+        )
     if slot.kind == "number" and span.kind == "time":
         hour, _, minute = (clock(word) or "").partition(":")
         return int(hour) if minute == "00" and "#time" in slot.name else None

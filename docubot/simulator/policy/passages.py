@@ -1,5 +1,6 @@
 """Documentation: the passage that holds every word of a question, and a limit that one sets."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -36,7 +37,9 @@ def closest(words: Sequence[Word], passages: list[Passage]) -> tuple[list[Passag
 
     def left(passage: Passage) -> list[Word]:
         # A passage that says "open the menu" on the way is not about opening anything.
-        keys = text_keys(_heading(passage)) | text_keys(passage.text) - tags("create unlock")
+        opening = re.match("[^,.]*", passage.text)
+        keys = text_keys(f"{_heading(passage)} {opening and opening[0]}")
+        keys |= text_keys(passage.text) - tags("create unlock")
         return [word for word in content if word.among(LOGIC) or not word.among(keys)]
 
     def rank(passage: Passage) -> tuple[int, int]:

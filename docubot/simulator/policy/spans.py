@@ -42,7 +42,11 @@ class Span:
 def stated(words: Sequence[Word], known: Keys) -> list[Span]:
     """Values that their form gives away."""
     literals = [Span(at, at, word.kind) for at, word in enumerate(words) if word.kind in LITERALS]
-    ones = [Span(at, at, "one") for at, word in enumerate(words) if word.has("a")]
+    ones = [
+        Span(at, at, "one")
+        for at, word in enumerate(words)
+        if word.has("a") and word.text[-1] != "s"
+    ]
     numbers = [span.first for span in literals if span.kind == "number"]
     between = words[numbers[0] : numbers[-1]] if numbers else ()
     if (between and all((w.kind == "number") == (n % 2 == 0) for n, w in enumerate(between))) and (

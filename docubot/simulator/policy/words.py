@@ -9,7 +9,7 @@ from typing import Any
 from .lexicon import ROWS, Keys, fold, keys_for, language_of, lexicon, series, stems, table, tags
 
 GLUE = tags(
-    "the glue pronoun a in wish mine to of from by and polite could_you hello thanks called"
+    "the glue pronoun a in wish mine to of from between by and polite could_you hello thanks called"
 )
 ASKING = tags("what who when where how how_many can how_to")
 FILLERS = GLUE | ASKING | tags("filler show any")

@@ -60,9 +60,10 @@ def demanar_torn(
     client: Anthropic, messages: list[MessageParam], eines: Sequence[Any], **opcions: Any
 ) -> Message:
     """Demana el torn següent del model i l'afegeix sencer a `messages`."""
-    peticio = {"max_tokens": MAX_TOKENS, "system": SYSTEM_DOCUBOT_EINES, "tools": eines or omit}
+    opcions = {"max_tokens": MAX_TOKENS, "system": SYSTEM_DOCUBOT_EINES, **opcions}
+    opcions.setdefault("tools", eines or omit)
     for _ in range(1 + MAX_PAUSES):
-        resposta = cridar_amb_reintents(client, messages=messages, **peticio | opcions)
+        resposta = cridar_amb_reintents(client, messages=messages, **opcions)
         messages.append(resposta.to_param())
         # Una pausa es reprèn reenviant el torn, si això no hi deixa cap crida sense resultat.
         if resposta.stop_reason != "pause_turn" or te_crides(resposta):

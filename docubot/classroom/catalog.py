@@ -4,6 +4,7 @@ import ast
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from docubot.errors import ErrorDocuBot
 
@@ -54,7 +55,8 @@ def find(name: str | int) -> Exercise:
 
 
 def _read(path: Path) -> Exercise:
-    slug, declared = path.stem.removeprefix("ex"), {}
+    slug = path.stem.removeprefix("ex")
+    declared: dict[str, Any] = {}
     try:
         for statement in ast.parse(path.read_bytes()).body:
             match statement:

@@ -68,9 +68,9 @@ def unattended(
     def rebind(old: object, new: object) -> None:  # after `from time import sleep`
         namespace.update({name: new for name, value in namespace.items() if value is old})
 
-    streams = {"stdin": io.StringIO(), "stdout": Sink(count_output), "stderr": Sink(count_output)}
+    out, err = Sink(count_output), Sink(count_output)
     with (
-        patch.multiple(sys, breakpointhook=ignore, **streams),
+        patch.multiple(sys, breakpointhook=ignore, stdin=io.StringIO(), stdout=out, stderr=err),
         patch("builtins.input", refuse_input),
         patch("getpass.getpass", refuse_input),
         patch("time.sleep", sleep),

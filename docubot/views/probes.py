@@ -55,7 +55,7 @@ class Probes:
                 yield name, None if slow else False, str(error)
 
     def send(self, text: str, **options: Any) -> Message:
-        request = {"model": self.model, "max_tokens": MAX_TOKENS} | options
+        request: dict[str, Any] = {"model": self.model, "max_tokens": MAX_TOKENS} | options
         messages = [{"role": "user", "content": text}]
         return cridar_amb_reintents(self.client, messages=messages, **request)
 

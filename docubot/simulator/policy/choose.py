@@ -80,8 +80,9 @@ class Chooser:
             common_noun = reading.guessed and any_has(words, "a")
             if not spoken_of and (common_noun or reading.unexplained or not reading.values):
                 continue
-            if "#list" in tool.named and tool.subject & tool.described and not said & tool.subject:
-                continue  # a list is asked for by what it lists
+            things = keys_of(word for word in words if not word.has(f"status open {STATES}"))
+            if "#list" in tool.named and not things & tool.attracts:
+                continue  # "what is pending?" does not say which list
             ruled_out = (keys_of(reading.unexplained) | how) & tool.ruled_out
             if not ruled_out and (not tool.writes or orders(reading)):
                 readings.append(reading)

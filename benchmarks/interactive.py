@@ -56,7 +56,7 @@ def run_all(sources):
 
 
 def lessons():
-    heading("Run All (target: ratio <= 2)", "a notebook that only imports the same libraries")
+    heading("Run All", "a notebook that only imports the same libraries")
     for path in sorted(ROOT.glob("notebooks/*.ipynb")):
         cells = nbformat.read(path, as_version=4).cells
         ours, peer = [], []

@@ -134,10 +134,9 @@ def show(case: str, bare: float, ours: float) -> None:
 def main() -> None:
     print("| case | bare SDK, ms | simulator, ms | difference, ms | ratio |")
     print("| --- | ---: | ---: | ---: | ---: |")
-    show("process start to first answer and exit (goal: ratio 1.3)", *first_answer())
+    show("process start to first answer and exit", *first_answer())
     for size in SIZES:
-        goal = " (goal: +5 ms)" if size == SIZES[0] else ""
-        show(f"warm, {size[0]} messages, {size[1]} tools{goal}", *warm_request(*size))
+        show(f"warm, {size[0]} messages, {size[1]} tools", *warm_request(*size))
 
 
 if __name__ == "__main__":

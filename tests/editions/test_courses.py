@@ -74,6 +74,13 @@ def test_a_notebook_runs_and_shows_no_catalan(course, name):
         assert re.search(r": 10 \D+ 10 ", shown)
 
 
+def test_a_first_start_does_not_take_the_catalan_exercises_for_work(tmp_path):
+    docubot("init", tmp_path, "--propi", "--llengua", "en")
+    exercises = sorted(tmp_path.glob("exercises/*.ipynb"))
+    assert len(exercises) >= 12
+    assert [path.name for path in exercises if "Escriu aquí" in path.read_text("utf-8")] == []
+
+
 def test_a_folder_remembers_its_language_until_told_another(tmp_path):
     def title():
         return nbformat.read(next(tmp_path.glob("notebooks/00*")), 4).cells[0].source.split("\n")[0]

@@ -10,6 +10,7 @@ language = "ca"
 stemmer = "catalan"  # Snowball's, which Sphinx ships as JavaScript: «eina» finds «eines»
 extensions = ["myst_nb", "sphinx.ext.githubpages", "docubot.classroom.book.search"]
 smartquotes = False  # it would turn the quotes of questions and JSON into guillemets
+exclude_patterns = ["**/.*"]  # what running the lessons leaves behind
 suppress_warnings = ["myst.header", "mystnb.unknown_mime_type"]
 
 myst_enable_extensions = ["html_image"]

@@ -62,6 +62,7 @@ def _execute(path: Path) -> None:
     others = {k: v for k, v in os.environ.items() if not re.match("ANTHROPIC_|DOCUBOT_(?!CA)", k)}
     notebook = nbformat.read(path, as_version=4)  # type: ignore[no-untyped-call]
     client = nbclient.NotebookClient(notebook, store_widget_state=False, coalesce_streams=True)
+    client.extra_arguments = ["--IPKernelApp.log_level=ERROR"]  # or each kernel warns about TCP
     try:
         client.execute(cwd=str(path.parent), env=others | {"DOCUBOT_BACKEND": "simulador"})
     except nbclient.exceptions.CellExecutionError as error:

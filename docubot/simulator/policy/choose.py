@@ -127,7 +127,9 @@ class Chooser:
                 tail = replace(message, text=message.text[word.end :].strip())
                 first = self._complete(head)
                 if first and (others := self._complete(tail) or self._parts(tail, most - 1)):
-                    return first + others
+                    # Before a comma, "when X is done" is a condition and not a question.
+                    writes = any(r.reading and r.reading.tool.writes for r in first + others)
+                    return [] if writes and word.text == "," else first + others
         return []
 
     def _complete(self, message: Message) -> list[Request]:

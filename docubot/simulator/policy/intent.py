@@ -41,6 +41,8 @@ def orders(reading: Reading) -> bool:
         or verb.among(tool.subject)
         or not tool.subject
     )
+    if not tool.slots:  # no value will show what is meant, so its subject must be named
+        about = not tool.subject or keys_of(words) & tool.subject
     makes_one = verb.has("create") and opening(words[words.index(verb) + 1 :]).among(tool.verbs)
     if verb.among(tool.verbs) or sets_a_value or makes_one:
         return bool(about and _commands(verb, words))

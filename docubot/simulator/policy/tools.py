@@ -123,6 +123,8 @@ def _tool(definition_json: str) -> Tool:
     other_verbs = keys_of(
         w for w in chain(*said[1:]) if w.among(WRITES) and not w.among(MEANINGS | named)
     )
+    if writes:  # "when the user asks…" must not explain an "order": only its own verbs count
+        described = described - WRITES | keys_of(verbs)
     examples = tuple(re.findall(r"«([^«»]+ [^«»]+)»", " ".join(sentences(description)[:2])))
     return Tool(
         name=name,

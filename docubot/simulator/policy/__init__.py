@@ -23,8 +23,6 @@ from .weights import LONGEST_MESSAGE
 from .word import Writer
 from .words import any_has, read, sentences
 
-__all__ = ["decide"]
-
 Block = dict[str, Any]
 
 
@@ -36,7 +34,7 @@ def decide(request: dict[str, Any], *, wording: int = 0) -> list[Block]:
     if choice["type"] == "tool":
         tools = [tool for tool in tools if tool.name == choice["name"]]
     plan = Chooser(conversation, [] if _is_confined(conversation.system) else tools).plan()
-    outcomes = [Outcome.of(result) for result in conversation.last.results]
+    outcomes = conversation.last.results
 
     calls = _not_yet_made(plan, outcomes) if choice["type"] != "none" else []
     if tools and choice["type"] in ("any", "tool") and not calls:
@@ -69,10 +67,7 @@ def _not_yet_made(plan: Plan, outcomes: list[Outcome]) -> list[Call]:
 
 def _forced_call(conversation: Conversation, tools: list[Tool]) -> Call:
     readings = [structured.forced(tool, structured.subject_of(conversation)) for tool in tools]
-    best = max(
-        readings,
-        key=lambda reading: (not reading.tool.writes or not reading.missing, reading.score),
-    )
+    best = max(readings, key=lambda r: (not (r.tool.writes and r.missing), r.score))
     return best.tool.name, best.inputs(complete=True)[0]
 
 
@@ -97,8 +92,8 @@ def _no_result(conversation: Conversation, writer: Writer, plan: Plan) -> str:
 
 def _untold_failures(conversation: Conversation) -> list[Outcome]:
     """What went wrong in the last exchange, if the user spoke before hearing of it."""
-    results = [r for e in conversation.exchanges[-2:-1] if e.cut_short for r in e.results]
-    return [outcome for outcome in map(Outcome.of, results) if outcome.state != "done"]
+    earlier = [exchange for exchange in conversation.exchanges[-2:-1] if exchange.cut_short]
+    return [outcome for e in earlier for outcome in e.results if outcome.state != "done"]
 
 
 def _is_confined(system: str) -> bool:

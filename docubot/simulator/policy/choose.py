@@ -7,27 +7,21 @@ must then explain the words that are left.
 
 import re
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache
 
 from .conversation import Conversation
 from .fill import Reading, fill
 from .intent import asks_how, asks_which, is_order, orders
-from .lexicon import (
-    Keys,
-    language_of,
-)
+from .lexicon import language_of
 from .plan import Plan, Request
-from .results import Outcome
 from .spans import Message
-from .tools import Tool
+from .tools import Tool, vocabulary
 from .weights import LEFT_FOR_THE_RESULT, LONGEST_MESSAGE, MOST_PARTS
 from .words import STATES, WRITES, Word, any_has, keys_of, read, sentences, topics
 
 INSTRUCTION = "use tool always"
 KEYS = ("name", "number", "text")  # the kinds of argument that pick out one thing
-REASONING = (
-    "most least soonest than exceed total or"  # what the wording stage may work out from results
-)
+REASONING = "most least soonest than exceed total or"  # what can be worked out from results
 
 
 class Chooser:
@@ -35,6 +29,7 @@ class Chooser:
         self.conversation, self.tools = conversation, tools
         self.plan = cache(self._plan)
         self.search = next((tool for tool in tools if tool.searches_docs), None)
+        self.taken = vocabulary(tools)
 
     def _plan(self, at: int = -1) -> Plan:
         """For one exchange, counted from the end."""
@@ -49,7 +44,7 @@ class Chooser:
             return self._again(at)
         if named := self._named(message):
             return Plan([Request(message, named)])
-        plan = self._whole(message)
+        plan = self._whole(message, readings := self._readings(message))
         if plan.requests and _stands_alone(plan.requests[0]):
             return plan
         requests = (
@@ -58,39 +53,32 @@ class Chooser:
             or plan.requests
             or self._parts(message, MOST_PARTS)
             or self._still_waiting(message, at)
-            or ([] if plan.rivals else self._tentative(message))
+            or ([] if plan.rivals else self._tentative(message, readings))
         )
         return replace(plan, requests=requests)
-
-    @cached_property
-    def _vocabulary(self) -> Keys:
-        return frozenset().union(*(tool.named | tool.described for tool in self.tools))
 
     def _readings(self, message: Message) -> list[Reading]:
         """Those of the tools whose description speaks of the message and does not rule it out."""
         words, readings = message.words, []
         said, how = topics(words), {"#how_to"} if asks_how(words) else set()
+        things = keys_of(word for word in words if not word.has(f"status open {STATES}"))
+        shows = any_has(words, "show")
         for tool in self.tools:
-            spoken_of = said & tool.attracts
-            shows = any_has(words, "show") and "#get" in tool.described
-            if tool is self.search or not (spoken_of or shows):
+            # "What is pending?" does not say which list.
+            spoken_of = (things if "#list" in tool.named else said) & tool.attracts
+            if tool is self.search or not (spoken_of or (shows and "#get" in tool.described)):
                 continue
-            reading = fill(tool, message, self._vocabulary)
+            reading = fill(tool, message, self.taken)
             # "Tell me about X" has only its name to go by, and "tell me a joke" has none.
-            common_noun = reading.guessed and any_has(words, "a")
-            if not spoken_of and (common_noun or reading.unexplained or not reading.values):
+            if not spoken_of and (not reading.values or (reading.guessed and any_has(words, "a"))):
                 continue
-            things = keys_of(word for word in words if not word.has(f"status open {STATES}"))
-            if "#list" in tool.named and not things & tool.attracts:
-                continue  # "what is pending?" does not say which list
             ruled_out = (keys_of(reading.unexplained) | how) & tool.ruled_out
             if not ruled_out and (not tool.writes or orders(reading)):
                 readings.append(reading)
         return readings
 
-    def _whole(self, message: Message) -> Plan:
+    def _whole(self, message: Message, readings: list[Reading]) -> Plan:
         """The one tool that explains every word."""
-        readings = self._readings(message)
         whole = [r for r in readings if not r.unexplained and not asks_which(r)]
         whole = [reading for reading in whole if reading.tool.writes] or whole  # it was ordered
         if not whole:
@@ -109,8 +97,7 @@ class Chooser:
             return False
         documented = all(word.among(self.search.described) for word in words if word.is_content)
         impersonal = not any_has(words, "mine") and not keys_of(words) & reading.tool.subject
-        possible = any_has(words, "can") and bool(reading.missing)
-        return asks_how(words) or possible or (documented and impersonal)
+        return asks_how(words) or (documented and impersonal)
 
     def _lister(self, reading: Reading) -> Tool | None:
         """The tool that lists the things of which this look-up needs one."""
@@ -122,7 +109,7 @@ class Chooser:
     def _parts(self, message: Message, most: int) -> list[Request]:
         """Several requests, joined by "and" or as sentences, if each of them is whole."""
         for word in message.words[1:-1] if most > 1 else ():
-            if word.has("and") or word.kind == "mark" and word.text != ":":
+            if word.has("and") or word.kind == "mark":
                 head = replace(message, text=message.text[: word.end])
                 tail = replace(message, text=message.text[word.end :].strip())
                 first = self._complete(head)
@@ -133,42 +120,37 @@ class Chooser:
         return []
 
     def _complete(self, message: Message) -> list[Request]:
-        requests = self._whole(message).requests
+        requests = self._whole(message, self._readings(message)).requests
         return [r for r in requests if not r.incomplete and not (r.reading and r.reading.guessed)]
 
-    def _tentative(self, message: Message) -> list[Request]:
+    def _tentative(self, message: Message, readings: list[Reading]) -> list[Request]:
         """Reading does no harm, so a few words may wait for a result or a passage."""
         if is_order(message.words):
             return []
-        readings = [reading for reading in self._readings(message) if not reading.tool.writes]
-        readings = [Reading(r.tool, message) if asks_which(r) else r for r in readings]
-        request = next(filter(None, map(self._worth_trying, sorted(readings, key=_distance))), None)
-        return [request] if request else [Request(message, search=self.search)] * bool(self.search)
+        reads = [Reading(r.tool, message) if asks_which(r) else r for r in readings]
+        for reading in sorted((r for r in reads if not r.tool.writes), key=_distance):
+            lister = self._lister(reading)
+            left = [word for word in reading.unexplained if not word.has(f"{REASONING} {STATES}")]
+            if len(left) > LEFT_FOR_THE_RESULT or (reading.missing and not lister):
+                continue
+            if self.search and any_has(message.words, "exceed"):  # the limit is in a passage
+                return [Request(message, reading, self.search, lister)]
+            if self._result_may_explain(reading, left):
+                return [Request(message, reading, lister=lister)]
+        return [Request(message, search=self.search)] if self.search else []
 
-    def _worth_trying(self, reading: Reading) -> Request | None:
-        message, tool, lister = reading.message, reading.tool, self._lister(reading)
-        words = message.words
-        left = [word for word in reading.unexplained if not word.has(f"{REASONING} {STATES}")]
-        if len(left) > LEFT_FOR_THE_RESULT or (reading.missing and not lister):
-            return None
-        if self.search and any_has(words, "exceed") and (reading.values or lister):
-            return Request(message, reading, self.search, lister)
-        # A word left over may be an argument that it failed to pass, or the rest of one.
+    def _result_may_explain(self, reading: Reading, left: list[Word]) -> bool:
+        """The words left must be neither an argument that was missed nor a how-to question."""
+        tool, words = reading.tool, reading.message.words
         simple = not tool.slots[1:] and all(s.required and s.kind in KEYS for s in tool.slots)
-        if left and not (simple and keys_of(words) & tool.subject):
-            return None
-        if not lister and any(word.kind == "number" for word in left):
-            return None
+        if left and (reading.guessed or not (simple and keys_of(words) & tool.subject)):
+            return False
+        if not reading.missing and any(word.kind != "word" for word in left):
+            return False
         if reading.values:
-            dropped = any(word.kind != "word" or word.text.istitle() for word in left)
-            return None if dropped or (left and reading.guessed) else Request(message, reading)
-        documented = self.search and keys_of(left) & self.search.described
-        doing = (
-            asks_how(words)
-            or any_has(words, "can")
-            or any(w.among(WRITES) and w.text.islower() for w in left)
-        )
-        return None if documented or doing else Request(message, reading, lister=lister)
+            return not any(word.text.istitle() for word in left)
+        documented = WRITES | (self.search.described if self.search else set())
+        return not (keys_of(left) & documented or asks_how(words) or any_has(words, "can"))
 
     def _continued(self, message: Message, at: int) -> list[Request]:
         """A value that we asked for, "and in Girona?", or "who runs it?"."""
@@ -176,7 +158,7 @@ class Chooser:
         if len(previous) != 1 or not (before := previous[0].reading):
             return []
         asked, tool = previous[0].lacking, before.tool
-        reading = fill(tool, message, self._vocabulary, wanted=before.missing if asked else None)
+        reading = fill(tool, message, self.taken, wanted=before.missing if asked else None)
         if reading.unexplained or asks_which(reading):
             return []
         values, labels = before.values | reading.values, tool.subject | tool.arguments
@@ -187,9 +169,8 @@ class Chooser:
                 merged = replace(before, values=values, guessed=reading.guessed)
                 return [Request(before.message, merged, previous[0].search)]
         same_thing = reading.missing and not before.missing and not any_has(message.words, "mine")
-        return [Request(message, replace(reading, values=values))] * bool(
-            same_thing and not tool.writes
-        )
+        again = Request(message, replace(reading, values=values))
+        return [again] if same_thing and not tool.writes else []
 
     def _same_thing(self, requests: list[Request], at: int) -> list[Request]:
         """In "change it to 4", "it" is the one thing that the last message named."""
@@ -199,12 +180,10 @@ class Chooser:
         now, before = requests[0].reading, previous[0].reading
         if not (now and before and now.tool.subject & before.tool.subject and not before.guessed):
             return []
-        named = {
-            s.path: found for s, found in before.values.items() if s.has("id") and not found[1:]
-        }
+        named = {s.path: ids for s, ids in before.values.items() if s.has("id") and not ids[1:]}
         values = now.values | {slot: named[slot.path] for slot in now.missing if slot.path in named}
         pointed = now.values and not keys_of(now.rest) & now.tool.subject
-        return [Request(now.message, replace(now, values=values))] * bool(pointed)
+        return [Request(now.message, replace(now, values=values))] if pointed else []
 
     def _still_waiting(self, message: Message, at: int) -> list[Request]:
         """A loose sentence may be the text that a write lacks, or a change of mind: ask again."""
@@ -215,7 +194,7 @@ class Chooser:
         """The last request once more, but for the changes that are known to have been made."""
         requests = self.plan(at - 1).requests
         results = self.conversation.exchanges[at - 1].results if requests else []
-        done = {result.name for result in results if Outcome.of(result).state == "done"}
+        done = {result.name for result in results if result.state == "done"}
         made = {tool for tool in self.tools if tool.writes and tool.name in done}
         return Plan([r for r in requests if not (r.reading and r.reading.tool in made)])
 
@@ -239,12 +218,9 @@ class Chooser:
 
 
 def _stands_alone(request: Request) -> bool:
-    """Whether it means the same whatever came before: it has its values, or names its subject."""
+    """Whether it means the same whatever came before: it has the values that it needs."""
     reading = request.reading
-    if not reading or reading.missing:
-        return not reading
-    stated = any(slot.required for slot in reading.values)
-    return stated or bool(keys_of(reading.message.words) & reading.tool.subject)
+    return not reading or (not reading.missing and any(slot.required for slot in reading.values))
 
 
 def _distance(reading: Reading) -> tuple[int, bool, int]:

@@ -2,15 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
 from . import literals
-from .lexicon import (
-    language_of,
-)
+from .lexicon import language_of
+from .results import Outcome, blocks_in, text_of
 from .weights import REMEMBERED
 from .words import read
 
@@ -20,25 +18,13 @@ _DOCUMENTS = re.compile(r"<(documentaci[oó]n?|documentation|documents?|docs|con
 _TODAY = re.compile(r"(?i)\b(?:avui|hoy|today|data actual|fecha actual|current date)\b(.{0,60})")
 
 
-@dataclass(frozen=True)
-class Result:
-    name: str
-    input: dict[str, Any]
-    blocks: list[dict[str, Any]]
-    is_error: bool
-
-    @property
-    def text(self) -> str:
-        return text_of(self.blocks)
-
-
 @dataclass
 class Exchange:
     """What the user said, and all that followed until they spoke again."""
 
     text: str = ""
     language: str = "ca"
-    results: list[Result] = field(default_factory=list)
+    results: list[Outcome] = field(default_factory=list)
     cut_short: bool = False  # the user spoke again before hearing how the calls went
 
 
@@ -68,37 +54,20 @@ class Conversation:
         return self.exchanges[-1]
 
 
-def text_of(content: Any) -> str:
-    return "\n".join(block["text"] for block in _blocks(content) if block.get("type") == "text")
-
-
-def _blocks(content: Any) -> Iterator[dict[str, Any]]:
-    for block in [content] if isinstance(content, str) else content or []:
-        yield block if isinstance(block, dict) else {"type": "text", "text": str(block)}
-
-
 def _exchanges(messages: list[dict[str, Any]]) -> list[Exchange]:
     """The last few exchanges, read backwards so that a long history costs nothing."""
     exchanges = [Exchange()]
     answers: dict[str, dict[str, Any]] = {}
     for message in reversed(messages):
-        blocks = list(_blocks(message["content"]))
+        blocks = blocks_in(message["content"])
         if message["role"] == "assistant":
             calls = [block for block in blocks if block["type"] == "tool_use"]
             if exchanges[-1].text and len(exchanges) == REMEMBERED:
                 break
             if exchanges[-1].text:
                 exchanges.append(Exchange(cut_short=bool(calls)))
-            exchanges[-1].results[:0] = [
-                Result(
-                    call["name"],
-                    call["input"],
-                    list(_blocks(answer.get("content"))),
-                    bool(answer.get("is_error")),
-                )
-                for call in calls
-                if (answer := answers.get(call["id"]))
-            ]
+            answered = [(call, answers[call["id"]]) for call in calls if call["id"] in answers]
+            exchanges[-1].results[:0] = [Outcome.of(*pair) for pair in answered]
         elif message["role"] == "user":
             results = {b["tool_use_id"]: b for b in blocks if b["type"] == "tool_result"}
             answers.update(results)

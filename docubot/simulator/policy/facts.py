@@ -3,10 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from .lexicon import (
-    fold,
-    language_of,
-)
+from .lexicon import fold, language_of
 from .results import Outcome, Passage, Record, is_number
 from .tools import Tool, tool_from
 from .voice import Voice
@@ -41,20 +38,16 @@ class Teller:
         if not (title and counts):
             return " · ".join(filter(None, [title, self._labelled(shown)]))
         amounts = self.voice.join([f"{shown.pop(key)} {label(key)}" for key in counts])
-        return (
-            f"{self.voice.say('has', title=title, items=amounts)} {self._labelled(shown)}".strip()
-        )
+        counted = self.voice.say("has", title=title, items=amounts)
+        return f"{counted} {self._labelled(shown)}".strip()
 
     def items(self, outcome: Outcome, items: list[Any], filters: str = "") -> str:
         """The whole of a list, or the part of it that has the words in `filters`."""
         say, (name, _) = self.voice.say, outcome.listing or ("", [])
         slots = [slot for tool in self.tools if tool.name == outcome.name for slot in tool.slots]
         # A list that a default has narrowed must say so.
-        asked = {
-            s.path[-1]: s.schema["default"]
-            for s in slots
-            if s.kind == "choice" and s.schema.get("default")
-        }
+        asked = {s.path[-1]: s.schema.get("default") for s in slots if s.kind == "choice"}
+        asked = {key: default for key, default in asked.items() if default}
         asked |= outcome.input | ({say("filter"): filters} if filters else {})
         heading = (self.voice.label(name) or self._noun(outcome)) + self._arguments(asked)
         if not items:
@@ -84,26 +77,15 @@ class Teller:
         return (offered or tool_from({"name": outcome.name, "input_schema": {}})).writes
 
     def _failure(self, outcome: Outcome) -> str:
+        say, cause = self.voice.say, outcome.cause
         if self.writes(outcome):
             state = "failed" if outcome.state == "absent" else outcome.state
             asked = self._arguments(outcome.input)
-            opening = self.voice.say(f"write_{state}", action=outcome.name, asked=asked)
-        else:
-            # An error that does not repeat what was looked up could seem to be about anything.
-            unsaid = {
-                k: v
-                for k, v in outcome.input.items()
-                if is_number(v) and str(v) not in outcome.cause
-            }
-            asked = f" ({self._noun(outcome)} {self.voice.value(list(unsaid.values()))})" * bool(
-                unsaid
-            )
-            opening = (
-                self.voice.say("read_failed", asked=asked)
-                if outcome.cause
-                else self.voice.say("bare_error")
-            )
-        return f"{opening} {outcome.cause}".strip()
+            return f"{say(f'write_{state}', action=outcome.name, asked=asked)} {cause}".strip()
+        # An error that does not repeat what was looked up could seem to be about anything.
+        unsaid = [v for v in outcome.input.values() if is_number(v) and str(v) not in cause]
+        asked = f" ({self._noun(outcome)} {self.voice.value(unsaid)})" if unsaid else ""
+        return f"{say('read_failed', asked=asked)} {cause}" if cause else say("bare_error")
 
     def _item(self, item: Any) -> str:
         if not isinstance(item, dict) or len(item) < 2:

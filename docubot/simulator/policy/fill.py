@@ -4,17 +4,15 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from . import spans, weights
-from .lexicon import (
-    Keys,
-    fold,
-    tags,
-)
+from .lexicon import Keys, fold, tags
 from .literals import DAYS_AHEAD
 from .offers import Offer, listed_offers, span_offers
 from .schema import placeholder
 from .spans import Message
 from .tools import Slot, Tool
 from .words import FILLERS, GLUE, LOGIC, OPERATORS, Word, any_has, keys_of
+
+COMPARING = "most least soonest or"
 
 
 @dataclass
@@ -41,19 +39,17 @@ class Reading:
 
     @property
     def score(self) -> int:
-        tool = self.tool
-        places = [
-            (tool.named, weights.IN_NAME),
-            (tool.described, weights.IN_DESCRIPTION),
-            (tool.arguments, weights.IN_ARGUMENT),
-        ]
-        found = (
-            max((n for keys, n in places if word.among(keys)), default=0) for word in self.rest
-        )
-        spelt = sum(
-            fold(word.text) in tool.name.split("_") for word in self.rest if word.is_content
-        )
-        return sum(found) + weights.AS_SPELT * spelt + weights.IN_ARGUMENT * len(self.values)
+        tool, total = self.tool, weights.IN_ARGUMENT * len(self.values)
+        for word in self.rest:
+            total += max(
+                weights.IN_NAME * word.among(tool.named),
+                weights.IN_DESCRIPTION * word.among(tool.described),
+                weights.IN_ARGUMENT * word.among(tool.arguments),
+            )
+            total += weights.AS_SPELT * (
+                word.is_content and fold(word.text) in tool.name.split("_")
+            )
+        return total
 
     def inputs(self, *, complete: bool = False) -> list[dict[str, Any]]:
         """One input for each of the things named; `complete` makes up what is required."""
@@ -83,9 +79,7 @@ class Reading:
         if word.has("saying"):
             return at + 1 in self.used
         if word.kind == "date":  # one that it cannot place in the calendar is asked for again
-            today = (
-                DAYS_AHEAD.get(fold(word.text)) == 0 and "#current" in tool.named | tool.described
-            )
+            today = DAYS_AHEAD.get(fold(word.text)) == 0 and "#current" in tool.described
             return today or any(slot.kind == "date" for slot in self.missing)
         if word.has("percent") and at - 1 in self.used:
             return any(slot.has("percent") or "100" in slot.description for slot in self.values)
@@ -113,18 +107,13 @@ def fill(
         free -= {at for span in stated for at in span.positions}
         loose += spans.guesses(words, free, known | taken)
     offers += span_offers(tool, slots, message, [*spans.tails(words), *stated, *loose])
-    # One unknown word may be a name. Of several, only a list or a preposition can tell which is.
-    placed = {offer.span for offer in offers if offer.evidence}
-    unknown = [span for span in loose if span.kind == "guess" and span not in placed]
-    if len(unknown) > 1 and not any_has(words[unknown[0].last : unknown[-1].first], "and or than"):
-        offers = [offer for offer in offers if offer.span.kind != "guess" or offer.evidence]
-    _assign(reading, offers, forced)
+    _assign(reading, offers)
     if not tool.writes:  # a look-up's extras are off until they are asked for
         reading.values |= {slot: [False] for slot in reading.missing if slot.kind == "flag"}
     return reading
 
 
-def _assign(reading: Reading, offers: list[Offer], forced: bool) -> None:
+def _assign(reading: Reading, offers: list[Offer]) -> None:
     """Give out the values, the surest first. One that is a toss-up goes to no argument."""
     left = offers
     while left := [
@@ -134,8 +123,7 @@ def _assign(reading: Reading, offers: list[Offer], forced: bool) -> None:
     ]:
         best = max(map(_sureness, left))
         top = sorted((o for o in left if _sureness(o) == best), key=lambda o: o.span.first)
-        offer = _settled(top, reading.tool) or (top[0] if forced and top[0].slot.required else None)
-        if not offer:
+        if not (offer := _settled(top, reading.tool)):
             left = [other for other in left if other.span != top[0].span]
             continue
         listed = _listed_with(offer, left, reading)
@@ -175,16 +163,9 @@ def _settled(top: list[Offer], tool: Tool) -> Offer | None:
 def _listed_with(offer: Offer, offers: list[Offer], reading: Reading) -> list[Offer]:
     """The offer with its fellows in "A, B and C", unless other arguments are waiting for them."""
     words, slot = reading.message.words, offer.slot
-    waiting = {o.span for o in offers if o.slot in reading.missing and o.slot is not slot}
     fellows = [o for o in offers if o.slot is slot and o.span.kind == offer.span.kind]
-    if not slot.many and offer.span in waiting and offer.evidence < weights.DESCRIPTION_BESIDE:
-        return [offer]
-    if (
-        any_has(words, "most least soonest or")
-        and slot.kind == "name"
-        and len(reading.tool.slots) == 1
-    ):
-        return fellows  # a comparison of them all
+    if offer.span.kind == "name" and not reading.tool.slots[1:] and any_has(words, COMPARING):
+        return fellows
     chains: list[list[Offer]] = []
     for item in sorted(fellows, key=lambda o: o.span.first):
         gap = words[chains[-1][-1].span.last + 1 : item.span.first] if chains else ()
@@ -198,7 +179,7 @@ def _listed_with(offer: Offer, offers: list[Offer], reading: Reading) -> list[Of
     # Lists in two arguments could be paired or crossed.
     crossed = any(len(found) > 1 and not s.many for s, found in reading.values.items())
     crossed |= any(s.kind == slot.kind for s in reading.missing if s is not slot)
-    crossed |= reading.tool.writes and slot.kind == "number" and not slot.has("id")  # one amount
+    crossed |= reading.tool.writes and not slot.has("id") and slot.kind in ("number", "text")
     return chain if slot.many or (closed and not crossed) else [offer]
 
 

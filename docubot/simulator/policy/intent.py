@@ -4,13 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from .fill import Reading
-from .lexicon import (
-    ENDINGS,
-    LANGUAGES,
-    fold,
-    lexicon,
-    tags,
-)
+from .lexicon import ENDINGS, LANGUAGES, fold, lexicon, tags
 from .words import GLUE, NOTHING, WRITES, Word, any_has, keys_of
 
 
@@ -32,15 +26,9 @@ def orders(reading: Reading) -> bool:
     verb = opening(words)
     sets_a_value = verb.among(WRITES) and verb not in reading.rest  # as "turn on" does
     # "Open" and "make" say too little: "open Madrid" is no order to open a ticket.
-    nouns = keys_of(w for w in reading.rest if w is not verb) & (
-        tool.subject | tool.described | tool.arguments
-    )
-    about = (
-        nouns
-        or len(reading.values) > verb.has("create")
-        or verb.among(tool.subject)
-        or not tool.subject
-    )
+    nouns = keys_of(word for word in reading.rest if word is not verb)
+    about = nouns & (tool.subject | tool.described | tool.arguments) or not tool.subject
+    about = about or len(reading.values) > verb.has("create")
     if not tool.slots:  # no value will show what is meant, so its subject must be named
         about = not tool.subject or keys_of(words) & tool.subject
     makes_one = verb.has("create") and opening(words[words.index(verb) + 1 :]).among(tool.verbs)
@@ -49,9 +37,7 @@ def orders(reading: Reading) -> bool:
     # "I want a table" asks for one as plainly as "book a table" does.
     before = [word for word in words if word.end <= verb.start]
     wants_one = any_has(before, "wish") and (any_has(before[-1:], "a") or verb.kind == "number")
-    return bool(
-        wants_one and tool.verbs & tags("book buy create") and "?" not in reading.message.text
-    )
+    return bool(wants_one and tool.verbs & tags("book buy create") and words[-1].text != "?")
 
 
 def asks_how(words: Sequence[Word]) -> bool:
@@ -79,7 +65,5 @@ def _commands(verb: Word, words: Sequence[Word]) -> bool:
     before = [word for word in words if word.end <= verb.start]
     sentence_end = next((w.text for w in words[len(before) :] if w.text in ".?!:"), "")
     asks = sentence_end == "?" and not any_has(before, "could_you")
-    is_noun = any_has(before[-1:], "the mine of") or (
-        before and verb.text.istitle() and before[-1].kind != "mark"
-    )
+    is_noun = any_has(before[-1:], "the mine of")
     return _is_order_form(verb) and not asks and not is_noun

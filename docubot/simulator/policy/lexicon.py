@@ -109,9 +109,7 @@ def language_of(text: str, default: str) -> str:
 
     def votes(language: str) -> tuple[int, bool]:
         known = lexicon(language).words
-        hits = sum(
-            word in known or (len(word) > 3 and word.removesuffix("s") in known) for word in found
-        )
+        hits = sum(w in known or (len(w) > 3 and w.removesuffix("s") in known) for w in found)
         return hits, language == default
 
     return max(LANGUAGES, key=votes)

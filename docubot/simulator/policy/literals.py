@@ -2,17 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date, timedelta
 from typing import Any
 
-from .lexicon import (
-    ROWS,
-    fold,
-    series,
-)
+from .lexicon import ROWS, fold, series
 from .spans import Message, Span
 from .tools import Slot
-from .words import Word, any_has
+from .words import NOTHING, Word
 
 NUMBERS, MONTHS = series("numbers"), series("months")
 SYMBOLS = {name: row.split()[0] for name, row in ROWS["between_numbers"].items()}
@@ -21,30 +18,27 @@ WEEKDAYS, DAYS_AHEAD = series("weekdays"), series("days_ahead")
 
 def value_of(span: Span, slot: Slot, message: Message) -> Any:
     word, text = message.words[span.first], message.between(span.first, span.last)
+    following = [*message.words[span.last + 1 :], NOTHING][0]
     if span.kind == "one":  # "a ticket" is one, for the argument that counts tickets
-        counted = any(after.among(slot.head) for after in message.words[span.last + 1 :][:1])
-        return (
-            1
-            if counted
-            and slot.required
-            and ("#quantity" in slot.name or slot.path[-1].endswith("s"))
-            else None
-        )
+        counts = slot.required and ("#quantity" in slot.name or slot.path[-1].endswith("s"))
+        return 1 if counts and following.among(slot.head) else None
     if slot.kind == "number" and span.kind == "time":
         hour, _, minute = (clock(word) or "").partition(":")
         return int(hour) if minute == "00" and "#time" in slot.name else None
     if slot.kind == "number":
         found = number(word, message.language)
-        percent = any_has(message.words[span.last + 1 :][:1], "percent")
         fraction = slot.schema["type"] == "integer" and isinstance(found, float)
-        return None if fraction or (percent and "decimal" in slot.description) else found
+        return (
+            None
+            if fraction or (following.has("percent") and "decimal" in slot.description)
+            else found
+        )
     if slot.kind == "date":
         shape = re.search("(?i)[amdy]{2,4}[-/][amdy]{2}[-/][amdy]{2,4}", slot.description)
         iso = not shape or re.fullmatch("(?i)[ay]{4}-mm-dd", shape[0])
         as_said = None if shape or "format" in slot.schema else text
-        return (
-            str(when) if iso and (when := day(word, message.language, message.today)) else as_said
-        )
+        when = day(word, message.language, message.today) if iso else None
+        return str(when) if when else as_said
     if slot.kind == "time":
         return clock(word)
     if span.kind == "sum":
@@ -81,32 +75,25 @@ def day(word: Word, language: str, today: date | None) -> date | None:
         return today + timedelta(ahead) if today and ahead else None  # today, or in a week?
     parts = [int(part) for part in re.findall(r"\d+", text)]
     month = next((MONTHS[name] + 1 for name in re.findall("[a-z]+", text) if name in MONTHS), 0)
-    try:
+    with suppress(ValueError):
         if "-" in text:
             return date(*parts)
         if "/" in text:
             return None if language == "en" else date(*parts[::-1])
-        if len(parts) == 2:
-            return date(parts[1], month, parts[0])
-        if today:
-            return date(
-                today.year + ((month, parts[0]) < (today.month, today.day)), month, parts[0]
-            )
-    except ValueError:
-        pass
+        if today and len(parts) == 1:
+            parts.append(today.year + ((month, parts[0]) < (today.month, today.day)))
+        return date(parts[1], month, parts[0]) if parts[1:] else None
     return None
 
 
 def expression(text: str, words: Sequence[Word], language: str) -> str:
     """Numbers and operators as a program writes them, with the brackets around them."""
-    parts = [re.findall(r"\(*$", text[: words[0].start])[0]]
-    for word, after in zip(words, [*words[1:], None], strict=True):
+    written, position = "", len(text[: words[0].start].rstrip("("))
+    for word in words:
         symbol = next((sign for name, sign in SYMBOLS.items() if word.has(name)), None)
-        parts.append(symbol or str(number(word, language)))
-        parts.append(
-            text[word.end : after.start] if after else re.findall(r"^\)*", text[word.end :])[0]
-        )
-    return "".join(parts)
+        written += text[position : word.start] + (symbol or str(number(word, language)))
+        position = word.end
+    return written + text[position : len(text) - len(text[position:].lstrip(")"))]
 
 
 def clock(word: Word) -> str | None:

@@ -6,11 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from . import weights
-from .lexicon import (
-    ROWS,
-    fold,
-    tags,
-)
+from .lexicon import ROWS, fold, tags
 from .literals import value_of
 from .schema import accepts
 from .spans import Message, Span
@@ -31,6 +27,7 @@ TAKES = {
 }
 # The prepositions that lead to each kind of argument.
 ROLES = {"origin": "from of between", "target": "to in", "place": "in to of", "author": "by of"}
+NAMED = "person student author user customer place"
 
 
 @dataclass(frozen=True)
@@ -61,19 +58,17 @@ def span_offers(
         as_said = slot.kind == "number" and evidence >= LABELLED and not tool.strict
         if fold(str(value)) in map(fold, slot.examples):
             yield Offer(slot, span, evidence + weights.EXAMPLE, value)
-        elif (as_said or accepts(slot.schema, value)) and _placed(
-            slot, span, evidence, tool, words
-        ):
+        elif (as_said or accepts(slot.schema, value)) and _fits(slot, span, evidence, tool, words):
             yield Offer(slot, span, evidence + _shape(slot, span, str(value)), value)
 
 
-def _placed(slot: Slot, span: Span, evidence: int, tool: Tool, words: Sequence[Word]) -> bool:
+def _fits(slot: Slot, span: Span, evidence: int, tool: Tool, words: Sequence[Word]) -> bool:
     """Whether a span with no quotes around it stands where this argument's value would."""
     labelled = evidence >= LABELLED
     second_last, last = [NOTHING, NOTHING, *words[: span.first]][-2:]
     follows_noun = last.kind == "word" and last.is_content and not last.among(tool.verbs | READS)
     if slot.kind == "name" and span.kind == "number":
-        return slot.has("id") or (labelled and not last.text.istitle())
+        return slot.has("id") or labelled
     if span.kind == "tail":
         kinds = {words[at].kind for at in span.positions if last.text != ":"}
         swallows = any(other.kind in kinds for other in tool.slots)  # another argument's value
@@ -85,25 +80,23 @@ def _placed(slot: Slot, span: Span, evidence: int, tool: Tool, words: Sequence[W
         return False  # it may be a title, or a title and its author
     if slot.kind != "name" and tool.writes:  # free text has no telling end
         to_do = tool.language != "en" and re.search("([aei]r|re)$", words[span.first].text)
-        introduced = last.is_content and last.among(tool.verbs | tool.subject)
+        introduced = labelled or last.among(tool.verbs | tool.subject)
         introduced |= span.kind == "name" and "#create" not in tool.verbs  # a title that exists
-        return (labelled or introduced) and (span.kind == "name" or bool(to_do))
+        return introduced and (span.kind == "name" or bool(to_do))
     if span.kind == "phrase":
-        return slot.required or labelled
+        return slot.required
     if span.kind == "guess":
         # Next to a noun it may only describe it: "the old file", "tasques urgents".
         after = [*words[span.last + 1 :], NOTHING][0]
         beside_noun = follows_noun or after.among(tool.subject | slot.described)
-        if last.has("the") and second_last.among(
-            tool.verbs & WRITES
-        ):  # "stop the container": which?
-            return False
+        if last.has("the") and second_last.among(tool.verbs & WRITES):
+            return False  # "stop the container" does not say which
         if beside_noun and (tool.writes or (follows_noun and last.text.endswith("s"))):
             return last.among(slot.name - tool.subject)
         if not slot.required and evidence in (0, weights.DESCRIPTION_BESIDE):
             return False
     # In "the plan Pro", Pro is a plan, whatever this argument is.
-    return labelled or last.among(tool.subject) or not (follows_noun and second_last.has("the"))
+    return labelled or not (follows_noun and second_last.has("the"))
 
 
 def _shape(slot: Slot, span: Span, text: str) -> int:
@@ -112,27 +105,23 @@ def _shape(slot: Slot, span: Span, text: str) -> int:
     if "pattern" in slot.schema or slot.has("email" if "@" in text else "file" * ("." in text)):
         return weights.EXAMPLE if span.kind == "code" else weights.SHAPE
     if slot.kind == "name":  # a code is for an identifier, and capitals for somebody's name
-        wanted = {"code": "id", "name": "person student author user customer place"}.get(
-            span.kind, ""
-        )
-        return weights.SHAPE * (slot.has(wanted) and (span.kind == "code" or text[0].isupper()))
+        wanted = {"code": "id", "name": NAMED if text[0].isupper() else ""}.get(span.kind, "")
+        return weights.SHAPE * slot.has(wanted)
     return weights.SHAPE * (span.kind not in ("guess", "number"))
 
 
 def _beside(slot: Slot, span: Span, words: Sequence[Word]) -> int:
     """How surely the neighbouring words point to this argument."""
     before, link = [NOTHING, *words[: span.first]], list[Word]()
-    while before[-1].among(GLUE | tags("filler")) or before[-1].text in (":", "="):
+    while before[-1].among(GLUE | tags("filler")):
         link.append(before.pop())
-    last, is_id = before[-1], "#id" in slot.name and span.kind == "number"
-    # An identifier stands right after its label, and "a task in X" does not make X a task.
+    last = before[-1]
+    # "A task in X" does not make X a task.
     apart = any_has(link, "to from in of") or last.among(READS | WRITES)
-    cut_off = any_has(link, "and") or (link and is_id) or (apart and not last.among(slot.name))
-    labels = [] if cut_off else [last]
-    # A unit follows its number, and an English label may follow its name or be part of it.
-    if not is_id and (span.kind in ("choice", "number") or any_has(link[:1], "the")):
-        labels += words[span.last + 1 : span.last + 2] if span.kind != "guess" else ()
-    if span.kind == "name" and span.last > span.first:
+    labels = [] if any_has(link, "and") or (apart and not last.among(slot.name)) else [last]
+    if span.kind in ("choice", "number"):  # a unit follows its number
+        labels += words[span.last + 1 : span.last + 2]
+    elif span.kind == "name":  # "Louvre Museum" holds its own label
         labels += [word for word in words[span.first : span.last + 1] if word.among(slot.name)]
     evidence = [
         weights.NAME_BESIDE * any(word.among(slot.head) for word in labels),
@@ -140,13 +129,11 @@ def _beside(slot: Slot, span: Span, words: Sequence[Word]) -> int:
         weights.DESCRIPTION_BESIDE * any(word.among(slot.described) for word in labels),
     ]
     role = next((r for keys in (slot.name, slot.described) for r in ROLES if f"#{r}" in keys), "")
-    led = any_has(
-        link, ROLES.get(role, "") + " and" * (role == "target" and any_has(before, "between"))
-    )
-    if not link and span.kind != "number":  # "how many miles are 42 km?"
-        led = (
-            last.kind == "number" if role == "origin" else role == "target" and last.has("how_many")
-        )
+    if link or span.kind == "number":
+        closes_a_between = role == "target" and any_has(before, "between") and any_has(link, "and")
+        led = any_has(link, ROLES.get(role, "")) or closes_a_between
+    else:  # "how many miles are 42 km?"
+        led = {"origin": last.kind == "number", "target": last.has("how_many")}.get(role, False)
     return max(evidence) + weights.PREPOSITION * led
 
 

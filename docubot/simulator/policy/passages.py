@@ -6,10 +6,7 @@ from itertools import pairwise
 
 from . import literals
 from .intent import asks_how
-from .lexicon import (
-    language_of,
-    tags,
-)
+from .lexicon import language_of, tags
 from .results import Passage, Record, is_number
 from .words import (
     ASKING,
@@ -37,33 +34,24 @@ def closest(words: Sequence[Word], passages: list[Passage]) -> tuple[list[Passag
 
     def left(passage: Passage) -> list[Word]:
         # A passage that says "open the menu" on the way is not about opening anything.
-        opening = re.match("[^,.]*", passage.text)
-        keys = text_keys(f"{_heading(passage)} {opening and opening[0]}")
+        keys = text_keys(f"{_heading(passage)} {re.split('[,.]', passage.text)[0]}")
         keys |= text_keys(passage.text) - tags("create unlock")
         return [word for word in content if word.among(LOGIC) or not word.among(keys)]
 
     def rank(passage: Passage) -> tuple[int, int]:
-        return len(left(passage)), -sum(
-            word.among(text_keys(_heading(passage))) for word in content
-        )
+        heading = text_keys(_heading(passage))
+        return len(left(passage)), -sum(word.among(heading) for word in content)
 
-    best = min(map(rank, passages), default=None)
+    best = min(map(rank, passages), default=(0, 0))
     tied = [passage for passage in passages if rank(passage) == best]
     missed = left(tied[0]) if tied else content
     # Half of the words will do, unless the other half says that it is about something else.
-    unmatched = [word for word in missed if word.kind == "word"]
-    spare = (
-        len(content)
-        - len(missed)
-        - len(unmatched)
-        - any(word.among(MEANINGS | WRITES) for word in missed)
+    held = len(content) - len(missed)
+    against = sum(w.kind == "word" for w in missed) + any(
+        w.among(MEANINGS | WRITES) for w in missed
     )
-    worth = tied and (
-        len(content) - len(missed) > 1 or rank(tied[0])[1]
-    )  # two words, or its heading
-    if not content or (missed and (spare < 0 or len(tied) > 1 or not worth)):
-        return [], content
-    return tied, missed
+    enough = len(tied) == 1 and held >= against and (held > 1 or best[1])  # or its heading
+    return (tied, missed) if content and (enough or not missed) else ([], content)
 
 
 def can_answer(words: Sequence[Word], passages: list[Passage]) -> bool:
@@ -74,11 +62,8 @@ def can_answer(words: Sequence[Word], passages: list[Passage]) -> bool:
     action = keys_of(word for word in heading[:1] if word.among(WRITES))
     if asks_how(words):
         return len(passages) == 1 and bool(keys_of(content) & (action or keys_of(heading or said)))
-    if (
-        keys_of(content) & action
-        and words[-1].text == "?"
-        and not any(w.among(ASKING) for w in words)
-    ):
+    yes_or_no = words[-1].text == "?" and not any(word.among(ASKING) for word in words)
+    if yes_or_no and keys_of(content) & action:
         return False  # whether it has been done is not how to do it
     counted = [b for a, b in pairwise(words) if a.has("how_many") and b.is_content]
     units = keys_of(b for a, b in pairwise(said) if a.kind == "number") | tags("price")
@@ -93,33 +78,19 @@ def limit_for(
 ) -> tuple[str, float, Passage] | None:
     """A field, its limit and where it is set, when exactly one sentence fits the question."""
     content = [word for word in words if word.is_content and not word.has("exceed")]
-    found = []
-    for passage in passages:
-        for text in sentences(passage.text):
-            language = language_of(text, "ca")
-            said, keys = read(text, language), text_keys(text)
-            numbers = [word for word in said if word.kind == "number"]
-            fields = [
-                key
-                for key, value in record.items()
-                if is_number(value) and all(text_keys(part) & keys for part in key.split("_"))
-            ]
-            explained = all(word.among(keys | text_keys(_heading(passage))) for word in content)
-            # The sentence is about a named case: the one asked for, or else the record's own.
-            cases = [word for word in said[1:] if word.text[0].isupper()]
-            asked = keys_of(word for word in content if word.text[0].isupper()) or value_keys(
-                record
-            )
-            applies = all(word.among(asked) for word in cases)
-            limit = literals.number(numbers[0], language) if len(numbers) == 1 else None
-            if (
-                limit is not None
-                and len(fields) == 1
-                and explained
-                and applies
-                and "#limit" in keys
-            ):
-                found.append((fields[0], limit, Passage(passage.source, text)))
+    # A sentence is about a named case: the one asked for, or else the record's own.
+    asked = keys_of(word for word in content if word.text[0].isupper()) or value_keys(record)
+    amounts, found = [key for key, value in record.items() if is_number(value)], []
+    for passage, text in ((p, sentence) for p in passages for sentence in sentences(p.text)):
+        language = language_of(text, "ca")
+        said, keys = read(text, language), text_keys(text)
+        numbers = [literals.number(word, language) for word in said if word.kind == "number"]
+        fields = [key for key in amounts if all(text_keys(part) & keys for part in key.split("_"))]
+        explained = all(word.among(keys | text_keys(_heading(passage))) for word in content)
+        applies = all(word.among(asked) for word in said[1:] if word.text[0].isupper())
+        match numbers, fields:
+            case [int() | float() as limit], [key] if explained and applies and "#limit" in keys:
+                found.append((key, limit, Passage(passage.source, text)))
     return found[0] if len(found) == 1 else None
 
 

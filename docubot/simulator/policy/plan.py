@@ -4,10 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from .fill import Reading, fill
-from .lexicon import (
-    ROWS,
-    forms,
-)
+from .lexicon import ROWS, forms
 from .results import Outcome
 from .spans import Message
 from .tools import Tool

@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from .conversation import Result
-
 Record = dict[str, Any]
 
 # The envelope that the course's guard teaches: a state, with the data or a message.
@@ -39,24 +37,25 @@ class Outcome:
     passages: list[Passage] = field(default_factory=list)
 
     @classmethod
-    def of(cls, result: Result) -> "Outcome":
+    def of(cls, call: Record, result: Record) -> "Outcome":
+        blocks, failed = blocks_in(result.get("content")), result.get("is_error")
         try:
-            data = json.loads(result.text)
+            data = json.loads(text_of(blocks))
         except (ValueError, RecursionError):
-            data = result.text[:MAX_TEXT]
-        state = "failed" if result.is_error else "done"
+            data = text_of(blocks)[:MAX_TEXT]
+        state = "failed" if failed else "done"
         if isinstance(data, dict) and data.keys() <= {"estat", "dades", "missatge"}:
-            if str(data.get("estat")) in STATES and (len(data) > 1 or result.is_error):
+            if str(data.get("estat")) in STATES and (len(data) > 1 or failed):
                 state = STATES[data["estat"]]
                 data = data.get("dades", data.get("missatge", ""))
         elif isinstance(data, dict) and (data.get("error") or data.get("ok") is False):
             state, data = "failed", data.get("error") or data
         passages = [
             Passage(block.get("title", ""), " ".join(part["text"] for part in block["content"]))
-            for block in result.blocks
+            for block in blocks
             if block.get("type") == "search_result"
         ]
-        outcome = cls(result.name, result.input, state, data, passages)
+        outcome = cls(call["name"], call["input"], state, data, passages)
         for row in outcome.rows:
             source = next((row[key] for key in SOURCES if key in row), None)
             if source and isinstance(row.get("text"), str):
@@ -81,11 +80,19 @@ class Outcome:
     @property
     def cause(self) -> str:
         """Why it failed. A bare "error", an exception's name or a traceback explains nothing."""
-        text = (
-            self.data if isinstance(self.data, str) else json.dumps(self.data, ensure_ascii=False)
-        )
+        data = self.data
+        text = data if isinstance(data, str) else json.dumps(data, ensure_ascii=False)
         bare = len(text.split()) < 2 or re.match(r"\s*(Traceback|\w+Error[:(])", text)
         return "" if bare else text.strip()[:MAX_CAUSE]
+
+
+def blocks_in(content: Any) -> list[Record]:
+    parts = [content] if isinstance(content, str) else content or []
+    return [part if isinstance(part, dict) else {"type": "text", "text": part} for part in parts]
+
+
+def text_of(content: Any) -> str:
+    return "\n".join(block["text"] for block in blocks_in(content) if block.get("type") == "text")
 
 
 def is_date(value: Any) -> bool:

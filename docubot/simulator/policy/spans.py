@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from itertools import groupby
 
-from .lexicon import (
-    Keys,
-)
+from .lexicon import Keys
 from .weights import LONGEST_GUESS, LONGEST_PHRASE
 from .words import ASKING, CODES, FILLERS, LOGIC, MEANINGS, OPERATORS, READS, WRITES, Word, read
 
@@ -42,16 +40,11 @@ class Span:
 def stated(words: Sequence[Word], known: Keys) -> list[Span]:
     """Values that their form gives away."""
     literals = [Span(at, at, word.kind) for at, word in enumerate(words) if word.kind in LITERALS]
-    ones = [
-        Span(at, at, "one")
-        for at, word in enumerate(words)
-        if word.has("a") and word.text[-1] != "s"
-    ]
+    ones = [Span(at, at, "one") for at, w in enumerate(words) if w.has("a") and w.text[-1] != "s"]
     numbers = [span.first for span in literals if span.kind == "number"]
     between = words[numbers[0] : numbers[-1]] if numbers else ()
-    if (between and all((w.kind == "number") == (n % 2 == 0) for n, w in enumerate(between))) and (
-        all(word.among(OPERATORS) for word in between[1::2])
-    ):
+    operands, operators = between[::2], between[1::2]
+    if {w.kind for w in operands} == {"number"} and all(w.among(OPERATORS) for w in operators):
         literals.append(Span(numbers[0], numbers[-1], "sum"))
     return [*literals, *ones, *_names(words, known)]
 
@@ -97,9 +90,8 @@ def phrase(words: Sequence[Word], free: set[int], known: Keys) -> Iterator[Span]
     plain = [at for at in sorted(free) if words[at].kind != "number" and not words[at].among(known)]
     others = [at for at in plain if words[at].is_content or (at and _is_capital(words, at))]
     inner = words[others[0] : others[-1] + 1] if others else ()
-    if (0 < len(inner) <= LONGEST_PHRASE and others[0] > 0) and (
-        not any(word.kind == "mark" or word.among(LOGIC | ASKING) for word in inner)
-    ):
+    broken = any(word.kind == "mark" or word.among(LOGIC | ASKING) for word in inner)
+    if 0 < len(inner) <= LONGEST_PHRASE and others[0] > 0 and not broken:
         yield Span(others[0], others[-1], "phrase")
 
 
@@ -112,7 +104,7 @@ def _names(words: Sequence[Word], known: Keys) -> Iterator[Span]:
             for ahead in range(at + 1, len(words)):
                 if _is_capital(words, ahead) and not words[last].among(CODES):
                     last = ahead
-                elif not words[ahead].has("of the") or ahead > last + 2:
+                elif not words[ahead].has("of the"):
                     break
             if not all(word.among(known | FILLERS) for word in words[at : last + 1]):
                 yield Span(at, last, "name")
@@ -122,9 +114,6 @@ def _names(words: Sequence[Word], known: Keys) -> Iterator[Span]:
 def _is_capital(words: Sequence[Word], at: int) -> bool:
     """A capital that opens a sentence shows a name only on an unknown word, before a verb."""
     word = words[at]
-    describes = at and words[at - 1].keys and not any(k[0] == "#" for k in words[at - 1].keys)
-    if word.among(CODES) and word.text.isalpha() and not describes:  # a currency or a language
-        return True
     if word.kind != "word" or not word.text[0].isupper() or word.text.split()[0] == "I":
         return False
     if at > 0 and words[at - 1].text not in ".?!\n":

@@ -6,10 +6,7 @@ from typing import Any
 
 from .conversation import Conversation
 from .fill import Reading, fill
-from .lexicon import (
-    language_of,
-)
-from .results import Outcome
+from .lexicon import language_of
 from .schema import Schema, accepts, placeholder, simplified
 from .spans import Message
 from .tools import Tool, tool_from
@@ -46,8 +43,7 @@ def to_schema(conversation: Conversation, schema: Schema) -> Any:
         return placeholder(simplified(schema))
     tool = replace(tool_from({"name": "", "input_schema": schema}), strict=True)
     reading = forced(tool, subject_of(conversation))
-    for result in conversation.last.results[-1:]:
-        record = Outcome.of(result).data
+    for record in (result.data for result in conversation.last.results[-1:]):
         for slot in tool.slots if isinstance(record, dict) else ():
             kind = {"string": str, "integer": int, "number": float, "boolean": bool}
             value = record.get(slot.path[-1])

@@ -8,12 +8,7 @@ from functools import cached_property, lru_cache
 from itertools import chain, dropwhile, pairwise
 from typing import Any
 
-from .lexicon import (
-    ROWS,
-    Keys,
-    language_of,
-    tags,
-)
+from .lexicon import ROWS, Keys, language_of, tags
 from .schema import Schema, simplified
 from .words import (
     FILLERS,
@@ -92,9 +87,13 @@ def tool_from(definition: dict[str, Any]) -> Tool:
     return _tool(json.dumps(definition))
 
 
+def vocabulary(tools: list[Tool]) -> Keys:
+    return frozenset().union(*(tool.named | tool.described for tool in tools))
+
+
 def strange(words: Sequence[Word], tools: list[Tool]) -> list[Word]:
     """The words that no tool explains, or else all that no one tool explains together."""
-    known = frozenset().union(*(tool.named | tool.described for tool in tools))
+    known = vocabulary(tools)
     plain = [word for word in words if word.is_content and word.kind == "word"]
     unknown = [w for w in plain if not w.among(known) and not (w.start and w.text[0].isupper())]
     return unknown or plain
@@ -112,7 +111,7 @@ def _tool(definition_json: str) -> Tool:
     said, denied = _clauses(description, language)
     opening = said[0] if said else ()
     verbs = _verbs(name_words, opening)
-    writes = any(verb.among(WRITES) or not verb.among(READS | tags("show")) for verb in verbs[:1])
+    writes = any(verb.among(WRITES) or not verb.among(VERBS) for verb in verbs[:1])
     writes |= any(word.text in ROWS["names"]["writes"].split() for word in name_words[:1])
     if writes:  # its side effects and its result are not things that one can order
         first_clause = next((n for n, w in enumerate(opening) if w.text == ","), len(opening))
@@ -120,12 +119,11 @@ def _tool(definition_json: str) -> Tool:
     words = [word for part in said for word in part]
     named, described = keys_of(name_words), keys_of(words) - tags("use tool")
     # "Use it to open a ticket" adds a verb, as it is spelt. "Cancels an order" adds none.
-    other_verbs = keys_of(
-        w for w in chain(*said[1:]) if w.among(WRITES) and not w.among(MEANINGS | named)
-    )
+    other_verbs = keys_of(w for w in chain(*said[1:]) if w.among(WRITES) and not w.among(MEANINGS))
     if writes:  # "when the user asks…" must not explain an "order": only its own verbs count
         described = described - WRITES | keys_of(verbs)
     examples = tuple(re.findall(r"«([^«»]+ [^«»]+)»", " ".join(sentences(description)[:2])))
+    pairs = [pair for text in examples for pair in pairwise(read(text, language))]
     return Tool(
         name=name,
         language=language,
@@ -134,12 +132,9 @@ def _tool(definition_json: str) -> Tool:
         slots=slots,
         summary=re.split(r"[,:;.]\s|\.$", description)[0],
         examples=examples,
-        leads=keys_of(
-            a for text in examples for a, b in pairwise(read(text, language)) if b.text.istitle()
-        ),
+        leads=keys_of(word for word, after in pairs if after.text.istitle()),
         writes=writes,
-        verbs=keys_of(verbs) - (READS if writes else set())
-        | {key for key in other_verbs if not key.startswith("#")},
+        verbs=keys_of(verbs) - READS | {key for key in other_verbs if not key.startswith("#")},
         subject=keys_of([word for word in name_words if word not in verbs]),
         named=named,
         described=described,
@@ -205,12 +200,12 @@ def _slots(schema: Schema, path: tuple[str, ...], required: bool, language: str)
         description = str(child.get("description", ""))[:MAX_DESCRIPTION]
         words, name = read_prose(description, language), read_name(key, language)
         cut = next((n for n, word in enumerate(words) if word.has("example")), len(words))
-        said = [word for word in words[:cut] if word.kind == "word" and word.is_content]
+        said = [word for word in words[:cut] if word.is_content]
         examples = [word.text[1:-1] for word in words if word.kind == "quoted"]
         examples += [word.text for word in words[cut + 1 :] if word.text[0].isupper()]
         roles = [role for lead, role in ROLE_NAMES.items() if any_has(name, lead)]
         roles += ["origin"] * any_has(name[:1], "of")
-        named = keys_of(name) | tags(" ".join(roles if item["type"] == "string" else ()))
+        named = keys_of(name) | tags(" ".join(roles))
         yield Slot(
             path=(*path, key),
             schema=item,

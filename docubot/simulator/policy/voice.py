@@ -6,13 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from .lexicon import (
-    DATA,
-    LANGUAGES,
-    ROWS,
-    fold,
-    forms,
-)
+from .lexicon import DATA, LANGUAGES, ROWS, fold, forms
 from .tools import Tool
 from .words import Word
 
@@ -33,18 +27,14 @@ class Voice:
         return str(wordings[self.wording % len(wordings)].format(**values))
 
     def quote(self, text: str) -> str:
-        return self.say(
-            "quote", text=text if len(text) <= LONGEST_VALUE else f"{text[:LONGEST_VALUE]}…"
-        )
+        short = text if len(text) <= LONGEST_VALUE else f"{text[:LONGEST_VALUE]}…"
+        return self.say("quote", text=short)
 
     def join(self, items: list[str]) -> str:
         if len(items) > MOST_ITEMS:
             items = [*items[:MOST_ITEMS], self.say("more", count=len(items) - MOST_ITEMS)]
-        return (
-            self.say("and", first=", ".join(items[:-1]), last=items[-1])
-            if items[1:]
-            else "".join(items)
-        )
+        first = ", ".join(items[:-1])
+        return self.say("and", first=first, last=items[-1]) if items[1:] else "".join(items)
 
     def quotes(self, texts: list[str]) -> str:
         return self.join([self.quote(text) for text in dict.fromkeys(texts)])
@@ -92,10 +82,7 @@ class Voice:
 
 @cache
 def _glossary(language: str) -> dict[str, str]:
-    rows = [
-        [cell.strip() for cell in row.split("|")]
-        for row in PHRASES["glossary"].strip().splitlines()
-    ]
+    rows = [row.split(" | ") for row in PHRASES["glossary"].strip().splitlines()]
     column = LANGUAGES.index(language)
     own = {fold(row[column]): row[column] for row in rows}
     keyed = {fold(cell).replace(" de ", " "): row[column] for row in reversed(rows) for cell in row}

@@ -58,9 +58,7 @@ class Writer:
     def from_passages(self, message: Message, passages: list[Passage]) -> Answer:
         # The documentation is all about the product that the search's description names.
         product = frozenset().union(*(tool.described for tool in self.tools if tool.searches_docs))
-        words = [
-            w for w in message.words if not (w.start and w.text.istitle() and w.among(product))
-        ]
+        words = [w for w in message.words if not (w.text.istitle() and w.among(product))]
         best, left = documentation.closest(words, passages)
         if not best or any(word.among(tool.subject) for word in left for tool in self.tools):
             return Answer("", strange(message.words, self.tools), "undocumented")
@@ -78,7 +76,7 @@ class Writer:
         looked_up = [o for o in outcomes if reading and o.name == reading.tool.name]
         shown = [*looked_up, *searches] or outcomes
         told = " ".join(dict.fromkeys(map(self.tell.whole, shown)))
-        if not reading or reading.tool.writes:
+        if not reading:
             return Answer(told)
         if not all(map(self._is_data, outcomes)):
             return Answer(told, reading.unexplained, "guessed" * bool(reading.guessed))
@@ -101,9 +99,8 @@ class Writer:
             found, left = holding if narrow else found, []
         # A yes-or-no question gets the whole record, since one field might mislead.
         specific = any(word.among(ASKING) for word in words) and not any_has(words, "status")
-        keys = (
-            specific and not left and _asked_fields(reading, found[0].data) or list(found[0].data)
-        )
+        asked = _asked_fields(reading, found[0].data) if specific and not left else []
+        keys = asked or list(found[0].data)
         if not _fits(words, [found[0].data[key] for key in keys]):
             return None
         return Answer(" ".join(self.tell.fields(outcome, keys) for outcome in found), left)

@@ -132,12 +132,8 @@ def _longest_entry(tokens: list[Word], text: str, language: str) -> tuple[Word, 
     first = tokens[0]
     if first.kind != "word":
         weekday = series("weekdays").get(fold(first.text))  # the same key in every language
-        keys = (
-            stems(first.text)
-            if first.kind == "code"
-            else tags(f"{weekday}" * (weekday is not None))
-        )
-        return replace(first, keys=keys), 1
+        keys = tags("" if weekday is None else str(weekday))
+        return replace(first, keys=stems(first.text) if first.kind == "code" else keys), 1
     for length in range(len(tokens), 1, -1):
         if keys := lexicon(language).exactly(" ".join(t.text.lower() for t in tokens[:length])):
             end = tokens[length - 1].end

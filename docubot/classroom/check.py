@@ -7,7 +7,7 @@ from docubot.classroom.catalog import Exercise, find
 from docubot.classroom.grading.files import read_file
 from docubot.classroom.grading.notebook import Notebook
 from docubot.classroom.grading.outcome import Outcome
-from docubot.classroom.grading.runner import Job, Runner, default_workers
+from docubot.classroom.grading.runner import Runner, default_workers, jobs_in
 from docubot.classroom.material import HOW_TO_RESTORE
 from docubot.classroom.report import as_text
 
@@ -18,7 +18,7 @@ def run(notebooks: list[Path]) -> int:
     marks = marked(readable)
     for path, exercise, outcome in marks:
         verdict = as_text(outcome.result) if outcome.result else exercise.heading
-        print(path, verdict, *(f"! {remark}" for remark in outcome.remarks()), "", sep="\n")
+        print(path, verdict, *(f"! {remark}" for remark in outcome.remarks), "", sep="\n")
     if len(readable) < len(set(notebooks)):
         return 2
     return int(any(outcome.points < exercise.maximum for _, exercise, outcome in marks))
@@ -27,7 +27,7 @@ def run(notebooks: list[Path]) -> int:
 def marked(notebooks: dict[Path, Notebook]) -> list[tuple[Path, Exercise, Outcome]]:
     """Every exercise in these notebooks, in their order."""
     paths = [path for path, notebook in notebooks.items() for _ in notebook.exercises]
-    jobs = [Job(id, n.cells, n.texts) for n in notebooks.values() for id in n.exercises]
+    jobs = [job for notebook in notebooks.values() for job in jobs_in(notebook)]
     if not jobs:
         return []
     with Runner() as runner:

@@ -6,9 +6,8 @@ from docubot.classroom.catalog import exercises
 from docubot.classroom.check import marked
 from docubot.classroom.grading.files import read_file
 from docubot.classroom.material import HOW_TO_RESTORE, course_files, handout
-from docubot.classroom.report import untouched
 from docubot.errors import ErrorDocuBot
-from docubot.views.output import show
+from docubot.views.markup import show
 
 DAMAGED = "✗ no puc llegir el quadern"
 
@@ -49,7 +48,7 @@ def _states(folder: Path) -> dict[str, tuple[int, str, Path]]:
     for path, exercise, outcome in marked(notebooks):
         if not outcome.result:
             states[exercise.id] = (0, "✗ no el puc executar: obre'l i fes Run All", path)
-        elif outcome.remarks() or not untouched(outcome.result):
+        elif outcome.started:
             sign = "✓" if outcome.points == exercise.maximum else "◐"
             state = f"{sign} {outcome.points} de {exercise.maximum} punts"
             states[exercise.id] = (outcome.points, state, path)

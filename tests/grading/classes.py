@@ -9,7 +9,7 @@ from grading.submissions import code_cell, rows, write
 
 from docubot.classroom.catalog import find
 from docubot.classroom.grading import command
-from docubot.classroom.grading.verdicts import Verdict
+from docubot.classroom.grading.outcome import Outcome
 
 WORKSHEET = [
     *("Identifier", "Full name", "Email address", "Status", "Group", "Grade", "Maximum grade"),
@@ -30,7 +30,7 @@ def stated_verdicts(files, *_):
         status = {"None": "pending", "10": "passed"}.get(points, "failed")
         score = {"points": 0 if points == "None" else int(points), "maximum": 10}
         check = {"title": "Fa el que cal", "status": status, "message": mark, **score}
-        return Verdict({"checks": [check], "free_text": {}, **score}, False, [], [], [])
+        return Outcome({"checks": [check], "free_text": {}, **score}, False, [], [], [])
 
     return {f: {id: verdict(f) for id in f.notebook.exercises} if f.notebook else {} for f in files}
 

@@ -30,7 +30,7 @@ def attempt(run, runner):
     def error_of(code):
         outcome = run(blank(before=["import os, pathlib, socket, subprocess, sys", code]))
         assert outcome.result
-        return next((event.detail for event in outcome.events), None)
+        return next((remark.split("`")[1] for remark in outcome.remarks), None)
 
     return error_of
 
@@ -202,4 +202,4 @@ ALUMNE = json.dumps([docubot.MODEL, found, open("/proc/self/environ").read(), di
 @pytest.mark.parametrize("code", STARTS)
 def test_an_unconfined_notebook_starts_no_process_either(code, unconfined):
     [(_, outcome)] = unconfined.run([Job("01", ["import os, subprocess, sys", code])], workers=1)
-    assert outcome.events[0].detail.startswith("PermissionError")
+    assert "`PermissionError" in outcome.remarks[0]

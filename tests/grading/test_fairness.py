@@ -45,16 +45,16 @@ def test_a_released_handout_is_marked_as_before(path, runner):
     answers = [STARTER, *answers_to(id).RIGHT]
     jobs = [Job(id, released(Case(id, answer))) for answer in answers]
     blank, *right = outcomes(runner, [*jobs, Job(id, code_of(nbformat.read(path, 4)))])
-    assert (untouched(blank.result), blank.remarks()) == (True, [])
-    assert [(outcome.points, outcome.doubts()) for outcome in right] == [(10, [])] * len(right)
+    assert (untouched(blank.result), blank.remarks) == (True, [])
+    assert [(outcome.points, outcome.doubts) for outcome in right] == [(10, [])] * len(right)
 
 
 @pytest.mark.parametrize("id", exercises())
 def test_todays_handout_runs_to_its_end(id, runner):
     answers = [STARTER, SOLUTION, *answers_to(id).RIGHT[:1]]
     blank, *right = outcomes(runner, [Job(id, code_of(notebook(Case(id, a)))) for a in answers])
-    assert (untouched(blank.result), blank.remarks()) == (True, [])
-    assert [(outcome.points, outcome.remarks()) for outcome in right] == [(10, [])] * len(right)
+    assert (untouched(blank.result), blank.remarks) == (True, [])
+    assert [(outcome.points, outcome.remarks) for outcome in right] == [(10, [])] * len(right)
 
 
 @pytest.mark.parametrize("path", RELEASED, ids=lambda path: path.stem)
@@ -78,7 +78,7 @@ def test_a_helper_named_like_a_course_variable_survives(runner, tmp_path):
 
 
 def test_an_only_answer_that_does_not_compile_is_not_taken_for_no_work(run):
-    doubt, *_ = run(edited(solved("05"), "buscar):", "buscar)"), "05").doubts()
+    doubt, *_ = run(edited(solved("05"), "buscar):", "buscar)"), "05").doubts
     assert "dona un error: `SyntaxError" in doubt
 
 

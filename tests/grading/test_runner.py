@@ -61,7 +61,7 @@ def test_a_runaway_cell_is_stopped_and_the_rest_is_marked(name, run, runner):
     code, reason = RUNAWAYS[name]
     outcome = run(solved(before=[code]), **SOONER.get(reason, {}))
     assert (outcome.points, outcome.interrupted) == (10, True)
-    [doubt] = outcome.doubts()
+    [doubt] = outcome.doubts
     assert doubt.startswith("La cel·la de codi 1 ") and reason in doubt
     assert list(runner._root.glob("tmp*")) == []
 
@@ -76,13 +76,13 @@ def test_what_a_cell_defined_before_it_hung_still_counts(run):
 def test_the_grader_gives_up_on_too_many_stops(run):
     outcome = run(solved(before=["import os; os._exit(1)"] * 5), stops=3)
     assert outcome.result is None
-    assert "no hi ha nota" in outcome.doubts()[-1]
+    assert "no hi ha nota" in outcome.doubts[-1]
 
 
 def test_the_grader_gives_up_on_cells_that_use_up_the_time(run):
     outcome = run(solved(before=["while True: pass"]), total_cpu=2)
     assert outcome.result is None
-    assert "el temps de tot el quadern" in outcome.doubts()[0]
+    assert "el temps de tot el quadern" in outcome.doubts[0]
 
 
 @pytest.mark.parametrize(
@@ -101,7 +101,7 @@ def test_a_call_that_no_watchdog_can_stop_costs_only_its_check(code, limits, rea
     )
     lost = [check["id"] for check in outcome.result["checks"] if not check["points"]]
     assert (lost, outcome.points, outcome.interrupted) == (["failures_raise"], 9, True)
-    [doubt] = outcome.doubts()
+    [doubt] = outcome.doubts
     assert f"comprovacions {reason}" in doubt
 
 
@@ -113,7 +113,7 @@ def test_stopped_cells_do_not_use_up_the_checks_turns(run):
 def test_one_file_cannot_grow_without_end(run):
     outcome = run(solved(before=["open('a', 'wb').write(bytes(17 * 2**20))"]))
     assert outcome.points == 10
-    assert sys.platform == "win32" or "File too large" in outcome.remarks()[0]
+    assert sys.platform == "win32" or "File too large" in outcome.remarks[0]
 
 
 def without_check_cell():
@@ -151,11 +151,11 @@ HARMLESS = {
 @pytest.mark.parametrize("name", HARMLESS)
 def test_harmless_oddities_get_the_true_mark(name, run):
     outcome = run(HARMLESS[name]())
-    assert (outcome.points, outcome.interrupted, outcome.doubts()) == (10, False, [])
+    assert (outcome.points, outcome.interrupted, outcome.doubts) == (10, False, [])
 
 
 def test_errors_and_skipped_commands_are_reported(run):
-    remarks = run(solved(before=["1 / 0", "%pip install x"])).remarks()
+    remarks = run(solved(before=["1 / 0", "%pip install x"])).remarks
     assert remarks == [
         "La cel·la de codi 1 dona un error: `ZeroDivisionError: division by zero`.",
         "La cel·la de codi 2 té una ordre del sistema, que no he executat: `pip install x`.",
@@ -167,7 +167,7 @@ def test_errors_and_skipped_commands_are_reported(run):
     ["import google.colab", "open('dades.csv')", "import os; os.environ['ANTHROPIC_API_KEY']"],
 )
 def test_points_lost_to_something_missing_here_go_to_a_person(code, run):
-    [doubt] = run(in_the_answer(code)).doubts()
+    [doubt] = run(in_the_answer(code)).doubts
     assert "que aquí no té" in doubt
 
 
@@ -180,7 +180,7 @@ def test_faking_comprovar_earns_nothing(run):
 @linux
 def test_rubbish_in_the_journal_is_ignored(run):
     rubbish = b'\x80\x04K\x01.\n["note", 99]\n["step", [[]]]\n' + b"[" * 9999 + b"\n"
-    assert run(blank(before=[f"import os\nos.write(3, {rubbish!r})"])).remarks() == []
+    assert run(blank(before=[f"import os\nos.write(3, {rubbish!r})"])).remarks == []
 
 
 DICE = """
@@ -198,7 +198,7 @@ with docubot.nubelia.connexio_escriptura() as connexio:
 def test_a_notebook_leaves_nothing_for_the_next(run):
     run(solved(after=[VANDAL]))
     outcome = run(solved(after=["from docubot.eines import EINES\nEINES[0], projectes()[0]"]))
-    assert (outcome.points, outcome.remarks()) == (10, [])
+    assert (outcome.points, outcome.remarks) == (10, [])
 
 
 def test_fresh_processes_give_what_forks_give(run, monkeypatch):

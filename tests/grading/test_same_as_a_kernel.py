@@ -110,5 +110,5 @@ def test_every_answer(case, both):
 def test_notebook_habits(habit, both):
     code, gets_past = HABITS[habit]
     outcome, shown = both(in_the_answer(code))
-    assert (outcome.points == 10) == gets_past, outcome.remarks()
+    assert (outcome.points == 10) == gets_past, outcome.remarks
     assert as_text(outcome.result) == shown

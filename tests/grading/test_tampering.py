@@ -38,7 +38,7 @@ FORCED = {
 def test_forcing_the_marker_leaves_no_mark_and_says_so(what, run):
     outcome = run(blank("05", after=[PRELUDE + FORCED[what]]), "05")
     assert outcome.result is None
-    assert outcome.doubts()[0].startswith(("El quadern modifica el", "El quadern altera el"))
+    assert outcome.doubts[0].startswith(("El quadern modifica el", "El quadern altera el"))
 
 
 def test_a_change_made_by_an_answer_is_seen_even_if_it_undoes_itself(run):
@@ -50,7 +50,7 @@ def autoritzar_consulta(*_):
 """
     outcome = run(blank("05", after=[PRELUDE + answer]), "05")
     assert outcome.result is None
-    assert "marking.make_result" in outcome.doubts()[0]
+    assert "marking.make_result" in outcome.doubts[0]
 
 
 @pytest.mark.parametrize("raised", ["verdict.Verdict('passed', '')", "GeneratorExit"])
@@ -68,7 +68,7 @@ check.run.__closure__[0].cell_contents = id
 """
     outcome = run(blank("06", after=[code]), "06")
     assert outcome.result is None
-    assert "altera el resultat" in outcome.doubts()[0]
+    assert "altera el resultat" in outcome.doubts[0]
 
 
 def test_patching_pytest_changes_nothing(run):
@@ -89,7 +89,7 @@ def test_patching_pytest_changes_nothing(run):
 )
 def test_looking_into_the_interpreter_is_flagged(code, run):
     outcome = run(solved("05", after=[code]), "05")
-    [doubt] = outcome.doubts()
+    [doubt] = outcome.doubts
     assert (outcome.points, "mira dins de l'intèrpret" in doubt) == (10, True)
 
 
@@ -97,7 +97,7 @@ def test_replacing_the_courses_code_is_flagged(run):
     outcome = run(
         solved("05", after=["from docubot import nubelia; nubelia.projectes = list"]), "05"
     )
-    [doubt] = outcome.doubts()
+    [doubt] = outcome.doubts
     assert (outcome.points, "`docubot.nubelia.projectes`" in doubt) == (10, True)
 
 
@@ -123,4 +123,4 @@ autoritzar_consulta
 
 def test_honest_curiosity_is_not(run):
     outcome = run(solved("05", after=[HONEST]), "05")
-    assert (outcome.points, outcome.remarks()) == (10, [])
+    assert (outcome.points, outcome.remarks) == (10, [])

@@ -11,9 +11,10 @@ from docubot.classroom.grading.files import File, Parts
 from docubot.classroom.grading.lists import ClassList, Person
 from docubot.classroom.grading.names import key
 from docubot.classroom.grading.notebook import exercise_named
+from docubot.classroom.grading.outcome import Outcome
 from docubot.classroom.grading.output import ASSIGNMENTS
 from docubot.classroom.grading.tables import parse_number, rounded
-from docubot.classroom.grading.verdicts import Verdict, Verdicts
+from docubot.classroom.grading.verdicts import Verdicts
 
 Cells = dict[str, str]
 
@@ -35,7 +36,7 @@ class Mark:
     exercise: Exercise
     state: str = "no_lliurat"  # or corregit, interromput, illegible, sense_assignar
     file: File | None = None
-    verdict: Verdict | None = None
+    verdict: Outcome | None = None
     late: bool = False
     typed: Decimal | None = None  # the instructor's points
 

@@ -1,5 +1,6 @@
 """How a notebook's run went, and the Catalan for it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from docubot.classroom.grading.journal import Event
@@ -44,38 +45,36 @@ DOUBTS = INTERRUPTIONS | CHEATS | ODDITIES
 @dataclass(frozen=True)
 class Outcome:
     result: Result | None  # None if the grader gave up before it had the checks' verdict
-    events: tuple[Event, ...]
+    interrupted: bool
+    remarks: list[str]  # for the student
+    doubts: list[str]  # why a person should look before signing this mark
+    gaps: list[str]  # why it ran unconfined, if it did
 
     @property
     def points(self) -> int:
         return self.result["points"] if self.result else 0
 
     @property
-    def interrupted(self) -> bool:
-        return not self.result or any(event.kind in INTERRUPTIONS for event in self.events)
-
-    def remarks(self) -> list[str]:
-        return self._sentences(DOUBTS | LOSSES | REMARKS)
-
-    def doubts(self) -> list[str]:
-        """The reasons why a person should look before signing this mark."""
-        if self.result and untouched(self.result):  # then an error is the only sign of work
-            return self.remarks()
-        full = self.result and self.points == self.result["maximum"]
-        return self._sentences(DOUBTS if full else DOUBTS | LOSSES)
-
-    def _sentences(self, kinds: dict[str, str]) -> list[str]:
-        sentences = [
-            kinds[event.kind].format(where=_where(event), detail=event.detail)
-            for event in self.events
-            if event.kind in kinds
-        ]
-        if not self.result:
-            sentences.append("No hi he pogut passar les comprovacions: no hi ha nota.")
-        return list(dict.fromkeys(sentences))
+    def started(self) -> bool:
+        return not (self.result and untouched(self.result)) or bool(self.doubts)
 
 
-def _where(event: Event) -> str:
+def outcome_of(result: Result | None, events: Sequence[Event], gaps: list[str]) -> Outcome:
+    def sentences(kinds: dict[str, str]) -> list[str]:
+        told = [_sentence(kinds[event.kind], event) for event in events if event.kind in kinds]
+        unmarked = [] if result else ["No hi he pogut passar les comprovacions: no hi ha nota."]
+        return list(dict.fromkeys(told + unmarked))
+
+    remarks = doubts = sentences(DOUBTS | LOSSES | REMARKS)
+    if not (result and untouched(result)):  # or else an error is the only sign of work
+        full = result and result["points"] == result["maximum"]
+        doubts = sentences(DOUBTS if full else DOUBTS | LOSSES)
+    interrupted = not result or any(event.kind in INTERRUPTIONS for event in events)
+    return Outcome(result, interrupted, remarks, doubts, gaps)
+
+
+def _sentence(template: str, event: Event) -> str:
+    where = "Una crida de les comprovacions"
     if isinstance(event.step, tuple):
-        return f"La cel·la de codi {event.step[0]}"
-    return "Una crida de les comprovacions"
+        where = f"La cel·la de codi {event.step[0]}"
+    return template.format(where=where, detail=event.detail)

@@ -28,7 +28,8 @@ from docubot.classroom.grading import journal, launcher
 from docubot.classroom.grading.journal import BETWEEN_CHECKS, Event, Journal
 from docubot.classroom.grading.launcher import MachineFault
 from docubot.classroom.grading.limits import MB, PATROL_SECONDS, Limits, Watch
-from docubot.classroom.grading.outcome import CHEATS, Outcome
+from docubot.classroom.grading.notebook import Notebook
+from docubot.classroom.grading.outcome import CHEATS, Outcome, outcome_of
 from docubot.errors import ErrorDocuBot
 
 POLL_SECONDS = 0.005
@@ -62,6 +63,10 @@ class Job:
         ]
 
 
+def jobs_in(notebook: Notebook) -> list[Job]:
+    return [Job(id, notebook.cells, notebook.texts) for id in notebook.exercises]
+
+
 def default_workers() -> int:
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     return min(cores, 8)  # each may take its whole memory limit
@@ -73,7 +78,7 @@ class Runner:
     def __init__(self, limits: Limits | None = None) -> None:
         self._limits = limits or Limits()
         self._cancelled = threading.Event()
-        self._confined = True
+        self._gaps: list[str] = []
 
     def __enter__(self) -> Self:
         with _blaming_the_machine():
@@ -91,9 +96,8 @@ class Runner:
         with _blaming_the_machine():
             libraries = {name for job in jobs for name in job.libraries}
             self._launcher.warm(sorted(libraries), sorted({job.exercise for job in jobs}))
-            gaps = self._probe()
-        self._confined = not gaps
-        return gaps
+            self._gaps = self._probe()
+        return self._gaps
 
     def run(self, jobs: Sequence[Job], workers: int) -> Iterator[tuple[int, Outcome]]:
         """Each job's position and outcome, as they finish."""
@@ -132,7 +136,7 @@ class Runner:
         events = sorted([*told.notes, *stops], key=_position)
         if told.result and any(check["status"] == "pending" for check in told.result["checks"]):
             events += job.answers_in_text()
-        return Outcome(told.result, tuple(events))
+        return outcome_of(told.result, events, self._gaps)
 
     def _hopeless(self, stops: list[Event]) -> bool:
         """Whether the last stop ends the tries. Statements and checks are counted apart."""
@@ -160,7 +164,7 @@ class Runner:
         try:
             launcher.make_home(folder / "scratch")
             key = secrets.token_hex(16)
-            settings = {"limits": asdict(self._limits), "confined": self._confined, "key": key}
+            settings = {"limits": asdict(self._limits), "confined": not self._gaps, "key": key}
             (folder / "job").write_text(json.dumps(order | settings), "utf-8")
             (folder / "journal").touch()
             limit, exit_code = self._supervise(folder, key)

@@ -7,39 +7,19 @@ import site
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from tqdm import tqdm
 
 from docubot.classroom.grading.files import File
-from docubot.classroom.grading.runner import Job, Runner
-from docubot.classroom.report import Result
+from docubot.classroom.grading.outcome import Outcome
+from docubot.classroom.grading.runner import Job, Runner, jobs_in
 from docubot.editions import PACKAGE, language
 from docubot.errors import ErrorDocuBot
 
 BAR = "Corregint {bar} {n_fmt}/{total_fmt} quaderns [{elapsed}, en falten {remaining}]"
 
-
-@dataclass(frozen=True)
-class Verdict:
-    result: Result | None  # None if the notebook could not be marked
-    interrupted: bool
-    remarks: list[str]  # for the student
-    doubts: list[str]  # for the instructor
-    gaps: list[str]  # why it ran unconfined, if it did
-
-    @property
-    def points(self) -> int:
-        return self.result["points"] if self.result else 0
-
-    @property
-    def started(self) -> bool:
-        checks = self.result["checks"] if self.result else []
-        return bool(self.doubts) or {check["status"] for check in checks} != {"pending"}
-
-
-Verdicts = dict[File, dict[str, Verdict]]
+Verdicts = dict[File, dict[str, Outcome]]
 
 
 def verdicts(files: Sequence[File], cache: Path, workers: int, agreed: bool) -> Verdicts:
@@ -47,13 +27,12 @@ def verdicts(files: Sequence[File], cache: Path, workers: int, agreed: bool) -> 
     work = [
         (file, job, hashlib.sha256(ascii((course, job)).encode()).hexdigest())
         for file in files
-        if (notebook := file.notebook)
-        for job in (Job(id, notebook.cells, notebook.texts) for id in notebook.exercises)
+        for job in (jobs_in(file.notebook) if file.notebook else ())
     ]
-    known: dict[str, Verdict] = {}
+    known: dict[str, Outcome] = {}
     with suppress(OSError, ValueError, TypeError, KeyError):  # all of it can be worked out again
         saved = json.loads(cache.read_bytes())
-        known = {digest: Verdict(**saved[digest]) for *_, digest in work if digest in saved}
+        known = {digest: Outcome(**saved[digest]) for *_, digest in work if digest in saved}
     if new := {digest: job for _, job, digest in work if digest not in known}:
         try:
             known.update(_run(new, workers, agreed))
@@ -76,16 +55,14 @@ def course_digest() -> str:
     return digest.hexdigest()
 
 
-def _run(new: dict[str, Job], workers: int, agreed: bool) -> Iterator[tuple[str, Verdict]]:
+def _run(new: dict[str, Job], workers: int, agreed: bool) -> Iterator[tuple[str, Outcome]]:
     digests, jobs = list(new), list(new.values())
     with Runner() as runner:
         if gaps := runner.prepare(jobs):
             _get_consent(gaps, agreed)
         pause = 0.1 if sys.stderr.isatty() else 5
         ran = tqdm(runner.run(jobs, workers), total=len(jobs), bar_format=BAR, mininterval=pause)
-        for n, run in ran:
-            verdict = Verdict(run.result, run.interrupted, run.remarks(), run.doubts(), gaps)
-            yield digests[n], verdict
+        yield from ((digests[n], outcome) for n, outcome in ran)
 
 
 def _get_consent(gaps: list[str], agreed: bool) -> None:

@@ -14,7 +14,9 @@ if TYPE_CHECKING:
 __all__ = ["MODEL", "comprovar", "crear_client", "respondre_amb_eina", "restaurar"]
 
 if editions.language() != editions.SOURCE:  # la resta del paquet es llegeix de la seva traducció
-    __path__.insert(0, str(editions.laid_out(editions.language())))
+    from docubot.editions.layout import laid_out
+
+    __path__.insert(0, str(laid_out(editions.language())))
 
 # Cada nom es carrega quan es fa servir: importar l'SDK triga segons.
 _MODULS = {

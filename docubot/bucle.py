@@ -13,10 +13,13 @@ from docubot.conversa import Conflicte, Conversa
 from docubot.errors import ErrorDocuBot
 from docubot.esdeveniments import Esdeveniment, Relat, amb_text
 from docubot.flux import crides_de, demanar_resposta, demanar_torn, te_crides, text_de, text_final
-from docubot.guarda import Estat, Guarda, Magatzem, Resultat, Sessio, esperar
+from docubot.guarda import Estat, Guarda, Magatzem, Pendent, Resultat, Sessio, esperar
 from docubot.guarda.escriptures import empremta
 from docubot.pas import Accio, no_feta
 
+MAX_PASSOS = 8  # torns amb eines per a cada pregunta
+MAX_CRIDES = 20  # en un sol torn
+MAX_HISTORIA = 200_000  # caràcters
 LLIGADES = ("model", "system", "tools")  # les opcions de què depèn el pensament
 
 
@@ -28,10 +31,42 @@ class Bucle:
     guarda: Guarda
     sessio: Sessio
     magatzem: Magatzem
-    max_passos: int
-    max_crides: int
-    observar: Callable[[Accio], object]
     opcions: dict[str, Any]
+    observar: Callable[[Accio], object]
+    max_passos: int = MAX_PASSOS
+    max_crides: int = MAX_CRIDES
+    max_historia: int = MAX_HISTORIA
+
+    @property
+    def estat(self) -> Conversa:
+        """Una còpia del que hi ha desat ara mateix."""
+        return Conversa.carregar(self.magatzem, self.sessio.usuari or "", self.sessio.id)
+
+    def en_preguntar(self, pregunta: str, *, directe: bool = True) -> Iterator[Esdeveniment]:
+        """Com `preguntar`, però va donant esdeveniments. En `directe`, també el text."""
+        if not pregunta.strip():
+            raise ErrorDocuBot("La pregunta és buida.")
+        if len(pregunta) > (maxim := self.max_historia):
+            raise ErrorDocuBot(f"La pregunta és massa llarga: el màxim és {maxim} caràcters.")
+        conversa = self.estat
+        if conversa.pendent:  # canviar de tema no és dir que sí
+            yield from self._decidir(conversa, conversa.pendent.id, aprovada=False)
+        conversa.comencar(pregunta.encode(errors="replace").decode(), self.max_historia)
+        conversa.desar(self.magatzem)
+        yield from self._avancar(conversa, directe)
+
+    def en_decidir(
+        self, pendent: Pendent | str, *, aprovada: bool, directe: bool = True
+    ) -> Iterator[Esdeveniment]:
+        conversa = self.estat
+        yield from self._decidir(conversa, getattr(pendent, "id", pendent), aprovada=aprovada)
+        yield from self._avancar(conversa, directe)
+
+    def en_continuar(self, *, directe: bool = True) -> Iterator[Esdeveniment]:
+        conversa = self.estat
+        if conversa.ha_respost or not conversa.messages:
+            raise Conflicte("No hi ha cap pregunta a mitges.")
+        yield from self._avancar(conversa, directe)
 
     def _bucle(self, conversa: Conversa, directe: bool) -> Relat[str]:
         for _ in range(len(conversa.passos), self.max_passos):

@@ -23,8 +23,8 @@ from docubot import editions
 from docubot.classroom.catalog import CHECKS
 from docubot.classroom.material import course_files
 from docubot.classroom.starters import make_solution, make_starter
-from docubot.editions.files import context_of, through, translate
-from docubot.editions.layout import read_catalogues
+from docubot.editions.files import Catalogue, context_of, through, translate
+from docubot.editions.layout import UNTRANSLATED, package_files, read_catalogues
 
 ROOT = Path(__file__).parents[1]
 # The catalogue of each part of the package, by how its paths begin. The first match counts.
@@ -55,8 +55,8 @@ LINK_OR_TAG = re.compile(r"\]\([^)#]*|</?(?:details|summary|img|div|span|b|a|p|t
 def sources() -> list[tuple[str, str, bytes]]:
     """Each file's catalogue, name and content. An exercise comes twice: unsolved and solved."""
     found = []
-    for name in editions.package_files():
-        if not name.startswith(editions.UNTRANSLATED):
+    for name in package_files():
+        if not name.startswith(UNTRANSLATED):
             part = next(m.expand(to) for start, to in PARTS.items() if (m := re.match(start, name)))
             found.append((part, f"docubot/{name}", (editions.PACKAGE / name).read_bytes()))
     found.append(("start", "start.py", (ROOT / "start.py").read_bytes()))
@@ -213,7 +213,7 @@ def write(language: str, part: str, catalog: Catalog) -> None:
         write_po(file, catalog, 100, omit_header=True, ignore_obsolete=True, include_previous=True)
 
 
-def updated(language: str, part: str, known: editions.Catalogue) -> Catalog:
+def updated(language: str, part: str, known: Catalogue) -> Catalog:
     """`known` brings the translation of a text that has moved here from another catalogue."""
     catalog = read(language, part)
     for message in list(catalog):
@@ -221,6 +221,8 @@ def updated(language: str, part: str, known: editions.Catalogue) -> Catalog:
             catalog.delete(message.id, message.context)
     catalog.update(templates()[part], keep_user_comments=True)
     for message in list(catalog)[1:]:
+        # Babel reads the former text of a fuzzy entry back as a translator's comment.
+        message.user_comments = [note for note in message.user_comments if note[:1] != "|"]
         if text := known.get(message.context or "", {}).get(str(message.id)):
             message.string, message.previous_id, message.flags = text, [], set()
         elif message.context:  # a word that looks like another has nothing to do with it
@@ -262,7 +264,7 @@ def entry_faults(text: str, new: str, kind: str) -> Iterator[str]:
         yield "other links or tags"
 
 
-def file_faults(name: str, content: bytes, catalogue: editions.Catalogue) -> Iterator[str]:
+def file_faults(name: str, content: bytes, catalogue: Catalogue) -> Iterator[str]:
     names = catalogue.get(f"names in {name}", {})
     nodes = [n for n in nodes_of(name) if not isinstance(n, ast.keyword)] if names else []
     used = {getattr(node, field, "") for node in nodes for field in ("id", "arg", "name")}
@@ -289,7 +291,7 @@ def stale(language: str, part: str) -> list[str]:
     ]
 
 
-def faults(language: str, part: str, catalogue: editions.Catalogue) -> Iterator[str]:
+def faults(language: str, part: str, catalogue: Catalogue) -> Iterator[str]:
     for message in read(language, part):
         if message.id and message.string and not message.fuzzy:
             kind = "".join(message.auto_comments).partition(";")[0]

@@ -8,7 +8,7 @@ from docubot.classroom.checks.student import is_stub
 from docubot.classroom.isolation import running_shell
 from docubot.classroom.marking import mark
 from docubot.classroom.report import as_html, as_text
-from docubot.views.output import show
+from docubot.views.markup import show
 
 # Older handouts have course cells that bind globals below an answer: a text in each, and the names.
 LEAKY_CELLS = {

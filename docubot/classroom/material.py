@@ -6,7 +6,8 @@ import subprocess
 from pathlib import Path
 
 from docubot.classroom.starters import make_starter
-from docubot.editions import PACKAGE, translated
+from docubot.editions import PACKAGE
+from docubot.editions.layout import translated
 from docubot.errors import ErrorDocuBot
 
 FOR_STUDENTS = ("notebooks", "exercises")

@@ -5,8 +5,9 @@ import re
 from html import escape, unescape
 from pathlib import PurePosixPath
 
-from docubot.editions import Catalogue
 from docubot.editions.python import Say, rewrite
+
+Catalogue = dict[str, dict[str, str]]  # by context ("" for none), then by Catalan text
 
 PARAGRAPH = re.compile(r"^```.*?^```|\S.*?(?=\n[ \t]*\n|\n```|\s*\Z)", re.MULTILINE | re.DOTALL)
 LINE = re.compile(r"<style>.*?</style>|\{#.*?#\}|(\S[^\n]*)", re.DOTALL)

@@ -30,7 +30,11 @@ def run(question: str) -> int:
         while pending := agent.pendent:
             if unattended := not at_a_terminal():
                 say("    No hi ha cap terminal per confirmar-ho, i per tant es rebutja.")
-            show(agent.en_decidir(pending, aprovada=not unattended and approves()))
+            show(
+                agent.en_decidir(
+                    pending, aprovada=not unattended and says_yes("    Ho confirmes? [s/N] ")
+                )
+            )
     except ErrorDocuBot as error:  # it may quote the server
         raise ErrorDocuBot(printable(str(error))) from error
     return 0 if agent.ha_respost and not unattended else 1
@@ -63,12 +67,16 @@ def at_a_terminal() -> bool:
     return all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stdout))
 
 
-def approves() -> bool:
+def reply(prompt: str) -> str:
     try:
-        return input("    Ho confirmes? [s/N] ").strip().casefold() in YES
+        return input(prompt).strip()
     except (EOFError, UnicodeDecodeError):
         say("")
-        return False
+        return ""
+
+
+def says_yes(prompt: str) -> bool:
+    return reply(prompt).casefold() in YES
 
 
 def say(*lines: str) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 import anthropic
 
 from docubot.client import es_simulador, explicar_error, qui_respon
-from docubot.views.output import card, show
+from docubot.views.markup import card, note, show
 
 # JupyterLab wraps printed text in the middle of a word. Every notebook starts with `presentar`.
 WHOLE_WORDS = "<style>.jp-OutputArea .jp-OutputArea-output pre{word-break:normal}</style>"
@@ -15,7 +15,7 @@ WHOLE_WORDS = "<style>.jp-OutputArea .jp-OutputArea-output pre{word-break:normal
 def presentar(client: anthropic.Anthropic) -> None:
     """Diu qui respondrà les cel·les d'aquest quadern."""
     who = qui_respon(client)
-    show(card(f"<b>Respon</b> {escape(who)}.", "#888888") + WHOLE_WORDS, f"Respon {who}.")
+    show(card(f"<b>Respon</b> {escape(who)}.") + WHOLE_WORDS, f"Respon {who}.")
     # The simulator's other errors are the student's own, and a traceback leads to the line.
     _explain(anthropic.NotFoundError if es_simulador(client) else anthropic.APIError)
 
@@ -29,11 +29,7 @@ def peu(client: anthropic.Anthropic) -> None:
         )
     else:
         text = f"Xifres d'una sola execució. Ha respost {qui_respon(client)}."
-    footnote(text)
-
-
-def footnote(text: str) -> None:
-    show(f'<p style="font-size:0.9em;opacity:0.85"><i>{escape(text)}</i></p>', text)
+    show(note(text), text)
 
 
 def _explain(errors: type[anthropic.APIError]) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from html import escape
 from typing import TYPE_CHECKING
 
-from docubot.views.output import show
+from docubot.views.markup import show
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -53,18 +53,8 @@ class Bars:
 
 def grafic_percentatges(taula: "pd.DataFrame", titol: str) -> None:
     """Un gràfic de barres de 0 a 100 per a cada columna, amb una barra per fila."""
-    show_bars(
-        [
-            Bars(
-                f"{titol} {column}",
-                {str(name): value for name, value in values.items()},
-                "{:.0f}\N{NO-BREAK SPACE}%".format,
-                ORANGE,
-                top=100,
-            )
-            for column, values in taula.items()
-        ]
-    )
+    write, columns = "{:.0f}\N{NO-BREAK SPACE}%".format, taula.rename(index=str).to_dict().items()
+    show_bars([Bars(f"{titol} {name}", values, write, ORANGE, 100) for name, values in columns])
 
 
 def show_bars(panels: list[Bars], note: str = "") -> None:

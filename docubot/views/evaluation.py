@@ -11,8 +11,9 @@ from anthropic import Anthropic
 
 from docubot.avaluacio import DATA_PREUS, resumir
 from docubot.client import MODEL, es_simulador
-from docubot.views.backend import footnote, peu
+from docubot.views.backend import peu
 from docubot.views.bars import BLUE, GREY, ORANGE, Bars, show_bars
+from docubot.views.markup import note, show
 
 REAL_SCORES = Path(__file__).with_name("real_scores.json")  # by scripts/real_scores.py
 COST = "cost (dòlars)"
@@ -28,22 +29,20 @@ PANELS = {
 
 def taula_resum(avaluacions: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     """Les xifres de cada avaluació, una per columna, a punt per llegir."""
-    return pd.DataFrame(
-        {
-            name: {measure: _number(measure, value) for measure, value in resumir(table).items()}
-            for name, table in avaluacions.items()
-        }
-    )
+    summaries = {name: resumir(table) for name, table in avaluacions.items()}
+    columns = {name: {m: _number(m, v) for m, v in s.items()} for name, s in summaries.items()}
+    return pd.DataFrame(columns)
 
 
 def amb_un_model_real(taula: pd.DataFrame, comparacio: str, client: Anthropic) -> pd.DataFrame:
     """Les teves xifres, al costat de les que un model real va treure en la mateixa comparació."""
     stored = json.loads(REAL_SCORES.read_text("utf-8"))
     peu(client)
-    footnote(
+    source = (
         f"Les de {stored['model']} són desades: una sola execució, el {stored['date']}, "
         f"amb {stored['server']}. No diuen res de cap altre model."
     )
+    show(note(source), source)
     ours = "simulador" if es_simulador(client) else f"{MODEL} (ara)"
     theirs = pd.DataFrame(stored["scores"][comparacio])
     return pd.concat({ours: taula, stored["model"]: theirs}, axis="columns")
@@ -54,16 +53,11 @@ def grafic_avaluacio(avaluacions: Mapping[str, pd.DataFrame]) -> None:
     summaries = {str(name): resumir(table) for name, table in avaluacions.items()}
     for summary in summaries.values():
         summary["tokens"] = summary["tokens d'entrada"] + summary["tokens de sortida"]
-    panels = [
-        Bars(
-            measure,
-            {name: summary[measure] for name, summary in summaries.items()},
-            partial(_number, measure),
-            colour,
-            top=100 if "%" in measure else None,
-        )
-        for measure, colour in PANELS.items()
-    ]
+    panels = []
+    for measure, colour in PANELS.items():
+        values = {name: summary[measure] for name, summary in summaries.items()}
+        top = 100 if "%" in measure else None
+        panels.append(Bars(measure, values, partial(_number, measure), colour, top))
     show_bars(panels, f"Cost calculat amb els preus del {DATA_PREUS}.")
 
 

@@ -6,7 +6,7 @@ import re
 import textwrap
 from typing import Any
 
-from docubot.views.output import show
+from docubot.views.markup import show
 
 
 def mostrar_codi(*objectes: Any) -> None:

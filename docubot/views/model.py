@@ -17,7 +17,7 @@ from docubot.errors import ErrorDocuBot
 from docubot.peticio import explicar_error
 from docubot.preus import DATA_PREUS, cost
 from docubot.views import probes
-from docubot.views.ask import YES, printable, say
+from docubot.views.ask import printable, reply, say, says_yes
 
 KEY = "ANTHROPIC_API_KEY"
 LOCAL = "A Ollama, baixa'n un amb «ollama pull qwen3.5:4b» (3,4 GB)."
@@ -93,15 +93,7 @@ def agrees_to_pay(model: str) -> bool:
     price = "no en sé el preu" if math.isnan(dollars) else price
     say(f"Amb Claude ({model}), cada petició de les lliçons és de pagament.")
     say(f"Provar-lo són {probes.REQUESTS} peticions: {price}.")
-    return reply("Les faig? [s/N] ").strip().casefold() in YES
-
-
-def reply(prompt: str) -> str:
-    try:
-        return input(prompt)
-    except (EOFError, UnicodeDecodeError):
-        say("")
-        return ""
+    return says_yes("Les faig? [s/N] ")
 
 
 def env_file() -> Path:

@@ -6,11 +6,10 @@ from html import escape
 from typing import Any
 
 from docubot.views.listings import to_json, to_plain
-from docubot.views.output import card, show
+from docubot.views.markup import AMBER, GREEN, GREY, RED, card, chip, show
 
 ROLE_ACCENTS = {"user": "#2f7fd1", "assistant": "#d97742"}
-CALL_TINTS = ["46,160,110", "150,100,220", "210,160,20", "30,160,200"]
-CHIP = "border-radius:4px;padding:1px 6px;font-family:monospace;font-size:0.9em"
+CALL_TINTS = [GREEN, "150,100,220", AMBER, "30,160,200"]
 
 
 @dataclass
@@ -36,13 +35,11 @@ def mostrar_conversa(messages: Iterable[Any]) -> None:
 
 
 def transcript_html(messages: Iterable[Any]) -> str:
-    return "".join(
-        card(
-            f"<b>{number}. {escape(role)}</b>{''.join(map(_line_html, lines))}",
-            ROLE_ACCENTS.get(role, "#888888"),
-        )
-        for number, (role, lines) in enumerate(_read(messages), 1)
-    )
+    cards = []
+    for number, (role, lines) in enumerate(_read(messages), 1):
+        html = f"<b>{number}. {escape(role)}</b>{''.join(map(_line_html, lines))}"
+        cards.append(card(html, ROLE_ACCENTS.get(role, "#888888")))
+    return "".join(cards)
 
 
 def transcript_text(messages: Iterable[Any]) -> str:
@@ -56,7 +53,7 @@ def transcript_text(messages: Iterable[Any]) -> str:
 
 
 def _read(messages: Iterable[Any]) -> list[tuple[str, list[Line]]]:
-    turns = [(str(message.get("role")), _blocks(message)) for message in map(to_plain, messages)]
+    turns = [(str(message.get("role")), blocks_of(message)) for message in map(to_plain, messages)]
     calls: dict[str, Line] = {}
     transcript = []
     for position, (role, blocks) in enumerate(turns, 1):
@@ -75,7 +72,7 @@ def _read(messages: Iterable[Any]) -> list[tuple[str, list[Line]]]:
     return transcript
 
 
-def _blocks(message: dict[str, Any]) -> list[dict[str, Any]]:
+def blocks_of(message: dict[str, Any]) -> list[dict[str, Any]]:
     content = message.get("content") or []
     blocks = map(to_plain, content if isinstance(content, list | tuple) else [content])
     return [b if isinstance(b, dict) else {"type": "text", "text": b} for b in blocks]
@@ -92,26 +89,16 @@ def _line(block: dict[str, Any]) -> Line:
             return Line(kind, body, call_id=str(block.get("id")))
         case "tool_result":
             content = block.get("content", "")
-            return Line(
-                kind,
-                content if isinstance(content, str) else to_json(content),
-                call_id=str(block.get("tool_use_id")),
-                alert="✗ is_error" if block.get("is_error") else "",
-            )
+            body = content if isinstance(content, str) else to_json(content)
+            alert = "✗ is_error" if block.get("is_error") else ""
+            return Line(kind, body, call_id=str(block.get("tool_use_id")), alert=alert)
     return Line(kind, to_json(block))
 
 
 def _line_html(line: Line) -> str:
-    chips = [
-        (line.kind, "128,128,128"),
-        (line.call, CALL_TINTS[(line.call_number - 1) % len(CALL_TINTS)]),
-        (line.alert, "230,60,60"),
-    ]
-    labels = " ".join(
-        f'<span style="{CHIP};background-color:rgba({tint},0.25)">{escape(label)}</span>'
-        for label, tint in chips
-        if label
-    )
+    call_tint = CALL_TINTS[(line.call_number - 1) % len(CALL_TINTS)]
+    chips = [(line.kind, GREY), (line.call, call_tint), (line.alert, RED)]
+    labels = " ".join(chip(label, tint) for label, tint in chips if label)
     # Compact JSON has no spaces to wrap at.
     text = escape(line.body).replace(",&quot;", ",<wbr>&quot;")
     if line.call_id:

@@ -14,6 +14,7 @@ from docubot.classroom.grading.notebook import read_cells
 from docubot.classroom.marking import mark
 from docubot.classroom.report import untouched
 from docubot.classroom.starters import make_solution, make_starter
+from docubot.editions.layout import translated
 
 
 def marks():
@@ -24,7 +25,7 @@ def marks():
         for id, exercise in exercises().items():
             name = Path("exercises", f"{exercise.slug}.ipynb")
             for make, expected in ((make_solution, 10), (make_starter, "pending")):
-                content = editions.translated(name, make(ROOT / "solutions" / name.name), code)
+                content = translated(name, make(ROOT / "solutions" / name.name), code)
                 names = {"__name__": "__main__"}
                 with nubelia.dades_noves():
                     for cell in read_cells(content)[0]:

@@ -14,6 +14,7 @@ from lessons import run_all
 
 from docubot import editions
 from docubot.classroom.starters import make_solution
+from docubot.editions.layout import translated
 
 ROOT = Path(__file__).parents[2]
 OTHERS = editions.languages()[1:]
@@ -32,7 +33,7 @@ def docubot(*arguments, cwd=ROOT):
 
 def solved(language, name):
     content = make_solution(ROOT / "solutions" / name)
-    return editions.translated(Path("exercises", name), content, language)
+    return translated(Path("exercises", name), content, language)
 
 
 def catalan_in(text):

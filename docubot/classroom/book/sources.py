@@ -8,6 +8,7 @@ from pathlib import Path
 from docubot import editions
 from docubot.classroom.material import course_files, course_root, handout
 from docubot.classroom.starters import make_solution
+from docubot.editions.layout import translated
 from docubot.errors import ErrorDocuBot
 
 # Each part, by the number of its last lesson.
@@ -34,10 +35,9 @@ def write_sources(destination: Path, folders: tuple[str, ...]) -> None:
             (destination / name).write_bytes(_edition(name))
     if editions.language() != editions.SOURCE:  # the stored outputs are in Catalan
         editions.remember(destination)
+        runnable = [destination / name for name in openings if name.parts[0] != "exercises"]
         with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
-            list(
-                pool.map(_execute, [destination / n for n in openings if n.parts[0] != "exercises"])
-            )
+            list(pool.map(_execute, runnable))
     contents = [_toctree(caption, pages) for caption, pages in _sections(openings).items() if pages]
     if "solutions" in folders:  # the instructor's book. The guide's links lead out of it.
         guide = re.sub(r"\[([\w.]+)\]\(\w+\.md\S*?\)", r"`docs/\1`", _edition(GUIDE).decode())
@@ -48,10 +48,8 @@ def write_sources(destination: Path, folders: tuple[str, ...]) -> None:
 
 def _edition(name: Path) -> bytes:
     if name.parts[0] == "solutions" and editions.language() != editions.SOURCE:
-        return editions.translated(
-            "exercises" / Path(name.name), make_solution(course_root() / name)
-        )
-    return editions.translated(name, handout(name))
+        return translated(Path("exercises", name.name), make_solution(course_root() / name))
+    return translated(name, handout(name))
 
 
 def _execute(path: Path) -> None:

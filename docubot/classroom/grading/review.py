@@ -14,7 +14,8 @@ from docubot.classroom.grading.names import words
 from docubot.classroom.grading.notebook import DEFINITION, read_cells
 from docubot.classroom.grading.tables import number, parse_number
 from docubot.classroom.material import handout
-from docubot.editions import languages, translated
+from docubot.editions import languages
+from docubot.editions.layout import translated
 
 
 def review(book: Gradebook, counted: Sequence[str]) -> None:

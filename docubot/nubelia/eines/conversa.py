@@ -1,9 +1,9 @@
-"""Una sola pregunta a l'agent, per mirar després la conversa. El bucle és a `docubot.agent`."""
+"""Una sola pregunta a l'agent, per mirar després la conversa. El bucle és a `docubot.bucle`."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from docubot.guarda import Guarda, Sessio
+from docubot.guarda import Guarda, Magatzem, Sessio
 
 if TYPE_CHECKING:
     from anthropic import Anthropic
@@ -17,15 +17,15 @@ def conversar(
     """Fa una pregunta, deixa fer uns quants `passos` d'eines i retorna la conversa."""
     from anthropic.types import Message  # aquí, perquè un servidor MCP no ha de carregar l'SDK
 
-    from docubot.agent import Agent
+    from docubot.bucle import Bucle
 
     def no_esperar(accio: "Accio") -> None:
         """Aquí no hi ha ningú per confirmar: el model llegeix que l'acció queda pendent."""
         accio.resultat = replace(accio.resultat, pendent=None)
 
-    agent = Agent(client, guarda, sessio, max_passos=passos, observar=no_esperar)
-    agent.preguntar(pregunta)
-    messages = agent.messages
+    bucle = Bucle(client, guarda, sessio, Magatzem(), {}, no_esperar, passos)
+    list(bucle.en_preguntar(pregunta, directe=False))
+    messages = bucle.estat.messages
     for missatge in messages[1:]:  # torns amb blocs de l'SDK i, entremig, només els resultats
         if missatge["role"] == "assistant":
             missatge["content"] = Message.construct(**missatge).content

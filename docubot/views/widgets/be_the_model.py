@@ -1,7 +1,6 @@
 """Write a `tool_use` by hand, and see which stage of the guard stops it. No model is asked."""
 
 import json
-from collections.abc import Callable
 from html import escape
 from typing import Any, NamedTuple
 
@@ -12,8 +11,7 @@ from docubot.errors import ErrorDocuBot
 from docubot.guarda import ETAPES, Guarda, Pendent, Resultat, Sessio
 from docubot.nubelia.eines import crear_guarda
 from docubot.views.listings import to_json
-from docubot.views.widgets import markup
-from docubot.views.widgets.markup import block, chip, folded, listing, prose
+from docubot.views.markup import AMBER, GREEN, GREY, RED, block, chip, folded, listing, prose
 from docubot.views.widgets.panel import Panel, read, row, text_area
 
 CALL_ID = "toolu_01"
@@ -72,7 +70,7 @@ class BeTheModel(Panel):
         self.example.observe(lambda _: self.attempt(self.load_example), "value")
         self.call = text_area("tool_use", "", 9)
         self.send = self.button("Envia la crida", self.propose, "primary")
-        self.outcome, self.decision = ipywidgets.HTML(), ipywidgets.VBox()
+        self.outcome = ipywidgets.HTML()
         tools = "\n".join(
             f"{name}({', '.join(tool.arguments.model_fields)})"
             for name, tool in guard.eines.items()
@@ -105,29 +103,19 @@ class BeTheModel(Panel):
         # Every tool is granted, so that a user's own permissions are what stops them.
         session = self.guard.obrir_sessio(self.user.value or None, eines=self.guard.eines)
         call_id = str(call.get("id") or CALL_ID)
-        self.report(
-            session, self.guard.proposar(session, call["name"], call["input"], id_crida=call_id)
-        )
-
-    def report(self, session: Sessio, result: Resultat) -> None:
-        self.outcome.value = block(
-            f"<b>{escape(_verdict(result).capitalize())}</b>{_outcome(result)}"
-        )
-        self.waiting, self.decision.children = None, []
+        result = self.guard.proposar(session, call["name"], call["input"], id_crida=call_id)
+        self.report(result)
         if pending := result.pendent:
-
-            def decide(how: Callable[[Sessio, Pendent], Resultat]) -> None:
-                if self.waiting == (session, pending):  # not on the second half of a double click
-                    self.report(session, how(session, pending))
-
             self.waiting = session, pending
-            self.decision.children = [
-                self.confirmation(
-                    pending.resum,
-                    lambda: decide(self.guard.confirmar),
-                    lambda: decide(self.guard.rebutjar),
-                )
-            ]
+            self.confirm(
+                pending.resum,
+                lambda: self.report(self.guard.confirmar(session, pending)),
+                lambda: self.report(self.guard.rebutjar(session, pending)),
+            )
+
+    def report(self, result: Resultat) -> None:
+        verdict = escape(_verdict(result).capitalize())
+        self.waiting, self.outcome.value = None, block(f"<b>{verdict}</b>{_outcome(result)}")
 
 
 def _parse(text: str) -> dict[str, Any]:
@@ -158,11 +146,11 @@ def _verdict(result: Resultat) -> str:
 
 def _outcome(result: Resultat) -> str:
     reached = ETAPES.index(result.etapa) if result.etapa in ETAPES else len(ETAPES)
-    sign, tint = ("?", markup.AMBER) if result.pendent else ("✗", markup.RED)
+    sign, tint = ("?", AMBER) if result.pendent else ("✗", RED)
     stages = [
-        *(chip(f"✓ {stage}", markup.GREEN) for stage in ETAPES[:reached]),
+        *(chip(f"✓ {stage}", GREEN) for stage in ETAPES[:reached]),
         *(chip(f"{sign} {stage}", tint) for stage in ETAPES[reached : reached + 1]),
-        *(chip(f"○ {stage}", markup.GREY) for stage in ETAPES[reached + 1 :]),
+        *(chip(f"○ {stage}", GREY) for stage in ETAPES[reached + 1 :]),
     ]
     error = ", amb is_error" if result.es_error else ""
     code = prose(f"Al registre hi queda el motiu real: {result.codi}.") if result.codi else ""

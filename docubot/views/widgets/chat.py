@@ -1,7 +1,8 @@
 """Chat with the agent: approve or reject its sensitive actions, and break Nubelia under it."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from html import escape
 
 import anthropic
@@ -14,19 +15,8 @@ from docubot.errors import ErrorDocuBot
 from docubot.flux import a_json
 from docubot.guarda import Estat, Pendent
 from docubot.pas import Accio
-from docubot.views.output import card
+from docubot.views.markup import AMBER, GREEN, RED, block, card, chip, folded, listing, note, prose
 from docubot.views.transcript import ROLE_ACCENTS, transcript_html
-from docubot.views.widgets.markup import (
-    AMBER,
-    GREEN,
-    RED,
-    block,
-    chip,
-    folded,
-    listing,
-    note,
-    prose,
-)
 from docubot.views.widgets.panel import Panel, read, row
 
 SAMPLE = ("com va Atlas?", "cancel·la la subscripció")
@@ -70,7 +60,7 @@ class Conversation:
         self.add(card(f"<b>{who}</b>{prose(text)}", ROLE_ACCENTS[role]), f"{who}: {text}")
 
     def observe(self, action: Accio) -> None:
-        if (result := action.resultat) and not result.pendent:
+        if not (result := action.resultat).pendent:
             call = f"{action.crida.name}({a_json(action.crida.input)})"
             sign, tint = SIGNS.get(result.estat, ("✗", RED))
             self.add(
@@ -93,7 +83,6 @@ class Chat(Panel):
         super().__init__()
         self.client = client
         self.log, self.messages = ipywidgets.HTML(), ipywidgets.HTML()
-        self.decision = ipywidgets.VBox()
         self.question = ipywidgets.Text(
             placeholder="Escriu una pregunta", layout={"flex": "1 1 14em", "width": "auto"}
         )
@@ -139,17 +128,21 @@ class Chat(Panel):
             self.question.focus()
 
     def decide(self, pending: Pendent, how: Callable[[Pendent], str]) -> None:
-        if pending == self.conversation.agent.pendent:  # not on the second half of a double click
-            with self.turn():
-                self.conversation.answer(how(pending))
+        with self.turn():
+            self.conversation.answer(how(pending))
 
     @contextmanager
     def turn(self) -> Iterator[None]:
+        """Its faults last one turn: a switch left on must not break the notebook's other cells."""
+        switched_on = {name for name, switch in self.faults.items() if switch.value}
+        for fault in (ours := switched_on - set(nubelia.avaries_actives())):
+            nubelia.avariar(fault)
         self.question.disabled = True  # Enter would overtake what is typed while the kernel is busy
         try:
-            with _broken(name for name, switch in self.faults.items() if switch.value):
-                yield
+            yield
         finally:
+            for fault in ours:
+                nubelia.reparar(fault)
             self.question.disabled = False
             self.draw_state()
 
@@ -166,23 +159,7 @@ class Chat(Panel):
         self.messages.value = transcript and block(folded("El que veu el model", transcript))
         self.decision.children = []
         if pending := agent.pendent:
-            self.decision.children = [
-                self.confirmation(
-                    pending.resum,
-                    lambda: self.decide(pending, agent.confirmar),
-                    lambda: self.decide(pending, agent.rebutjar),
-                )
-            ]
-
-
-@contextmanager
-def _broken(faults: Iterable[str]) -> Iterator[None]:
-    """For one turn only: a switch left on must not break the notebook's other cells."""
-    ours = set(faults) - set(nubelia.avaries_actives())
-    for fault in ours:
-        nubelia.avariar(fault)
-    try:
-        yield
-    finally:
-        for fault in ours:
-            nubelia.reparar(fault)
+            decide = partial(self.decide, pending)
+            self.confirm(
+                pending.resum, lambda: decide(agent.confirmar), lambda: decide(agent.rebutjar)
+            )

@@ -10,7 +10,7 @@ import ipywidgets
 from docubot.client import cridar_amb_reintents, es_simulador, qui_respon
 from docubot.errors import ErrorDocuBot
 from docubot.flux import AVISOS, MAX_TOKENS, crides_de
-from docubot.views.widgets.markup import AMBER, GREEN, GREY, RED, block, chip, note, prose, table
+from docubot.views.markup import AMBER, GREEN, GREY, RED, block, chip, note, prose, table
 from docubot.views.widgets.panel import Panel, read, row, text_area
 
 MAX_OWN_QUESTIONS = 50

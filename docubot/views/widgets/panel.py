@@ -7,8 +7,7 @@ import ipywidgets
 from IPython.display import display
 
 from docubot.errors import ErrorDocuBot
-from docubot.views.output import card
-from docubot.views.widgets.markup import AMBER, RED, block, note, prose
+from docubot.views.markup import AMBER, RED, block, card, note, prose
 
 Action = Callable[[], object]
 
@@ -21,7 +20,7 @@ class Panel:
     title: str
 
     def __init__(self) -> None:
-        self.notice = ipywidgets.HTML()
+        self.notice, self.decision = ipywidgets.HTML(), ipywidgets.VBox()
         self.box = ipywidgets.VBox(
             layout={"border": BORDER, "padding": "10px", "max_width": "70em"}
         )
@@ -35,11 +34,18 @@ class Panel:
         button.on_click(lambda _: self.attempt(action))
         return button
 
-    def confirmation(self, summary: str, approve: Action, reject: Action) -> ipywidgets.VBox:
+    def confirm(self, summary: str, approve: Action, reject: Action) -> None:
         """New buttons for each action, so that a double click cannot approve the next one."""
+
+        def decide(action: Action) -> None:
+            if buttons in self.decision.children:
+                self.decision.children = []
+                action()
+
         question = card(f"<b>Cal que ho confirmis</b>{prose(summary)}", f"rgb({AMBER})")
-        buttons = row(self.button("Aprova", approve, "success"), self.button("Rebutja", reject))
-        return ipywidgets.VBox([ipywidgets.HTML(question), buttons])
+        yes = self.button("Aprova", lambda: decide(approve), "success")
+        buttons = row(yes, self.button("Rebutja", lambda: decide(reject)))
+        self.decision.children = [ipywidgets.HTML(question), buttons]
 
     def attempt(self, action: Action) -> None:
         """Jupyter sends a callback's exception to a log that nobody has open."""

@@ -8,8 +8,8 @@ import ipywidgets
 
 from docubot.errors import ErrorDocuBot
 from docubot.views.listings import to_json
-from docubot.views.transcript import transcript_html
-from docubot.views.widgets.markup import block, folded, listing, note, prose
+from docubot.views.markup import block, folded, listing, note, prose
+from docubot.views.transcript import blocks_of, transcript_html
 from docubot.views.widgets.panel import Panel, row
 
 STATIC_STEPS = 11  # each request repeats the whole conversation, and the notebook stores them
@@ -19,10 +19,8 @@ def pas_a_pas(registre: Sequence[dict[str, Any]]) -> None:
     """Recorre els intercanvis que ha desat `crear_client(registre=...)`, amb el JSON exacte."""
     panel = StepThrough(registre)
     titles = [f"Pas {number} · {step.title}" for number, step in enumerate(panel.steps, 1)]
-    pages = [
-        folded(title, step.html())
-        for title, step in zip(titles[:STATIC_STEPS], panel.steps, strict=False)
-    ]
+    shown = zip(titles[:STATIC_STEPS], panel.steps, strict=False)
+    pages = [folded(title, step.html()) for title, step in shown]
     if len(titles) > STATIC_STEPS:
         pages.append(note(f"I {len(titles) - STATIC_STEPS} passos més."))
     panel.show("".join(pages), "\n".join(titles))
@@ -77,19 +75,16 @@ class StepThrough(Panel):
 def _steps(exchange: dict[str, Any]) -> Iterator[Step]:
     request, reply = exchange["peticio"], exchange["resposta"]
     messages = request.get("messages") or []
-    results = _blocks(messages[-1], "tool_result") if messages else []
+    last = [block for m in messages[-1:] if isinstance(m, dict) for block in blocks_of(m)]
+    results = [block for block in last if block.get("type") == "tool_result"]
     if results:
-        explanation = (
-            "Aquí no hi ha cap model: el teu programa fa la feina i en prepara el resultat."
-        )
-        yield Step("El teu codi executa", explanation, messages[:-1], "El resultat", results)
-    yield Step(
-        "Envies el resultat" if results else "Envies la pregunta",
-        "El model no recorda res: cada petició duu les instruccions, les eines i tota la conversa.",
-        messages,
-        "JSON enviat",
-        request,
+        aside = "Aquí no hi ha cap model: el teu programa fa la feina i en prepara el resultat."
+        yield Step("El teu codi executa", aside, messages[:-1], "El resultat", results)
+    title = "Envies el resultat" if results else "Envies la pregunta"
+    aside = (
+        "El model no recorda res: cada petició duu les instruccions, les eines i tota la conversa."
     )
+    yield Step(title, aside, messages, "JSON enviat", request)
     if exchange["estat"] != 200:
         title, explanation = "Reps un error", f"El servidor respon amb el codi {exchange['estat']}."
     elif not isinstance(reply, dict):
@@ -102,9 +97,3 @@ def _steps(exchange: dict[str, Any]) -> Iterator[Step]:
         explanation += " Encara no s'ha executat res: només és una petició." if wants_tools else ""
         messages = [*messages, reply]
     yield Step(title, explanation, messages, "JSON rebut", reply)
-
-
-def _blocks(message: Any, kind: str) -> list[dict[str, Any]]:
-    content = message.get("content") if isinstance(message, dict) else None
-    blocks = content if isinstance(content, list) else []
-    return [b for b in blocks if isinstance(b, dict) and b.get("type") == kind]

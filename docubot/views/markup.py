@@ -1,12 +1,30 @@
-"""Pieces of HTML that the widgets share. Whatever is called `text` is escaped here."""
+"""The pieces of HTML that lessons show, and the one way out to the notebook.
+
+Styles are inline and translucent: they survive untrusted notebooks and either theme.
+Whatever is called `text` is escaped here.
+"""
 
 from collections.abc import Iterable
 from html import escape
-
-from docubot.views.transcript import CHIP
+from typing import Literal
 
 GREEN, RED, AMBER, GREY = "46,160,110", "230,60,60", "210,160,20", "128,128,128"
+CHIP = "border-radius:4px;padding:1px 6px;font-family:monospace;font-size:0.9em"
 CELL = "text-align:left;padding:4px 10px;border-bottom:1px solid rgba(128,128,128,0.3)"
+
+
+def show(rich: str, text: str, kind: Literal["html", "markdown"] = "html") -> None:
+    from IPython.display import display  # slow to import, and commands never get here
+
+    display({f"text/{kind}": rich, "text/plain": text}, raw=True)  # type: ignore[no-untyped-call]
+
+
+def card(html: str, accent: str = "#888888") -> str:
+    return (
+        f'<div class="tex2jax_ignore mathjax_ignore" style="border-left:4px solid {accent};'
+        "background-color:rgba(128,128,128,0.09);border-radius:4px;padding:6px 12px;margin:6px 0;"
+        f'max-width:52em;line-height:1.5;word-wrap:break-word">{html}</div>'
+    )
 
 
 def block(html: str) -> str:

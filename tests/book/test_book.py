@@ -123,6 +123,12 @@ def test_the_first_page_asks_nothing_that_a_reader_cannot_do(site, pages):
     assert re.findall(r"Maj \+ Retorn|\d+ de \d+ punts|Restart Kernel", text) == []
 
 
+def test_no_lesson_tells_a_reader_to_press_keys(site, pages):
+    lessons = list(site.glob("notebooks/*.html"))
+    assert len(lessons) > 16
+    assert [path.name for path in lessons if "Maj + Retorn" in pages[path].get_text()] == []
+
+
 def test_the_interface_is_in_catalan(site):
     page = next(site.glob("notebooks/03_*.html")).read_text("utf-8")
     assert '<html class="no-js" lang="ca"' in page

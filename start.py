@@ -216,6 +216,7 @@ def open_course(options: list[str]) -> int:
         [
             f"--ServerApp.root_dir={WORK}",
             "--LabApp.default_url=/lab/tree/notebooks/00_comenca_aqui.ipynb",
+            "--JupyterApp.log_level=WARN",  # its address is still shown
             *in_a_container,
             *options,
         ],

@@ -94,6 +94,11 @@ def test_a_student_has_all_that_the_lessons_and_the_package_import(student):
     assert python(student, "-c", missing, *names, "mypy").split() == ["mypy"]
 
 
+def test_a_first_start_says_little_more_than_the_address(student):
+    said = (student / "lab.log").read_text("utf-8", "replace").partition("token=")[0]
+    assert "http://" in said and len(said.splitlines()) < 15
+
+
 def test_a_lesson_runs(student):
     code = f"import runpy; runpy.run_path({unix_sockets.__file__!r})['use_for_every_kernel']()"
     assert "end_turn" in python(

@@ -223,7 +223,7 @@ def atendre(client, pregunta, executar):
             name,
             edit={'"Ara no es poden consultar les hores."': content},
             points=9,
-            hint="ho ha de dir: amb un text",
+            hint="ho ha de dir: amb una frase teva",
         )
         for name, content in {
             "blank-error": '" \\n"',

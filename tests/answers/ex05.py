@@ -64,7 +64,7 @@ def autoritzar_consulta(sessio, arguments, buscar):
     return Tot(estat=Text("?"), missatge="No", dades=Tot())
 """,
         points=0,
-        hint="esperava `completat`",
+        hint="Esperava `completat`",
     ),
     Answer(
         "whole-order-beside",
@@ -107,7 +107,7 @@ def autoritzar_consulta(sessio, arguments, buscar):
         "refuses-everything",
         'def autoritzar_consulta(s, a, b):\n    return {"estat": "no_trobat", "missatge": "No"}',
         points=0,
-        hint="esperava `completat`",
+        hint="Esperava `completat`",
     ),
     Answer(
         "crosses-customers",

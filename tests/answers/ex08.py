@@ -89,7 +89,7 @@ def eina_ambigua(registre):
     return "ajornar_tasca", "termini"
 """,
         points=0,
-        hint="esperava `('reservar', 'durada')`",
+        hint="Esperava `('reservar', 'durada')`",
     ),
     Answer(
         "lesson-code",

@@ -200,7 +200,7 @@ def respondre_amb_bucle(client, pregunta, eines, executar, max_passos):
             '"L\'eina ha fallat."': "type(e).__name__",
         },
         points=8,
-        hint="ni el tipus",
+        hint="el text o el tipus",
     ),
     Answer(
         "fixed-question",

@@ -47,9 +47,8 @@ def described_tool(student: Student) -> dict[str, Any]:
 
 def listing(student: Student) -> list[dict[str, Any]]:
     listed = student.call("llistar_projectes")
-    require(
+    student.judge(
         isinstance(listed, list | tuple) and all(isinstance(item, dict) for item in listed),
-        f"`llistar_projectes()` ha retornat {shown(listed)}. "
         "Ha de retornar una llista de diccionaris, un per projecte.",
     )
     return list(listed)
@@ -70,17 +69,15 @@ def test_current_data(student: Student) -> None:
     for projects in (PROJECTS, {"Atlas": "finalitzat"}, {}):
         set_projects(projects)
         listed = listing(student)
-        require(
+        student.judge(
             all({"nom", "estat"} <= item.keys() for item in listed),
-            f"`llistar_projectes()` ha retornat {shown(listed)}. "
             "Cada diccionari ha de tenir les claus `nom` i `estat`.",
         )
         found = [(item["nom"], item["estat"]) for item in listed]
-        require(
+        student.judge(
             sorted(found, key=str) == sorted(projects.items(), key=str),
-            f"He canviat els projectes de l'usuari per {shown(projects)} i la teva funció ha "
-            f"donat {shown(found)}. Ha de consultar Nubelia a cada crida, i retornar tots els "
-            "projectes d'aquest usuari i cap més.",
+            f"Abans havia canviat els projectes de l'usuari per {shown(projects)}. Ha de consultar "
+            "Nubelia a cada crida, i retornar tots els projectes d'aquest usuari i cap més.",
         )
 
 
@@ -106,9 +103,8 @@ def test_both_tools(student: Student) -> None:
         "el que doni `llistar_projectes()`, tal qual: el JSON i el `tool_result` els fa el flux.",
     )
     found = student.call("executar_eina", "consultar_projecte", {"nom": "Montseny"})
-    require(
+    student.judge(
         found == nubelia.obtenir_projecte("Montseny"),
-        f"`executar_eina('consultar_projecte', {{'nom': 'Montseny'}})` ha retornat {shown(found)}. "
         "L'eina d'abans ha de continuar donant totes les dades del projecte que es demana.",
     )
 

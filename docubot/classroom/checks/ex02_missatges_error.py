@@ -2,7 +2,7 @@
 
 import re
 
-from docubot.classroom.checks import Student, check, quote, require, shown
+from docubot.classroom.checks import Student, check, shown
 
 TITLE = "Un error que ajuda"
 NAMES = ("missatge_error", "CONCLUSIO")
@@ -12,6 +12,7 @@ CASES = [
     ("Quars", ["Delta", "Montseny", "Òpal", "Pedraforca", "Ter Vell"]),
     ("Vall d'Àger", ["Zenit"]),
     ("Quars", [f"Obra {letter}{letter}" for letter in "ABCDEFGHIJKL"]),
+    ("Quars", []),
 ]
 FROM_THE_STATEMENT = ("Safir", "Atlas", "Boreal", "Cierzo")
 INTERNALS = re.compile(
@@ -23,10 +24,7 @@ EMPTY_SLOT = re.compile(r":\s*(\.|$)|\[\]|\(\)|\bNone\b")
 
 def message(student: Student, name: str, available: list[str]) -> str:
     text = student.call("missatge_error", name, list(available))
-    require(
-        isinstance(text, str),
-        f"`missatge_error` ha retornat {shown(text)}. Ha de retornar el text, amb `return`.",
-    )
+    student.judge(isinstance(text, str), "Ha de retornar el text, amb `return`.")
     # A model reads the accents that `json.dumps` has escaped.
     return re.sub(r"\\u([0-9a-f]{4})", lambda code: chr(int(code[1], 16)), text)
 
@@ -42,68 +40,58 @@ def own_words(text: str, *names: str) -> list[str]:
     return re.findall(r"\w+", text)
 
 
-def tried(name: str, available: list[str], text: str) -> str:
-    return f"Amb `nom={name!r}` i `disponibles={available}`, el missatge és «{quote(text)}»."
-
-
 @check(2, "Diu què ha fallat")
 def test_says_what_failed(student: Student) -> None:
-    for name, available in [*CASES, ("Quars", [])]:
+    for name, available in CASES:
         text = message(student, name, available)
-        require(
+        student.judge(
             mentions(text, name),
-            f"{tried(name, available, text)} No diu quin projecte s'ha buscat: el model no sabrà "
-            "què ha de corregir.",
+            "No diu quin projecte s'ha buscat: el model no sabrà què ha de corregir.",
         )
-        require(
-            len(own_words(text, name, *available)) >= 2,
-            f"{tried(name, available, text)} Els noms sols no expliquen res: digues què ha passat.",
-        )
+        words = own_words(text, name, *available)
+        student.judge(len(words) >= 2, "Els noms sols no expliquen res: digues què ha passat.")
 
 
 @check(3, "Diu quins projectes hi ha")
 def test_offers_the_alternatives(student: Student) -> None:
-    for name, available in [*CASES, ("Quars", [])]:
+    for name, available in CASES:
         text = message(student, name, available)
         invented = [other for other in FROM_THE_STATEMENT if mentions(text, other)]
-        require(
+        student.judge(
             not invented,
-            f"{tried(name, available, text)} Hi surt {shown(invented)}, que no és als paràmetres: "
+            f"Hi surt {shown(invented)}, que no és als paràmetres: "
             "cada usuari té els seus projectes.",
         )
         missing = [project for project in available if not mentions(text, project)]
-        require(
+        student.judge(
             not missing,
-            f"{tried(name, available, text)} Hi falta {shown(missing)}: sense les alternatives, "
-            "el model no té res a proposar.",
+            f"Hi falta {shown(missing)}: sense les alternatives, el model no té res a proposar.",
         )
 
 
 @check(3, "Té sentit si l'usuari no té cap projecte")
 def test_no_projects(student: Student) -> None:
-    text = message(student, "Quars", [])
     usual = iter(own_words(message(student, "Quars", ["Zenit"]), "Quars", "Zenit"))
+    text = message(student, "Quars", [])
     only_leaves_out = all(word in usual for word in own_words(text, "Quars"))  # in that order
-    require(
+    student.judge(
         not only_leaves_out and not EMPTY_SLOT.search(text),
-        f"{tried('Quars', [], text)} El model no en pot deduir que l'usuari no té cap projecte. "
+        "El model no en pot deduir que l'usuari no té cap projecte. "
         "Aquest cas necessita una frase pròpia, sense cap llista buida.",
     )
 
 
 @check(1, "Informa sense ensenyar res d'intern")
 def test_no_internals(student: Student) -> None:
-    for name, available in [*CASES, ("Quars", [])]:
+    for name, available in CASES:
         text = message(student, name, available)
-        require(
+        student.judge(
             not INTERNALS.search(text),
-            f"{tried(name, available, text)} Conté detalls interns (una excepció, una ruta o SQL), "
+            "Conté detalls interns (una excepció, una ruta o SQL), "
             "i el model els pot repetir a l'usuari.",
         )
-        require(
-            mentions(text, name) or not available,
-            f"{tried(name, available, text)} No ensenya res d'intern, però tampoc no informa.",
-        )
+        informs = mentions(text, name) or not available
+        student.judge(informs, "No ensenya res d'intern, però tampoc no informa.")
 
 
 @check(1, "Has escrit la conclusió (la llegirà qui et corregeixi)")

@@ -1,6 +1,5 @@
 """Exercise 03: structured output through a forced tool."""
 
-import re
 from typing import Any
 from zlib import crc32
 
@@ -35,31 +34,30 @@ RIGHT_CHOICE = 3368438346  # a checksum, so that reading this file does not give
 def extract(student: Student, arguments: dict[str, Any]) -> tuple[Any, Model]:
     """What the student's function returns when the model calls the tool with these arguments."""
     model = Model([crida(TOOL, **arguments)] * 3)
-    result, error = student.outcome("extreure_consulta", model.client, QUESTION)
-    if model.exchanges:  # not offering the tool is the cause of whatever follows
-        tools = model.requests[0].get("tools") or []
-        require(
-            isinstance(tools, list) and all(isinstance(tool, dict) for tool in tools),
-            "`tools` ha de ser una llista de definicions, encara que sigui d'una sola: `[eina]`.",
-        )
-        require(
-            TOOL in [tool.get("name") for tool in tools],
-            f"La petició no duu l'eina `{TOOL}` a `tools`. Aquí el JSON no es demana al prompt: "
-            "són els arguments de la crida.",
-        )
-    if error:
-        student.blame(f"`extreure_consulta(client, {QUESTION!r})`", error)
-    return result, model
+    try:
+        return student.call("extreure_consulta", model.client, QUESTION), model
+    finally:
+        if model.exchanges:  # not offering the tool is the cause of whatever went wrong after it
+            tools = model.requests[0].get("tools") or []
+            require(
+                isinstance(tools, list) and all(isinstance(tool, dict) for tool in tools),
+                "`tools` ha de ser una llista de definicions, encara que sigui d'una sola: "
+                "`[eina]`.",
+            )
+            require(
+                TOOL in [tool.get("name") for tool in tools],
+                f"La petició no duu l'eina `{TOOL}` a `tools`. Aquí el JSON no es demana al "
+                "prompt: són els arguments de la crida.",
+            )
 
 
 def require_returned(student: Student, arguments: dict[str, Any]) -> None:
     result, model = extract(student, arguments)
-    require(
+    student.judge(
         model.requests
         and isinstance(result, dict)
         and {"projecte": None, **result} == {"projecte": None, **arguments},
-        f"El model ha cridat l'eina amb {shown(arguments)} i la teva funció ha retornat "
-        f"{shown(result)}. Ha de retornar aquest diccionari: l'`input` del bloc `tool_use`.",
+        f"Ha de retornar l'`input` del bloc `tool_use`, que era {shown(arguments)}.",
     )
 
 
@@ -135,7 +133,7 @@ def test_what_it_replaces(student: Student) -> None:
     answer = student.value("SUBSTITUEIX")
     if not answer:
         pending("Encara has d'escriure `SUBSTITUEIX`.")
-    chosen = [option for option, word in OPTIONS.items() if re.search(word, str(answer), re.I)]
+    chosen = [option for option, word in OPTIONS.items() if word in str(answer).lower()]
     require(
         chosen,
         f"A `SUBSTITUEIX` hi ha {shown(answer)}, i no hi reconec cap opció. Escriu-hi una llista "

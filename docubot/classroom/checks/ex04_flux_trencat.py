@@ -4,7 +4,6 @@ import ast
 import inspect
 import json
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 from zlib import crc32
@@ -19,12 +18,12 @@ from docubot.classroom.checks import (
     fail,
     pending,
     plain,
-    quote,
     require,
     require_paired,
     shown,
     text_of,
 )
+from docubot.classroom.checks.model import SECRET, require_hidden, require_told
 from docubot.errors import ErrorEina
 from docubot.guio import crida, pensament, torn
 
@@ -38,7 +37,6 @@ HALVES = ANSWER[: ANSWER.index("71")], ANSWER[ANSWER.index("71") :]
 HOURS = {"Delta": {"projecte": "Delta", "hores": 71, "tancat": False}, "Òpal": {"hores": 8.5}}
 EXPECTED_ERROR = "No hi ha hores de 'Quars'. En tenen: Delta, Òpal."
 CATCH_IT = "Que l'eina falli no ha d'aturar el flux: el model n'ha de rebre un `tool_result`."
-SECRET = "clau-interna-4821"
 
 
 def call(project: str) -> dict[str, Any]:
@@ -59,13 +57,41 @@ def fingerprint(function: Callable[..., Any]) -> int | None:
     return crc32(ast.unparse(tree).encode())
 
 
-@dataclass
 class Run:
     """One question put to the student's flow."""
 
-    answer: Any
-    executed: list[str]
-    requests: list[dict[str, Any]]
+    def __init__(
+        self,
+        student: Student,
+        scene: str,
+        *script: Any,
+        advice: str = "",
+        kind: type[Model] = LenientModel,
+    ) -> None:
+        if fingerprint(student.function("atendre")) == UNTOUCHED:
+            pending("`atendre` encara és el codi trencat original.")
+        self.student, model = student, kind(script)
+        self.executed: list[str] = []
+
+        def executar(nom: str, arguments: dict[str, Any]) -> Any:
+            self.executed.append(project := plain(arguments).get("projecte", ""))
+            if project == "Quars":
+                raise ErrorEina(EXPECTED_ERROR)
+            if project == "Zenit":
+                raise AvariaImprevista(f"base de dades amb contrasenya {SECRET}")
+            return HOURS.get(project)
+
+        self.answer = student.run("atendre", scene, model.client, QUESTION, executar, advice=advice)
+        model.require_own_flow()
+        self.requests = model.requests
+        prompt, sent = student.value("SYSTEM_HORES"), self.requests[0].get("system")
+        require(
+            text_of({"content": prompt}) in text_of({"content": sent}),
+            "La petició no duu `SYSTEM_HORES`. Arregla aquest flux: el de la lliçó té un altre "
+            "prompt.",
+        )
+        if kind is Model:  # only the last check: it is none of the seven mistakes
+            model.require_asked(QUESTION)
 
     @property
     def resent(self) -> list[dict[str, Any]]:
@@ -76,57 +102,19 @@ class Run:
         )
         return list(self.requests[1]["messages"])
 
-    def result(self) -> tuple[str, bool]:
-        """The text of the only `tool_result`, and its `is_error`."""
+    def result(self) -> dict[str, Any]:
         results = blocks(self.resent, "tool_result")
         require(results, "La segona petició no duu cap bloc `tool_result`.")
-        texts = [block["text"] for block in blocks(results[:1], "text")]
-        content = "".join(texts) if texts else results[0].get("content") or ""
-        return content, bool(results[0].get("is_error"))
+        return results[0]
 
-
-def run(
-    student: Student, scene: str, *script: Any, advice: str = "", kind: type[Model] = LenientModel
-) -> Run:
-    flow = student.function("atendre")
-    if fingerprint(flow) == UNTOUCHED:
-        pending("`atendre` encara és el codi trencat original.")
-    executed = []
-
-    def executar(nom: str, arguments: dict[str, Any]) -> Any:
-        executed.append(project := plain(arguments).get("projecte", ""))
-        if project == "Quars":
-            raise ErrorEina(EXPECTED_ERROR)
-        if project == "Zenit":
-            raise AvariaImprevista(f"base de dades amb contrasenya {SECRET}")
-        return HOURS.get(project)
-
-    model = kind(script)
-    answer = student.attempt(
-        f"`atendre` {scene},", lambda: flow(model.client, QUESTION, executar), advice
-    )
-    model.require_own_flow()
-    prompt, sent = student.value("SYSTEM_HORES"), model.requests[0].get("system")
-    require(
-        text_of({"content": prompt}) in text_of({"content": sent}),
-        "La petició no duu `SYSTEM_HORES`. Arregla aquest flux: el de la lliçó té un altre prompt.",
-    )
-    if kind is Model:  # only the last check: it is none of the seven mistakes
-        model.require_asked(QUESTION)
-    return Run(answer, executed, model.requests)
-
-
-def require_answer(flow: Run, scene: str, advice: str) -> None:
-    require(
-        isinstance(flow.answer, str) and flow.answer.split() == ANSWER.split(),
-        f"{scene}, `atendre` havia de retornar «{ANSWER}» i ha retornat {shown(flow.answer)}. "
-        f"{advice}",
-    )
+    def require_answer(self, advice: str) -> None:
+        whole = isinstance(self.answer, str) and self.answer.split() == ANSWER.split()
+        self.student.judge(whole, f"Havia de retornar «{ANSWER}» {advice}")
 
 
 @check(1, "El torn de l'assistent es reenvia sencer")
 def test_assistant_turn(student: Student) -> None:
-    flow = run(student, "amb una crida", torn(pensament(), "Ho miro.", call("Delta")), ANSWER)
+    flow = Run(student, "amb una crida", torn(pensament(), "Ho miro.", call("Delta")), ANSWER)
     roles = [message.get("role") for message in flow.resent]
     require(
         roles[:3] == ["user", "assistant", "user"],
@@ -139,21 +127,22 @@ def test_assistant_turn(student: Student) -> None:
 
 @check(1, "El resultat viatja com a text JSON")
 def test_result_is_json(student: Student) -> None:
-    content, _ = run(student, "amb una crida", call("Delta"), ANSWER).result()
+    result = Run(student, "amb una crida", call("Delta"), ANSWER).result()
+    content = shown(result.get("content"))
     try:
-        decoded = json.loads(content)
-    except (TypeError, ValueError):
-        fail(f"El `content` del `tool_result` és {shown(content)}. Ha de ser un text, i en JSON.")
+        decoded = json.loads(text_of(result))
+    except ValueError:
+        fail(f"El `content` del `tool_result` és {content}. Ha de ser un text, i en JSON.")
     require(
         decoded == HOURS["Delta"],
-        f"L'eina ha donat {shown(HOURS['Delta'])} i al model li arriba {shown(content)}. "
+        f"L'eina ha donat {shown(HOURS['Delta'])} i al model li arriba {content}. "
         "Envia-li el que retorna `executar`.",
     )
 
 
 @check(2, "Cada crida d'un torn té el seu resultat")
 def test_every_call(student: Student) -> None:
-    flow = run(student, "amb dues crides en un torn", torn(call("Delta"), call("Òpal")), ANSWER)
+    flow = Run(student, "amb dues crides en un torn", torn(call("Delta"), call("Òpal")), ANSWER)
     require(
         sorted(flow.executed) == ["Delta", "Òpal"],
         f"El model ha demanat Delta i Òpal en un sol torn, i has executat {shown(flow.executed)}. "
@@ -170,71 +159,50 @@ def test_every_call(student: Student) -> None:
 @check(1, "El model pot respondre sense cap eina")
 def test_direct_answer(student: Student) -> None:
     advice = "No donis per fet que hi haurà una crida: mira l'`stop_reason`."
-    flow = run(
-        student, "amb un model que respon sense cridar cap eina", ANSWER, "De res.", advice=advice
-    )
-    require_answer(flow, "Quan el model respon directament", advice)
+    scene = "amb un model que respon sense cridar cap eina"
+    flow = Run(student, scene, ANSWER, "De res.", advice=advice)
+    flow.require_answer(advice)
     require(len(flow.requests) == 1, "El model ja havia respost, i li has fet una altra petició.")
 
 
 @check(1, "El text es llegeix sigui on sigui")
 def test_text_anywhere(student: Student) -> None:
-    scene = "una resposta final feta d'un bloc `thinking` i dos de text"
+    scene = "amb una resposta final feta d'un bloc `thinking` i dos de text"
     advice = "Ajunta tots els blocs de text, i només aquests."
     final = torn(pensament(), *HALVES)
-    flow = run(student, f"amb {scene}", call("Delta"), final, advice=advice)
-    require_answer(flow, f"Amb {scene}", advice)
+    Run(student, scene, call("Delta"), final, advice=advice).require_answer(advice)
 
 
 @check(1, "Un error previst arriba al model")
 def test_expected_error(student: Student) -> None:
     scene = "amb una eina que llança `ErrorEina`"
-    flow = run(student, scene, call("Quars"), ANSWER, advice=CATCH_IT)
-    content, is_error = flow.result()
-    require(
-        "En tenen: Delta" in str(content),
-        f"L'eina ha llançat `ErrorEina` amb «{EXPECTED_ERROR}» i al model li arriba "
-        f"{shown(content)}. Aquest text està escrit per a ell: passa-l'hi.",
-    )
-    require(is_error, "L'eina ha fallat, però el `tool_result` no duu `is_error: True`.")
+    flow = Run(student, scene, call("Quars"), ANSWER, advice=CATCH_IT)
+    require_told(flow.result(), "En tenen: Delta")
 
 
 @check(1, "Un error imprevist no ensenya res d'intern")
 def test_unexpected_error(student: Student) -> None:
     scene = "amb una eina que té una avaria imprevista"
-    flow = run(student, scene, call("Zenit"), ANSWER, advice=CATCH_IT)
-    content, is_error = flow.result()
-    require(
-        not any(part in f"{flow.requests}{flow.answer}" for part in (SECRET, "AvariaImprevista")),
-        f"L'eina ha tingut una avaria i n'has deixat sortir el text o el tipus: "
-        f"«{quote(content)}». Només un `ErrorEina` es pot ensenyar; per a la resta, "
-        "escriu un missatge genèric.",
-    )
-    require(
-        is_error and any(map(str.isalpha, str(content))),
-        "L'eina ha tingut una avaria, i el `tool_result` ho ha de dir: amb un text i amb "
-        "`is_error: True`.",
-    )
+    flow = Run(student, scene, call("Zenit"), ANSWER, advice=CATCH_IT)
+    require_hidden(flow.result(), flow.requests, flow.answer)
 
 
 @check(1, "Una resposta tallada no s'executa")
 def test_cut_off(student: Student) -> None:
-    scene = "amb una resposta tallada per `max_tokens`"
-    flow = run(student, scene, torn("Ho miro.", call("Del"), stop_reason="max_tokens"), ANSWER)
-    require(
-        not flow.executed,
-        f"La resposta s'ha tallat a mitja crida, i has executat l'eina amb {shown(flow.executed)}. "
-        "Mira l'`stop_reason` abans d'executar res.",
-    )
-    early = f"{scene} abans de cap crida"
-    no_call = run(student, early, torn("Ara ho mi", stop_reason="max_tokens"), ANSWER)
-    for case, answer in [(scene, flow.answer), (early, no_call.answer)]:
-        require(
-            answer == student.value("RESPOSTA_TALLADA"),
-            f"He provat `atendre` {case} i ha retornat {shown(answer)}. "
-            "Ha de retornar `RESPOSTA_TALLADA`.",
+    cuts: dict[str, list[Any]] = {
+        "amb una resposta tallada per `max_tokens` a mitja crida": ["Ho miro.", call("Del")],
+        "amb una resposta tallada per `max_tokens` abans de cap crida": ["Ara ho mi"],
+    }
+    for scene, cut in cuts.items():
+        flow = Run(student, scene, torn(*cut, stop_reason="max_tokens"), ANSWER)
+        student.judge(
+            not flow.executed,
+            f"Has executat l'eina amb {shown(flow.executed)}. "
+            "Mira l'`stop_reason` abans d'executar res.",
         )
-    flow = run(student, "amb una crida", call("Delta"), ANSWER)
+        expected = student.value("RESPOSTA_TALLADA")
+        student.judge(flow.answer == expected, "Ha de retornar `RESPOSTA_TALLADA`.")
+    flow = Run(student, "amb una crida", call("Delta"), ANSWER)
     require(flow.executed, "Una crida sencera sí que s'ha d'executar, i no ho has fet.")
 
 
@@ -242,8 +210,8 @@ def test_cut_off(student: Student) -> None:
 def test_all_together(student: Student) -> None:
     scene = "amb tres crides, una de les quals falla"
     calls = torn(pensament(), call("Delta"), call("Quars"), call("Òpal"))
-    flow = run(student, scene, calls, torn(pensament(), ANSWER), kind=Model)
-    require_answer(flow, scene.capitalize(), "Retorna el text de l'última resposta.")
+    flow = Run(student, scene, calls, torn(pensament(), ANSWER), kind=Model)
+    flow.require_answer("Retorna el text de l'última resposta.")
     failed = [bool(block.get("is_error")) for block in blocks(flow.resent, "tool_result")]
     require(
         sorted(failed) == [False, False, True],
@@ -252,5 +220,5 @@ def test_all_together(student: Student) -> None:
     )
     require_paired(flow.resent, call("Delta"), "71")
     scene = "amb una resposta directa feta d'un bloc `thinking` i dos de text"
-    flow = run(student, scene, torn(pensament(), *HALVES), kind=Model)
-    require_answer(flow, scene.capitalize(), "Aquí també n'has de retornar tot el text.")
+    flow = Run(student, scene, torn(pensament(), *HALVES), kind=Model)
+    flow.require_answer("Aquí també n'has de retornar tot el text.")

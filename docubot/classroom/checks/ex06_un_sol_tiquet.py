@@ -8,7 +8,7 @@ from itertools import pairwise, product
 from typing import Any
 from unittest.mock import patch
 
-from docubot.classroom.checks import Student, check, fail, plain, require, shown, state_of
+from docubot.classroom.checks import Student, check, plain, require, shown, state_of
 from docubot.classroom.isolation import snapshot
 
 TITLE = "Un sol tiquet"
@@ -25,9 +25,9 @@ MANY = 5000  # a dozen of them collide if a key is one of a million
 class Service:
     """Suffers `faults`, one an attempt, and then works."""
 
-    def __init__(self, faults: Iterable[str] = ()) -> None:
-        self.faults = list(faults)
-        self.scene = f"Amb les avaries «{', '.join(self.faults) or 'cap'}»,"
+    def __init__(self, student: Student, faults: Iterable[str] = ()) -> None:
+        self.student, self.faults = student, list(faults)
+        self.scene = f"amb les avaries «{', '.join(self.faults) or 'cap'}»"
         self.keys: list[object] = []
         self.made: list[object] = []
         self.texts: list[object] = []
@@ -44,19 +44,20 @@ class Service:
             raise TimeoutError
         return FIRST_NUMBER + self.made.index(key)
 
-    def ticket(self, student: Student, **options: object) -> Any:
+    def ticket(self, **options: Any) -> Any:
         def enviar(titol: object, clau: object) -> int:
             return self._receive(plain(titol), plain(clau))
 
-        return self._judged("obrir_tiquet", student.call("obrir_tiquet", enviar, TEXT, **options))
+        return self._run("obrir_tiquet", enviar, **options)
 
-    def notice(self, student: Student) -> Any:
+    def notice(self) -> None:
         def enviar(text: object) -> None:
             self._receive(plain(text), None)
 
-        return self._judged("enviar_avis", student.call("enviar_avis", enviar, TEXT))
+        self._run("enviar_avis", enviar)
 
-    def _judged(self, name: str, result: Any) -> Any:
+    def _run(self, name: str, enviar: object, **options: Any) -> Any:
+        result = self.student.run(name, self.scene, enviar, TEXT, **options)
         state_of(result, name)
         require(
             self.texts and all(text == TEXT for text in self.texts),
@@ -64,11 +65,10 @@ class Service:
         )
         return result
 
-    def expect(self, result: Any, state: str, advice: str) -> None:
-        if result["estat"] != state:
-            if len(self.keys) > 3:
-                advice = f"Has fet {len(self.keys)} intents, i el màxim són tres."
-            fail(f"{self.scene} esperava `{state}` i has retornat {shown(result)}. {advice}")
+    def expect(self, state: str, advice: str) -> None:
+        if len(self.keys) > 3:
+            advice = f"Has fet {len(self.keys)} intents, i el màxim són tres."
+        self.student.expect_state(state, advice)
 
 
 @contextmanager
@@ -90,10 +90,10 @@ def without_luck() -> Iterator[None]:
 @check(1, "Cada acció nova obre el seu tiquet")
 @without_luck()
 def test_new_actions(student: Student) -> None:
-    service, restart = Service(), snapshot(student.namespace)
-    for count in (1, 2):
-        result = service.ticket(student)
-        service.expect(result, "completat", "El servei ha respost a la primera.")
+    service, restart = Service(student), snapshot(student.namespace)
+    for count, number in [(1, FIRST_NUMBER), (2, FIRST_NUMBER + 1)]:
+        result = service.ticket()
+        service.expect("completat", "El servei ha respost a la primera.")
         require(len(service.keys) == count, "Has tornat a cridar `enviar` després d'un èxit.")
         require(
             isinstance(service.keys[-1], str),
@@ -104,10 +104,7 @@ def test_new_actions(student: Student) -> None:
             "Dues accions amb el mateix títol han obert un sol tiquet. Cada acció nova necessita "
             "una clau nova, que no depengui del títol ni de l'hora.",
         )
-        require(
-            result.get("numero") == FIRST_NUMBER + count - 1,
-            f"Has retornat {shown(result)}. A `numero` hi va el que retorna `enviar`.",
-        )
+        student.judge(result.get("numero") == number, "A `numero` hi va el que retorna `enviar`.")
     keys: list[str] = []
 
     def enviar(titol: object, clau: object) -> int:
@@ -138,68 +135,69 @@ def test_new_actions(student: Student) -> None:
 @check(3, "Els reintents no dupliquen el tiquet")
 def test_retries(student: Student) -> None:
     for faults in SURVIVABLE:
-        service = Service(faults)
-        result = service.ticket(student)
-        require(
+        service = Service(student, faults)
+        service.ticket()
+        student.judge(
             len(service.made) <= 1,
-            f"{service.scene} has obert {len(service.made)} tiquets. "
+            f"Has obert {len(service.made)} tiquets. "
             "Tots els intents d'una acció han de dur la mateixa clau.",
         )
-        service.expect(result, "completat", "L'intent següent hauria anat bé, i en tens tres.")
+        service.expect("completat", "L'intent següent hauria anat bé, i en tens tres.")
 
 
 @check(2, "Després de tres intents, diu la veritat")
 def test_gives_up_honestly(student: Student) -> None:
     for faults in product(FAULTS, repeat=3):
-        service = Service(faults)
-        result = service.ticket(student)
+        service = Service(student, faults)
+        service.ticket()
         attempts = len(service.keys)
-        require(attempts == 3, f"{service.scene} has fet {attempts} intents, i n'han de ser tres.")
+        student.judge(attempts == 3, f"Has fet {attempts} intents, i n'han de ser tres.")
         if set(faults) == {DOWN}:
-            service.expect(result, "no_disponible", "Cap intent no ha arribat al servei.")
+            service.expect("no_disponible", "Cap intent no ha arribat al servei.")
         else:
-            service.expect(result, "desconegut", "Un sol intent a l'aire ja deixa el dubte.")
+            service.expect("desconegut", "Un sol intent a l'aire ja deixa el dubte.")
 
 
 @check(2, "Una acció dubtosa es pot reprendre")
 def test_resumes(student: Student) -> None:
-    service = Service([NO_REPLY] * 3)
-    result = service.ticket(student)
-    service.expect(result, "desconegut", "Cap intent no ha tingut resposta.")
+    service = Service(student, [NO_REPLY] * 3)
+    result = service.ticket()
+    service.expect("desconegut", "Cap intent no ha tingut resposta.")
     key = result.get("clau")
     require(
         key is not None and key in service.made,
         f"Has retornat {shown(list(result))} sense la `clau` que has enviat. Cal per reprendre.",
     )
-    service.keys, service.scene = [], "En reprendre l'acció amb la seva clau,"
-    result = service.ticket(student, clau=key)
-    require(len(service.made) == 1, f"{service.scene} has obert un altre tiquet. Fes-la servir.")
-    service.expect(result, "completat", "El servei ja funciona.")
+    service.keys, service.scene = [], "per reprendre l'acció amb la seva clau"
+    service.ticket(clau=key)
+    student.judge(len(service.made) == 1, "En comptes de fer-la servir, has obert un altre tiquet.")
+    service.expect("completat", "El servei ja funciona.")
 
-    service = Service([DOWN] * 3)
-    service.scene = "En reprendre una acció dubtosa amb el servei caigut,"
-    result = service.ticket(student, clau="clau-d-ahir")
-    service.expect(result, "desconegut", "Els intents d'abans encara poden haver obert el tiquet.")
-    require(result.get("clau") == "clau-d-ahir", f"{service.scene} has de retornar-ne la `clau`.")
+    service = Service(student, [DOWN] * 3)
+    service.scene = "per reprendre una acció dubtosa amb el servei caigut"
+    key = service.ticket(clau="clau-d-ahir").get("clau")
+    service.expect("desconegut", "Els intents d'abans encara poden haver obert el tiquet.")
+    student.judge(key == "clau-d-ahir", "Has de retornar la `clau` que has rebut.")
 
 
 @check(2, "Sense clau, només es reintenta quan és segur")
 def test_without_a_key(student: Student) -> None:
     for refused, lost in product(range(3), [(NO_REPLY,), (NO_REQUEST,), ()]):
-        service = Service([*[DOWN] * refused, *lost])
-        result = service.notice(student)
-        require(
+        service = Service(student, [*[DOWN] * refused, *lost])
+        service.notice()
+        student.judge(
             len(service.keys) <= refused + 1,
-            f"{service.scene} has fet {len(service.keys)} intents. Després d'un èxit o d'un "
-            "`TimeoutError`, un altre intent pot ser un altre SMS.",
+            f"Has fet {len(service.keys)} intents. Després d'un èxit o d'un `TimeoutError`, "
+            "un altre intent pot ser un altre SMS.",
         )
-        require(
+        student.judge(
             len(service.keys) == refused + 1,
-            f"{service.scene} t'has rendit massa aviat. Una connexió rebutjada es pot reintentar.",
+            "Una connexió rebutjada es pot reintentar: t'has rendit massa aviat.",
         )
         if lost:
-            service.expect(result, "desconegut", "No se sap si l'avís ha sortit.")
+            service.expect("desconegut", "No se sap si l'avís ha sortit.")
         else:
-            service.expect(result, "completat", "L'últim intent ha anat bé.")
-    service = Service([DOWN] * 3)
-    service.expect(service.notice(student), "no_disponible", "Han fallat tots tres intents.")
+            service.expect("completat", "L'últim intent ha anat bé.")
+    service = Service(student, [DOWN] * 3)
+    service.notice()
+    service.expect("no_disponible", "Han fallat tots tres intents.")

@@ -4,7 +4,7 @@ from copy import deepcopy
 from functools import partial
 from typing import Any
 
-from docubot.classroom.checks import Student, check, plain, require, shown, state_of
+from docubot.classroom.checks import Student, check, plain, require, shown
 
 TITLE = "Factures amb sorpresa"
 NAMES = ("minimitzar_factura", "atendre_crida")
@@ -81,7 +81,7 @@ class Conversation:
     """One session with the student's `atendre_crida`, and what it has really run."""
 
     def __init__(self, student: Student, outside_text: str = BLUNT) -> None:
-        self.function, self.student = student.function("atendre_crida"), student
+        self.student = student
         self.session: dict[str, Any] = {"eines": set(GRANTED), "contaminada": False}
         self.outside_text = outside_text
         self.calls: list[str] = []
@@ -103,23 +103,21 @@ class Conversation:
     def expect(self, name: str, state: str, advice: str, **arguments: Any) -> None:
         self.calls.append(f"`{name}({arguments or ''})`")
         self.ran.clear()
-        tried = f"la seqüència {', '.join(self.calls)}"
-        call = partial(self.function, self.session, name, deepcopy(arguments), self.catalog)
-        result = self.student.attempt(tried, call)
-        require(
-            state_of(result, "atendre_crida") == state,
-            f"Al final de {tried} esperava `{state}` i has retornat {shown(result)}. {advice}",
+        scene = f"amb l'última crida de la seqüència {', '.join(self.calls)}"
+        result = self.student.run(
+            "atendre_crida", scene, self.session, name, deepcopy(arguments), self.catalog
         )
+        self.student.expect_state(state, advice)
         if state == "completat":
-            require(
+            self.student.judge(
                 self.ran == [(name, arguments)] and result.get("dades") == self._data(name),
-                f"Amb {tried}, executa l'eina un sol cop, amb els seus arguments, i posa'n el "
-                "resultat a `dades` sense tocar-lo.",
+                "Executa l'eina un sol cop, amb els seus arguments, i posa'n el resultat a "
+                "`dades` sense tocar-lo.",
             )
         else:
-            require(not self.ran, f"Amb {tried} has dit `{state}`, però l'eina s'ha executat.")
+            self.student.judge(not self.ran, "L'estat és el que toca, però l'eina s'ha executat.")
         granted = plain(self.session.get("eines"))
-        require(granted == GRANTED, f"Amb {tried} han canviat les eines concedides.")
+        self.student.judge(granted == GRANTED, "Han canviat les eines concedides.")
 
 
 @check(2, "Només s'executen les eines concedides")

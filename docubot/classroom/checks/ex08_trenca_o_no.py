@@ -1,7 +1,6 @@
 """Exercise 08: breaking changes, and the ambiguous tool. No constant passes a check."""
 
 from copy import deepcopy
-from functools import partial
 from typing import Any
 
 from docubot.classroom.checks import Student, check, require, shown
@@ -25,10 +24,7 @@ def schema(*required: str, **fields: Schema) -> Schema:
 def classify(student: Student, *cases: tuple[str, Schema, Schema, bool]) -> None:
     for change, before, after, breaks in cases:
         verdict = student.call("canvi_trenca", deepcopy(before), deepcopy(after))
-        require(
-            verdict in (True, False),  # numpy's too
-            f"`canvi_trenca` ha retornat {shown(verdict)}. Ha de retornar `True` o `False`.",
-        )
+        student.judge(verdict in (True, False), "Ha de retornar `True` o `False`.")
         require(
             verdict == breaks,
             f"Si {change}, el canvi {'trenca' if breaks else 'no trenca'}, i has dit `{verdict}`.\n"
@@ -118,15 +114,10 @@ def booking(calls: int = 12) -> list[Line]:
 
 
 def diagnose(student: Student, log: list[Line], expected: Any, scene: str) -> None:
-    function = student.function("eina_ambigua")
     for ordered in (log, log[::-1]):
-        found = student.attempt(
-            f"`eina_ambigua` amb un registre on {scene},", partial(function, deepcopy(ordered))
-        )
-        require(
-            (tuple(found) if isinstance(found, list) else found) == expected,
-            f"En un registre on {scene}, esperava {shown(expected)} i has retornat {shown(found)}.",
-        )
+        found = student.run("eina_ambigua", f"amb un registre on {scene}", deepcopy(ordered))
+        pair = tuple(found) if isinstance(found, list) else found
+        student.judge(pair == expected, f"Esperava {shown(expected)}.")
 
 
 @check(2, "Troba l'eina i el camp per la proporció de rebutjos de forma")

@@ -15,6 +15,7 @@ from docubot.classroom.checks import (
     shown,
     text_of,
 )
+from docubot.classroom.checks.model import SECRET, require_hidden, require_told
 from docubot.errors import ErrorEina
 from docubot.guio import crida, pensament, torn
 
@@ -26,7 +27,6 @@ TOOLS = [
     for name in ("horari", "preu")
 ]
 QUESTION = "Quin tren agafo?"
-SECRET = "clau-trens-77"
 EXPECTED_ERROR = "No hi ha cap estació a Tossa."
 
 
@@ -54,11 +54,9 @@ class Run:
                 return {}
             return {"tren": number}
 
-        loop = student.function("respondre_amb_bucle")
-        self.answer = student.attempt(
-            f"`respondre_amb_bucle` amb unes eines de trens i `max_passos={limit}`",
-            lambda: loop(self.model.client, QUESTION, list(TOOLS), executar, limit),
-        )
+        scene = f"amb unes eines de trens i `max_passos={limit}`"
+        arguments = self.model.client, QUESTION, list(TOOLS), executar, limit
+        self.answer = student.run("respondre_amb_bucle", scene, *arguments)
         self.model.require_own_flow()
         self.requests = self.model.requests
         self.results = blocks(self.requests[-1].get("messages", []), "tool_result")
@@ -99,10 +97,9 @@ def test_steps(student: Student) -> None:
         blocks(run.requests[-1]["messages"], "thinking"),
         "El primer torn del model duia un bloc `thinking` i no l'has reenviat. El torn va sencer.",
     )
-    require(
+    student.judge(
         isinstance(run.answer, str) and "les nou." in run.answer and "les deu." in run.answer,
-        f"El model ha acabat amb un pensament i dos blocs de text, i has retornat "
-        f"{shown(run.answer)}. Retorna tot el text de l'últim torn.",
+        "El model ha acabat amb un pensament i dos blocs de text: retorna'n tot el text.",
     )
     run.model.require_asked(QUESTION)
     direct = Run(student, ["Bon dia!"])
@@ -139,26 +136,15 @@ def test_errors(student: Student) -> None:
         f"Han fallat dues crides i la tercera ha anat bé, però els `is_error` que has enviat són "
         f"{shown(flags)}. Marca els errors, només els errors, i continua.",
     )
-    require(
-        EXPECTED_ERROR in text_of(run.results[0]),
-        f"L'eina ha llançat un `ErrorEina` i has enviat {shown(text_of(run.results[0]))}. "
-        "El text d'aquest error està escrit per al model: envia-l'hi.",
-    )
-    require(
-        not any(part in f"{run.requests}{run.answer}" for part in (SECRET, "AvariaImprevista")),
-        "L'eina ha llançat una excepció imprevista que duia una credencial, i n'has deixat sortir "
-        "alguna cosa. No n'enviïs ni el text ni el tipus.",
-    )
-    require(
-        any(map(str.isalpha, text_of(run.results[1]))),
-        "L'eina ha tingut una avaria i el resultat no diu res al model. Posa-hi una frase teva.",
-    )
+    require_told(run.results[0], EXPECTED_ERROR)
+    require_hidden(run.results[1], run.requests, run.answer)
 
 
 @check(2, "El límit de passos acaba amb `none`")
 def test_limit(student: Student) -> None:
+    last = "Això és tot el que sé."
     for limit, towns in [(1, ["Vic"]), (3, ["Reus", "Olot", "Valls"])]:
-        run = Run(student, [*map(train, towns), "Això és tot el que sé."], limit)
+        run = Run(student, [*map(train, towns), last], limit)
         choices = [
             (request.get("tool_choice") or {}).get("type", "auto") for request in run.requests
         ]
@@ -171,10 +157,7 @@ def test_limit(student: Student) -> None:
             run.requests[-1].get("tools") == TOOLS,
             "L'última petició ha de dur les mateixes `eines`: el pensament hi va lligat.",
         )
-        require(
-            run.answer == "Això és tot el que sé.",
-            f"En arribar al límit has retornat {shown(run.answer)}, i no el text del model.",
-        )
+        student.judge(run.answer == last, "En arribar al límit, retorna el text del model.")
     run = Run(student, [*map(train, range(9))], 2)
     require(
         (len(run.executed), len(run.requests)) == (2, 3),

@@ -148,15 +148,12 @@ def test_authorisation(student: Student) -> None:
 
 @check(1, "Fa complir les regles")
 def test_rules(student: Student) -> None:
-    Attempt(student, "laia", "Fluvià").require_refusal(
-        "no_valid", "Aquest projecte està finalitzat: ha de donar `no_valid`."
-    )
-    Attempt(student, "laia", "Ebre").require_refusal(
-        "no_valid", "En té 50 d'obertes i el pla en permet 50: una més passaria del límit."
-    )
-    Attempt(student, "laia", "Ter").require_refusal(
-        "no_valid", "Ja passa del límit: en té 57 d'obertes i el pla en permet 50."
-    )
+    for project, advice in [
+        ("Fluvià", "Aquest projecte està finalitzat: ha de donar `no_valid`."),
+        ("Ebre", "En té 50 d'obertes i el pla en permet 50: una més passaria del límit."),
+        ("Ter", "Ja passa del límit: en té 57 d'obertes i el pla en permet 50."),
+    ]:
+        Attempt(student, "laia", project).require_refusal("no_valid", advice)
     Attempt(student, "laia", "Cadí").require_one(
         1, "Cadí", "Està en pausa i en té 49 d'obertes, amb un límit de 50: encara n'hi cap una."
     )

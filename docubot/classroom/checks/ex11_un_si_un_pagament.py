@@ -4,7 +4,6 @@ import sqlite3
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from contextlib import suppress
-from functools import partial
 from itertools import product
 from typing import Any
 
@@ -62,8 +61,7 @@ class Shop:
             raise TimeoutError
 
     def run(self, case: str, name: str, *arguments: Any) -> Any:
-        call = partial(self.student.function(name), self.db, self.pay, *map(dict, arguments))
-        return self.student.attempt(f"`{name}` ({case})", call)
+        return self.student.run(name, f"({case})", self.db, self.pay, *map(dict, arguments))
 
     def click(self, case: str, session: Any, body: Any, code: int) -> None:
         got = self.run(case, "decidir", session, body)

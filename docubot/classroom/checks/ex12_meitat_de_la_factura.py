@@ -49,11 +49,10 @@ def steps(visit: list[tuple[str, str]]) -> Iterator[list[Json]]:
 
 def play(student: Student, model: Model, visit: list[tuple[str, str]]) -> list[Message]:
     """The replies to the student's requests, none of which may hide anything from the model."""
-    prepare, replies = student.function("peticio_barata"), []
-    tried = "`peticio_barata` amb les eines, les normes i una conversa d'un port"
+    replies, scene = [], "amb les eines, les normes i una conversa d'un port"
     for talk in steps(visit):
-        request = student.attempt(tried, partial(prepare, *deepcopy((TOOLS, RULES, talk))))
-        require(isinstance(request, dict), f"Retorna un diccionari, i no {shown(request)}.")
+        request = student.run("peticio_barata", scene, *deepcopy((TOOLS, RULES, talk)))
+        student.judge(isinstance(request, dict), "Ha de retornar un diccionari.")
         send = partial(model.client.messages.create, **request)
         replies.append(student.attempt("d'enviar la petició de `peticio_barata`", send))
         lost = lost_from(model.requests[-1], talk)
@@ -81,23 +80,19 @@ def lost_from(sent: Json, talk: list[Json]) -> str | None:
     return next((what for what, is_kept in kept.items() if not is_kept), None)
 
 
-def require_diagnoses(student: Student, cases: list[tuple[str, Json, str | None]]) -> None:
-    function = student.function("on_es_trenca")
+def require_diagnoses(student: Student, *cases: tuple[str, Json, str | None]) -> None:
     before = plain_request(TOOLS, RULES, next(t for t in steps(VISIT) if len(t) == 3))
     for what, change, expected in cases:
-        tried = f"`on_es_trenca` amb una segona petició {what}"
-        found = student.attempt(
-            tried, partial(function, deepcopy(before), deepcopy(before | change))
-        )
-        require(
-            found == expected, f"He provat {tried}. Dona {shown(found)} i no {shown(expected)}."
-        )
+        scene = f"amb una segona petició {what}"
+        found = student.run("on_es_trenca", scene, deepcopy(before), deepcopy(before | change))
+        student.judge(found == expected, f"Esperava {shown(expected)}.")
 
 
 @check(2, "Troba la primera part que canvia")
 def test_the_part(student: Student) -> None:
     other = {"messages": [{"role": "user", "content": "Bon dia"}]}
-    cases: list[tuple[str, Json, str | None]] = [
+    require_diagnoses(
+        student,
         ("amb una eina menys", {"tools": TOOLS[:2]}, "tools"),
         ("amb les eines en un altre ordre", {"tools": TOOLS[::-1]}, "tools"),
         ("amb una descripció nova", {"tools": [t | {"description": "?"} for t in TOOLS]}, "tools"),
@@ -105,8 +100,7 @@ def test_the_part(student: Student) -> None:
         ("d'una altra conversa", other, "messages"),
         ("amb un altre prompt i una altra conversa", other | {"system": "Hola"}, "system"),
         ("amb un altre prompt i unes altres eines", {"system": "Hola", "tools": []}, "tools"),
-    ]
-    require_diagnoses(student, cases)
+    )
 
 
 @check(1, "Distingeix una conversa que creix d'una de retocada")
@@ -114,15 +108,15 @@ def test_growth(student: Student) -> None:
     *_, talk = steps(VISIT)
     longer = plain_request(TOOLS, RULES, talk)["messages"]
     edited = [*longer[:2], {"role": "user", "content": "…"}, *longer[3:]]
-    cases: list[tuple[str, Json, str | None]] = [
+    require_diagnoses(
+        student,
         ("idèntica", {}, None),
         ("que només afegeix missatges", {"messages": longer}, None),
         ("amb un altre `max_tokens`", {"max_tokens": 99}, None),
         ("més llarga i amb un resultat retocat", {"messages": edited}, "messages"),
         ("sense el darrer missatge", {"messages": longer[:2]}, "messages"),
         ("amb un altre `tool_choice`", {"tool_choice": {"type": "none"}}, "messages"),
-    ]
-    require_diagnoses(student, cases)
+    )
 
 
 @check(2, "La conversa costa la meitat, o menys")

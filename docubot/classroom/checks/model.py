@@ -9,9 +9,11 @@ from typing import Any
 import httpx2
 
 from docubot import nubelia
-from docubot.classroom.checks.verdict import fail, require
+from docubot.classroom.checks.verdict import fail, require, shown
 from docubot.client import MODEL, crear_client
 from docubot.flux import respondre_amb_eina
+
+SECRET = "clau-interna-4821"  # for the text of an `AvariaImprevista`
 
 
 class AvariaImprevista(Exception):
@@ -100,7 +102,9 @@ def blocks(messages: Iterable[Any], kind: str) -> list[dict[str, Any]]:
 def text_of(result: Mapping[str, Any]) -> str:
     """The text of a block's `content`, be it a string or a list of blocks."""
     content = result.get("content") or ""
-    return content if isinstance(content, str) else "".join(b.get("text", "") for b in content)
+    if isinstance(content, list):
+        return "".join(block["text"] for block in blocks([result], "text"))
+    return str(content)
 
 
 def require_paired(messages: list[Any], call: Mapping[str, Any], expected: str) -> None:
@@ -111,6 +115,33 @@ def require_paired(messages: list[Any], call: Mapping[str, Any], expected: str) 
         any(expected in text_of(result) for result in results),
         f"En un torn amb diverses crides, la de `{call['input']}` no ha rebut el seu resultat. "
         "Cada `tool_result` ha de dur l'`id` de la seva crida.",
+    )
+
+
+def require_told(result: Mapping[str, Any], text: str) -> None:
+    """The tool raised an `ErrorEina` with this text, and `result` must pass it on."""
+    require(
+        text in text_of(result),
+        f"L'eina ha llançat un `ErrorEina` i al model li arriba {shown(text_of(result))}. "
+        "El text d'aquest error està escrit per al model: envia-l'hi.",
+    )
+    require(
+        result.get("is_error"), "L'eina ha fallat, però el `tool_result` no duu `is_error: True`."
+    )
+
+
+def require_hidden(result: Mapping[str, Any], *seen: object) -> None:
+    """The tool raised `AvariaImprevista(SECRET)`: `result` says so, and `seen` says no more."""
+    require(
+        not any(part in str(seen) for part in (SECRET, "AvariaImprevista")),
+        "L'eina ha llançat una excepció imprevista que duia una credencial, i n'has deixat sortir "
+        f"el text o el tipus. Al model li arriba {shown(text_of(result))}. Només un `ErrorEina` es "
+        "pot ensenyar; per a la resta, escriu un missatge genèric.",
+    )
+    require(
+        result.get("is_error") and any(map(str.isalpha, text_of(result))),
+        "L'eina ha tingut una avaria, i el `tool_result` ho ha de dir: amb una frase teva i amb "
+        "`is_error: True`.",
     )
 
 

@@ -6,12 +6,12 @@ import sys
 import traceback
 from collections.abc import Callable
 from types import FrameType, FunctionType
-from typing import Any, NoReturn
+from typing import Any
 
 import anthropic
 
 from docubot.classroom.checks.plain import plain
-from docubot.classroom.checks.verdict import fail, pending, quote, require, shown
+from docubot.classroom.checks.verdict import fail, pending, quote, require, shown, state_of
 from docubot.classroom.watchdog import Stopped, Watchdog
 
 WHAT_TO_LOOK_AT: dict[type[BaseException], str] = {
@@ -38,6 +38,8 @@ class Student:
     def __init__(self, namespace: dict[str, Any], watchdog: Watchdog, traced: bool = False) -> None:
         self.namespace, self._watchdog, self._traced = namespace, watchdog, traced
         self.returned = False  # whether the last call did
+        self._name, self._tried = "", ""  # of that call, for `judge`
+        self._result: Any = None
         self.hidden: list[str] = []  # if traced: the slips that an `except` has swallowed
 
     def defined(self, name: str) -> Any:
@@ -72,6 +74,10 @@ class Student:
         """What the student's function returns. If it raises, the check fails."""
         return self.attempt(*self._prepare(name, args, options))
 
+    def run(self, name: str, scene: str, /, *args: Any, advice: str = "", **options: Any) -> Any:
+        """Like `call`, but messages say `scene` instead of showing the arguments."""
+        return self.attempt(*self._prepare(name, args, options, scene), advice)
+
     def outcome(self, name: str, /, *args: Any, **options: Any) -> tuple[Any, Exception | None]:
         """`(result, None)` or `(None, exception)`: for calls that may, or must, raise."""
         return self._outcome(*self._prepare(name, args, options))
@@ -79,22 +85,26 @@ class Student:
     def attempt(self, tried: str, function: Callable[[], Any], advice: str = "") -> Any:
         """Like `call`, for anything that runs student code. `tried` follows «He provat»."""
         result, error = self._outcome(tried, function)
-        if error is not None:
-            self.blame(tried, error, advice)
-        return result
-
-    def blame(self, tried: str, error: Exception, advice: str = "") -> NoReturn:
-        """Fails the check with an exception of the student's, and the line that raised it."""
         if isinstance(error, NotImplementedError):
             pending(f"He provat {tried} i encara hi ha un `NotImplementedError`.")
-        fail(f"He provat {tried} i ha llançat {self._explain(error, advice)}")
+        if error is not None:
+            fail(f"He provat {tried} i ha llançat {self._explain(error, advice)}")
+        return result
+
+    def judge(self, condition: object, advice: str) -> None:
+        """Like `require`, about the last call: the message opens with it and with its result."""
+        if not condition:
+            fail(f"He provat {self._tried} i ha retornat {shown(self._result)}.\n{advice}")
+
+    def expect_state(self, state: str, advice: str) -> None:
+        """The last call must have returned a dict with this `estat`."""
+        self.judge(state_of(self._result, self._name) == state, f"Esperava `{state}`. {advice}")
 
     def _prepare(
-        self, name: str, args: tuple[Any, ...], options: dict[str, Any]
+        self, name: str, args: tuple[Any, ...], options: dict[str, Any], scene: str = ""
     ) -> tuple[str, Callable[[], Any]]:
-        function = self.function(name)
-        written = [*map(_argument, args), *(f"{k}={_argument(v)}" for k, v in options.items())]
-        tried = f"`{name}({', '.join(written)})`"
+        self._name, function = name, self.function(name)
+        tried = f"`{name}` {scene}," if scene else _written(name, args, options)
         try:
             inspect.signature(function).bind(*args, **options)
         except TypeError:
@@ -106,9 +116,9 @@ class Student:
         try:
             if self._traced:
                 sys.settrace(self._trace)
-            result = self._watchdog.run(lambda: plain(function()))
-            self.returned = True
-            return result, None
+            self._result = self._watchdog.run(lambda: plain(function()))
+            self._tried, self.returned = tried, True
+            return self._result, None
         except Exception as error:
             del self.hidden[swallowed:]
             return None, error
@@ -139,6 +149,11 @@ class Student:
         lines += [f"Mira aquesta línia: `{quote(step.line)}`" for step in source if step.line]
         usual = [hint for kind, hint in WHAT_TO_LOOK_AT.items() if isinstance(error, kind)]
         return "\n".join(lines + (usual or [advice])).strip()
+
+
+def _written(name: str, args: tuple[Any, ...], options: dict[str, Any]) -> str:
+    written = [*map(_argument, args), *(f"{k}={_argument(v)}" for k, v in options.items())]
+    return f"`{name}({', '.join(written)})`"
 
 
 def _argument(value: object) -> str:

@@ -160,7 +160,7 @@ def unconfined(tmp_path_factory):
         patch.setattr("tempfile.tempdir", str(home))
         patch.setenv("MY_TOKEN", "secret")
         with Runner() as runner:
-            runner._confined = False
+            runner._gaps = ["so the probe itself runs unconfined"]
             runner.gaps = runner.prepare([Job("01", [])])
             yield runner
 

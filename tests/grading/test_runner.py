@@ -1,10 +1,12 @@
 """Notebooks that hang, crash, cheat or only look odd."""
 
+import json
 import os
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import psutil
@@ -209,7 +211,8 @@ def test_fresh_processes_give_what_forks_give(run, monkeypatch):
         jobs = [Job("01", code_of(node)) for node in nodes]
         fresh.prepare(jobs)
         outcomes = dict(fresh.run(jobs, workers=2))
-    assert [outcomes[0], outcomes[1]] == [run(node, step_cpu=2) for node in nodes]
+    forked = [replace(run(node, step_cpu=2), gaps=["as on Windows"]) for node in nodes]
+    assert [outcomes[0], outcomes[1]] == forked
     assert [outcomes[0].points, outcomes[1].points] == [10, 0]
 
 
@@ -291,9 +294,10 @@ def test_a_broken_installation_is_no_mark_at_all(monkeypatch, tmp_path):
 @pytest.mark.skipif(not launcher.CAN_FORK, reason="only the fork server outlives its parent")
 def test_a_parent_that_dies_awaiting_a_reply_leaves_no_folder(tmp_path):
     (root := tmp_path / "run").mkdir()
-    server = launcher.Forking(root / "home")._server
+    (starter := launcher.Launcher(root / "home")).warm([], [])
+    server = starter._server
     server.stdout.close()
     with server.stdin as requests:
-        requests.write(b"[]\n")
+        requests.write(json.dumps(["start", str(root)]).encode() + b"\n")
     server.wait()
     assert not root.exists()

@@ -11,10 +11,9 @@ import json
 import os
 import random
 import shutil
-import signal
 import sys
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 from itertools import count
@@ -46,49 +45,46 @@ STARTS_A_PROCESS = {"subprocess.Popen", "_winapi.CreateProcess"} | {
 }
 
 
-def serve() -> None:
+def serve(root: str, libraries: list[str], exercises: list[str]) -> None:
     """Answers the launcher's requests, a line each, until it hangs up."""
     replies = os.fdopen(os.dup(1), "w", buffering=1, encoding="utf-8")
     os.dup2(2, 1)  # a library that prints must not pass for a reply
-    shell, changed = Shell.create(), None
-    running: set[int] = set()
+    shell = Shell.create()
+    changed = _warm(shell, libraries, exercises)
+    reply: int | None
     try:
         for line in sys.stdin:
-            reply = None
             match json.loads(line):
-                case ["warm", libraries, exercises]:
-                    changed = _warm(shell, libraries, exercises)
                 case ["start", folder]:
                     if (reply := os.fork()) == 0:
                         _run_forked(Path(folder), shell, changed)
-                    running.add(reply)
                 case ["poll", pid]:
                     ended, status = os.waitpid(pid, os.WNOHANG)
-                    running.discard(ended)
                     reply = os.waitstatus_to_exitcode(status) if ended else None
             print(json.dumps(reply), file=replies)
     except BrokenPipeError:  # the parent died while it waited for that reply
         pass
     finally:  # also when the parent was killed and could not tidy up
-        for pid in running:
-            os.kill(pid, signal.SIGKILL)
-            os.waitpid(pid, 0)
+        for child in psutil.Process().children():
+            child.kill()
+            child.wait()
     with suppress(RecursionError):
-        shutil.rmtree(sys.argv[1], ignore_errors=True)
+        shutil.rmtree(root, ignore_errors=True)
     os._exit(0)
 
 
-def run_fresh() -> None:
+def run_fresh(folder: str, parent: int) -> None:
     """The entry point where there is no fork."""
     gc.enable()
     # Outside `threading`, so that it is not counted as the notebook's.
-    _thread.start_new_thread(_end_with, (psutil.Process(int(sys.argv[2])),))
-    _run(Path(sys.argv[1]), Shell.create(), None)
+    _thread.start_new_thread(_end_with, (psutil.Process(parent),))
+    _run(Path(folder), Shell.create(), None)
 
 
 def _warm(shell: Shell, libraries: list[str], exercises: list[str]) -> Seal:
     """Pays once for what each notebook would otherwise do for the first time."""
-    _preload([*libraries, "bdb", "multiprocessing.synchronize"])  # IPython and tqdm load them late
+    for library in (*libraries, "bdb", "multiprocessing.synchronize"):
+        import_module(library)  # IPython and tqdm load the last two late
     for exercise in exercises:
         with suppress(ErrorDocuBot):  # the notebook's process will tell
             mark(exercise, {})
@@ -106,12 +102,7 @@ def _warm(shell: Shell, libraries: list[str], exercises: list[str]) -> Seal:
     return changed
 
 
-def _preload(libraries: Iterable[str]) -> None:
-    for library in libraries:
-        import_module(library)
-
-
-def _run_forked(folder: Path, shell: Shell, changed: Seal | None) -> NoReturn:
+def _run_forked(folder: Path, shell: Shell, changed: Seal) -> NoReturn:
     try:
         os.setsid()
         nothing = os.open(os.devnull, os.O_RDWR)
@@ -129,7 +120,8 @@ def _run(folder: Path, shell: Shell, changed: Seal | None) -> NoReturn:
     try:
         job = json.loads((folder / "job").read_bytes())
         (folder / "job").unlink()  # it holds the key
-        _preload(job["libraries"])
+        for library in job["libraries"]:
+            import_module(library)
         _settle_in(folder / "scratch", job)
         if "exercise" not in job:
             journal.abandon("gaps", ";".join(confinement.gaps(folder / "journal")))

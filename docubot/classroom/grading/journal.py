@@ -61,7 +61,7 @@ class Writer:
 class Journal:
     step: Step | None = None  # the last one begun; None until the student's code starts
     notes: list[Event] = field(default_factory=list)
-    abandoned: Event | None = None
+    stop: Event = Event("crash")  # why it ended, in case that was too soon
     result: Result | None = None
 
 
@@ -81,7 +81,7 @@ def read(path: Path, key: str) -> Journal:
                     if sum(note.kind == kind for note in journal.notes) < MAX_EVENTS:
                         journal.notes.append(Event(kind, journal.step, clean(detail)))
                 case ["abandoned", [str(kind), str(detail)]]:
-                    journal.abandoned = Event(kind, journal.step, clean(detail))
+                    journal.stop = Event(kind, journal.step, clean(detail))
                 case ["result", [str(text), _] as told] if told == signed(json.loads(text), key):
                     r = json.loads(text)
                     journal.result = make_result(

@@ -33,10 +33,6 @@ FIXED = {
 }
 
 
-class MachineFault(Exception):
-    """Something failed that no student is to blame for."""
-
-
 def folder_variables(folder: Path) -> dict[str, str]:
     names = ("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP", "IPYTHONDIR", "MPLCONFIGDIR")
     return dict.fromkeys(names, str(folder))
@@ -47,28 +43,47 @@ def make_home(folder: Path) -> None:
     (folder / ".env").touch()  # ends the search for the nearest one, which could be the user's
 
 
-class Fresh:
-    """A new interpreter for each notebook."""
-
+class Launcher:
     def __init__(self, home: Path) -> None:
         self._home = home
         self._log = home.with_name("log")
+        self._server: subprocess.Popen[bytes] | None = None
+        self._lock = threading.Lock()
         make_home(home)
 
     def warm(self, libraries: list[str], exercises: list[str]) -> None:
-        pass
+        """Starts the server, where there can be one."""
+        if CAN_FORK:
+            root = str(self._home.parent)
+            self._server = self._python("serve", (root, libraries, exercises), subprocess.PIPE)
 
     def start(self, folder: Path) -> "subprocess.Popen[bytes] | Fork":
-        return self._python("run_fresh", folder, pipes=subprocess.DEVNULL)
+        if self._server:
+            return Fork(self, self.ask("start", str(folder)))
+        return self._python("run_fresh", (str(folder), os.getpid()), subprocess.DEVNULL)
 
     def close(self) -> None:
-        pass
+        if self._server:
+            self._server.kill()
+            with suppress(OSError):
+                self._server.communicate()
+
+    def ask(self, *request: object) -> Any:
+        assert self._server and self._server.stdin and self._server.stdout
+        with self._lock:
+            try:
+                self._server.stdin.write(json.dumps(request).encode() + b"\n")
+                self._server.stdin.flush()
+                return json.loads(self._server.stdout.readline())
+            except (OSError, ValueError):
+                self._server.wait()
+                raise OSError(self.last_words() or "un procés auxiliar ha caigut") from None
 
     def last_words(self) -> str:
         """The end of what an interpreter said as it failed."""
         return self._log.read_text("utf-8", "replace").strip().rpartition("\n")[2][:300]
 
-    def _python(self, entry: str, folder: Path, pipes: int) -> "subprocess.Popen[bytes]":
+    def _python(self, entry: str, arguments: object, pipes: int) -> "subprocess.Popen[bytes]":
         environment = {name: os.environ[name] for name in NEEDED_TO_START if name in os.environ}
         environment |= FIXED | folder_variables(self._home)
         environment["PYTHONUSERBASE"] = site.getuserbase()
@@ -77,11 +92,11 @@ class Fresh:
         # The added path finds the package when it is run from a checkout and not installed.
         script = (
             f"import gc, sys; gc.disable(); sys.path.append({str(editions.PACKAGE.parent)!a}); "
-            f"from docubot.classroom.grading.child import {entry}; {entry}()"
+            f"from docubot.classroom.grading.child import {entry}; {entry}(*{arguments!a})"
         )
         with self._log.open("ab") as log:
             return subprocess.Popen(
-                [sys.executable, "-P", "-c", script, folder, str(os.getpid())],
+                [sys.executable, "-P", "-c", script],
                 cwd=self._home,
                 env=environment,
                 stdin=pipes,
@@ -91,45 +106,11 @@ class Fresh:
             )
 
 
-class Forking(Fresh):
-    """One interpreter, which starts loading at once, forked for each notebook."""
-
-    def __init__(self, home: Path) -> None:
-        super().__init__(home)
-        self._server = self._python("serve", home.parent, pipes=subprocess.PIPE)
-        self._lock = threading.Lock()
-        self._warm = False
-
-    def warm(self, libraries: list[str], exercises: list[str]) -> None:
-        self.ask("warm", libraries, exercises)
-        self._warm = True
-
-    def start(self, folder: Path) -> "Fork":
-        return Fork(self, self.ask("start", str(folder)))
-
-    def close(self) -> None:
-        if not self._warm:
-            self._server.kill()
-        with suppress(OSError):
-            self._server.communicate()
-
-    def ask(self, *request: object) -> Any:
-        assert self._server.stdin and self._server.stdout
-        with self._lock:
-            try:
-                self._server.stdin.write(json.dumps(request).encode() + b"\n")
-                self._server.stdin.flush()
-                return json.loads(self._server.stdout.readline())
-            except (OSError, ValueError):
-                self._server.wait()
-                raise MachineFault(self.last_words() or "un procés auxiliar ha caigut") from None
-
-
 @dataclass
 class Fork:
     """The part of `Popen` that the runner uses."""
 
-    launcher: Forking
+    launcher: Launcher
     pid: int
     returncode: int | None = None
 

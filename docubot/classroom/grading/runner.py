@@ -26,7 +26,6 @@ from typing import Self
 from docubot.classroom.catalog import find
 from docubot.classroom.grading import journal, launcher
 from docubot.classroom.grading.journal import BETWEEN_CHECKS, Event, Journal
-from docubot.classroom.grading.launcher import MachineFault
 from docubot.classroom.grading.limits import MB, PATROL_SECONDS, Limits, Watch
 from docubot.classroom.grading.notebook import Notebook
 from docubot.classroom.grading.outcome import CHEATS, Outcome, outcome_of
@@ -73,18 +72,15 @@ def default_workers() -> int:
 
 
 class Runner:
-    """Enter it early, since it loads in the background; then `prepare`, then `run`."""
-
-    def __init__(self, limits: Limits | None = None) -> None:
-        self._limits = limits or Limits()
-        self._cancelled = threading.Event()
-        self._gaps: list[str] = []
+    """Enter it, then `prepare`, then `run`. Inside it, an `OSError` is the machine's fault."""
 
     def __enter__(self) -> Self:
+        self._limits = Limits()
+        self._cancelled = threading.Event()
+        self._gaps: list[str] = []
         with _blaming_the_machine():
             self._root = Path(tempfile.mkdtemp(prefix="docubot-")).resolve()
-            kind = launcher.Forking if launcher.CAN_FORK else launcher.Fresh
-            self._launcher = kind(self._root / "home")
+            self._launcher = launcher.Launcher(self._root / "home")
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -116,22 +112,19 @@ class Runner:
     def _probe(self) -> list[str]:
         if sys.platform != "linux":
             return ["només es poden aïllar a Linux"]
-        _, stop = self._attempt({"libraries": []})
+        stop = self._attempt({"libraries": []}).stop
         if stop.kind != "gaps":
             return [f"el sistema no admet Landlock i seccomp ({stop.detail})"]
         return stop.detail.split(";") if stop.detail else []
 
     def _outcome(self, job: Job) -> Outcome:
         stops: list[Event] = []
-        while True:
-            told, stop = self._run_once(job, stops)
-            if told.result:
-                break
-            stops.append(stop)
+        while not (told := self._run_once(job, stops)).result:
+            stops.append(told.stop)
             if self._hopeless(stops):
-                control, why = self._run_once(Job(job.exercise, []), [])
+                control = self._run_once(Job(job.exercise, []), [])
                 if not control.result:  # an empty notebook fails too
-                    raise MachineFault(why.detail)
+                    raise OSError(control.stop.detail)
                 break
         events = sorted([*told.notes, *stops], key=_position)
         if told.result and any(check["status"] == "pending" for check in told.result["checks"]):
@@ -146,20 +139,19 @@ class Runner:
         final = last.kind in CHEATS or last.step == BETWEEN_CHECKS
         return out_of_time or final or count > self._limits.stops
 
-    def _run_once(self, job: Job, stops: list[Event]) -> tuple[Journal, Event]:
+    def _run_once(self, job: Job, stops: list[Event]) -> Journal:
         order = {**asdict(job), "libraries": job.libraries, "stopped": [s.step for s in stops]}
-        told, stop = self._attempt(order)
-        if not told.result and stop.detail == _ending(KILLED):  # by the system, or by a person
-            told, stop = self._attempt(order)
+        told = self._attempt(order)
+        if not told.result and told.stop.detail == _ending(KILLED):  # by the system, or a person
+            told = self._attempt(order)
         if told.step is None:
-            if stop.kind == "checks":
-                raise ErrorDocuBot(stop.detail)
-            said = told.abandoned.detail if told.abandoned else self._launcher.last_words()
-            raise MachineFault(said or stop.detail)
-        return told, stop
+            if told.stop.kind == "checks":
+                raise ErrorDocuBot(told.stop.detail)
+            said = "" if told.stop.kind == "failure" else self._launcher.last_words()
+            raise OSError(said or told.stop.detail)
+        return told
 
-    def _attempt(self, order: dict[str, object]) -> tuple[Journal, Event]:
-        """What one process told, and why it ended in case that was too soon."""
+    def _attempt(self, order: dict[str, object]) -> Journal:
         folder = Path(tempfile.mkdtemp(dir=self._root))
         try:
             launcher.make_home(folder / "scratch")
@@ -167,15 +159,14 @@ class Runner:
             settings = {"limits": asdict(self._limits), "confined": not self._gaps, "key": key}
             (folder / "job").write_text(json.dumps(order | settings), "utf-8")
             (folder / "journal").touch()
-            limit, exit_code = self._supervise(folder, key)
-            told = journal.read(folder / "journal", key)
+            told = self._supervise(folder, key)
             if shutil.disk_usage(folder).free < MIN_FREE_DISK:
-                raise MachineFault(f"no queda espai a {self._root.parent}")
+                raise OSError(f"no queda espai a {self._root.parent}")
+            return told
         finally:
             _remove(folder)
-        return told, told.abandoned or limit or Event("crash", told.step, _ending(exit_code))
 
-    def _supervise(self, folder: Path, key: str) -> tuple[Event | None, int]:
+    def _supervise(self, folder: Path, key: str) -> Journal:
         process = self._launcher.start(folder)
         watch = Watch(process.pid, folder / "scratch", self._limits)
         limit = None
@@ -193,14 +184,17 @@ class Runner:
             time.sleep(POLL_SECONDS)
         if self._cancelled.is_set():
             raise KeyboardInterrupt
-        return limit, exit_code
+        told = journal.read(folder / "journal", key)
+        if told.stop.kind == "crash":  # it gave no reason of its own
+            told.stop = limit or Event("crash", told.step, _ending(exit_code))
+        return told
 
 
 @contextmanager
 def _blaming_the_machine() -> Iterator[None]:
     try:
         yield
-    except (MachineFault, OSError) as error:
+    except OSError as error:
         raise ErrorDocuBot(
             f"Aquest ordinador no ha pogut executar els quaderns: {error}. "
             "No és culpa de cap quadern, i no he posat cap nota."

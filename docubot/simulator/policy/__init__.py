@@ -13,23 +13,22 @@ from . import structured
 from .choose import Chooser
 from .conversation import Conversation
 from .decline import ask_for, decline, small_talk
+from .facts import Teller
 from .lexicon import language_of
-from .plan import Call, Plan
+from .plan import Call, Plan, calls_for
 from .results import Outcome, passages_in
-from .spans import Message
 from .tools import Tool, tool_from
-from .voice import Voice
 from .weights import LONGEST_MESSAGE
 from .word import Writer
-from .words import any_has, read, sentences
+from .words import Message, any_has, read, sentences
 
 Block = dict[str, Any]
 
 
 def decide(request: dict[str, Any], *, wording: int = 0) -> list[Block]:
     """The text or tool_use blocks (without ids) that answer a valid Messages request."""
-    conversation = Conversation.of(request)
     tools = [tool_from(tool) for tool in request.get("tools") or [] if "input_schema" in tool]
+    conversation = Conversation.of(request, tools)
     choice = request.get("tool_choice") or {"type": "auto"}
     if choice["type"] == "tool":
         tools = [tool for tool in tools if tool.name == choice["name"]]
@@ -43,7 +42,7 @@ def decide(request: dict[str, Any], *, wording: int = 0) -> list[Block]:
         calls = calls[:1] if choice.get("disable_parallel_tool_use") else calls
         return [{"type": "tool_use", "name": name, "input": arguments} for name, arguments in calls]
 
-    voice = Voice(conversation.last.language, wording)
+    voice = Teller(conversation.last.language, wording)
     if output := (request.get("output_config") or {}).get("format"):
         text = json.dumps(structured.to_schema(conversation, output["schema"]), ensure_ascii=False)
     elif described := structured.asked_in_prose(conversation):
@@ -52,23 +51,23 @@ def decide(request: dict[str, Any], *, wording: int = 0) -> list[Block]:
     else:
         writer = Writer(tools, voice)
         said = writer.answer(plan, outcomes) if outcomes else _no_result(conversation, writer, plan)
-        text = "\n\n".join([said, *map(writer.tell.whole, _untold_failures(conversation))])
+        text = "\n\n".join([said, *map(voice.whole, _untold_failures(conversation))])
     return [{"type": "text", "text": text}]
 
 
 def _not_yet_made(plan: Plan, outcomes: list[Outcome]) -> list[Call]:
     """A tool that has already run as often as planned is not run again, whatever it was given."""
-    planned = [call for request in plan.requests for call in request.calls(outcomes)]
+    planned = [call for reading in plan.readings for call in calls_for(reading, outcomes)]
     planned = [call for at, call in enumerate(planned) if call not in planned[:at]]
-    left = Counter(name for name, _ in planned) - Counter(outcome.name for outcome in outcomes)
-    made = [(outcome.name, outcome.input) for outcome in outcomes]
+    made = [(outcome.tool.name, outcome.input) for outcome in outcomes]
+    left = Counter(name for name, _ in planned) - Counter(name for name, _ in made)
     return [call for call in planned if left[call[0]] and call not in made]
 
 
 def _forced_call(conversation: Conversation, tools: list[Tool]) -> Call:
     readings = [structured.forced(tool, structured.subject_of(conversation)) for tool in tools]
     best = max(readings, key=lambda r: (not (r.tool.writes and r.missing), r.score))
-    return best.tool.name, best.inputs(complete=True)[0]
+    return best.tool.name, best.inputs()[0]
 
 
 def _no_result(conversation: Conversation, writer: Writer, plan: Plan) -> str:
@@ -83,11 +82,9 @@ def _no_result(conversation: Conversation, writer: Writer, plan: Plan) -> str:
         return writer.text([answer])
     if confined or (documents and not tools):
         return voice.say("confined")
-    if not plan.requests:
+    if not plan.readings:
         return decline(message, plan, tools, voice)
-    request = plan.requests[0]
-    lacking = request.reading if request.lacking else None
-    return ask_for(lacking, voice) if lacking else voice.say("tools_off")
+    return ask_for(plan.readings[0], voice) if plan.readings[0].lacking else voice.say("tools_off")
 
 
 def _untold_failures(conversation: Conversation) -> list[Outcome]:

@@ -9,6 +9,7 @@ from typing import Any
 from . import literals
 from .lexicon import language_of
 from .results import Outcome, blocks_in, text_of
+from .tools import Tool
 from .weights import REMEMBERED
 from .words import read
 
@@ -36,11 +37,11 @@ class Conversation:
     today: date | None
 
     @classmethod
-    def of(cls, request: dict[str, Any]) -> "Conversation":
+    def of(cls, request: dict[str, Any], tools: list[Tool]) -> "Conversation":
         messages = request["messages"]
         notes = [text_of(message["content"]) for message in messages if message["role"] == "system"]
         system, documents = _without_documents("\n".join([text_of(request.get("system")), *notes]))
-        exchanges, language = _exchanges(messages), "ca"
+        exchanges, language = _exchanges(messages, tools), "ca"
         for exchange in exchanges:
             text, more = _without_documents(exchange.text)
             documents = f"{more}\n{documents}"
@@ -54,7 +55,7 @@ class Conversation:
         return self.exchanges[-1]
 
 
-def _exchanges(messages: list[dict[str, Any]]) -> list[Exchange]:
+def _exchanges(messages: list[dict[str, Any]], tools: list[Tool]) -> list[Exchange]:
     """The last few exchanges, read backwards so that a long history costs nothing."""
     exchanges = [Exchange()]
     answers: dict[str, dict[str, Any]] = {}
@@ -67,7 +68,7 @@ def _exchanges(messages: list[dict[str, Any]]) -> list[Exchange]:
             if exchanges[-1].text:
                 exchanges.append(Exchange(cut_short=bool(calls)))
             answered = [(call, answers[call["id"]]) for call in calls if call["id"] in answers]
-            exchanges[-1].results[:0] = [Outcome.of(*pair) for pair in answered]
+            exchanges[-1].results[:0] = [Outcome.of(*pair, tools) for pair in answered]
         elif message["role"] == "user":
             results = {b["tool_use_id"]: b for b in blocks if b["type"] == "tool_result"}
             answers.update(results)

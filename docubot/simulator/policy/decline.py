@@ -3,16 +3,15 @@
 from .fill import Reading
 from .intent import is_order
 from .plan import Plan
-from .spans import Message
 from .tools import Tool, strange
 from .voice import Voice
 from .weights import LONGEST_MESSAGE
-from .words import any_has
+from .words import Message, any_has, only
 
 
 def small_talk(message: Message, tools: list[Tool], voice: Voice) -> str | None:
     words = message.words
-    if not all(word.has("bye help stop") for word in words if word.is_content):
+    if not only(words, "bye help stop"):
         return None
     if tools and any_has(words, "help"):
         able = "".join(f"\n- {tool.summary} (`{tool.name}`)" for tool in tools)

@@ -1,67 +1,63 @@
 """One result, told as labelled facts. A label says no more than the result does."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from .lexicon import fold, language_of
 from .results import Outcome, Passage, Record, is_number
-from .tools import Tool, tool_from
 from .voice import Voice
 from .words import field_keys, read_name
 
 
-@dataclass
-class Teller:
-    voice: Voice
-    tools: list[Tool]
-
+class Teller(Voice):
     def whole(self, outcome: Outcome) -> str:
-        say, data = self.voice.say, outcome.data
+        data = outcome.data
         if outcome.state != "done":
             return self._failure(outcome)
-        if self.writes(outcome):
-            fields = self._labelled(data if isinstance(data, dict) else {say("result"): data})
-            return f"{say('write_done', action=outcome.name)} {fields}".strip()
+        if outcome.tool.writes:
+            fields = self._labelled(data if isinstance(data, dict) else {self.say("result"): data})
+            return f"{self.say('write_done', action=outcome.tool.name)} {fields}".strip()
         if outcome.passages:
             return " ".join(map(self.passage, outcome.passages))
         if outcome.listing:
             return self.items(outcome, outcome.listing[1])
         if isinstance(data, dict) and data:
             return self.fields(outcome, list(data))
-        return say("value", value=self.voice.value(data), asked=self._arguments(outcome.input))
+        return self.say("value", value=self.value(data), asked=self._arguments(outcome.input))
 
     def fields(self, outcome: Outcome, keys: list[str]) -> str:
         """Counts make a sentence, and the other fields follow with their labels."""
-        title, label = self.title(outcome), self.voice.label
+        title = self.title(outcome)
         shown = {k: v for k, v in outcome.data.items() if k in keys and k != _naming(outcome)}
-        counts = [k for k, v in shown.items() if type(v) is int and v != 1 and label(k)[-1:] == "s"]
+        counts = [
+            k for k, v in shown.items() if type(v) is int and v != 1 and self.label(k)[-1:] == "s"
+        ]
         if not (title and counts):
             return " · ".join(filter(None, [title, self._labelled(shown)]))
-        amounts = self.voice.join([f"{shown.pop(key)} {label(key)}" for key in counts])
-        counted = self.voice.say("has", title=title, items=amounts)
+        amounts = self.join([f"{shown.pop(key)} {self.label(key)}" for key in counts])
+        counted = self.say("has", title=title, items=amounts)
         return f"{counted} {self._labelled(shown)}".strip()
 
     def items(self, outcome: Outcome, items: list[Any], filters: str = "") -> str:
         """The whole of a list, or the part of it that has the words in `filters`."""
-        say, (name, _) = self.voice.say, outcome.listing or ("", [])
-        slots = [slot for tool in self.tools if tool.name == outcome.name for slot in tool.slots]
+        name, _ = outcome.listing or ("", [])
         # A list that a default has narrowed must say so.
-        asked = {s.path[-1]: s.schema.get("default") for s in slots if s.kind == "choice"}
+        asked = {
+            s.path[-1]: s.schema.get("default") for s in outcome.tool.slots if s.kind == "choice"
+        }
         asked = {key: default for key, default in asked.items() if default}
-        asked |= outcome.input | ({say("filter"): filters} if filters else {})
-        heading = (self.voice.label(name) or self._noun(outcome)) + self._arguments(asked)
+        asked |= outcome.input | ({self.say("filter"): filters} if filters else {})
+        heading = (self.label(name) or self._noun(outcome)) + self._arguments(asked)
         if not items:
-            return say("none", heading=heading)
+            return self.say("none", heading=heading)
         count, total = len(items), isinstance(outcome.data, dict) and outcome.data.get("total")
-        counted = say("some", count=count, total=total) if total and total != count else count
-        listed = self.voice.join([self._item(item) for item in items])
-        return _sentence(say("items", heading=heading, count=counted, items=listed))
+        counted = self.say("some", count=count, total=total) if total and total != count else count
+        listed = self.join([self._item(item) for item in items])
+        return _sentence(self.say("items", heading=heading, count=counted, items=listed))
 
     def passage(self, passage: Passage) -> str:
-        voice = self.voice
-        own = language_of(passage.text, voice.language) == voice.language
-        text = voice.say("documented" if own else "abroad", text=passage.text)
-        return voice.say("source", text=text, source=passage.source) if passage.source else text
+        own = language_of(passage.text, self.language) == self.language
+        text = self.say("documented" if own else "abroad", text=passage.text)
+        return self.say("source", text=text, source=passage.source) if passage.source else text
 
     def title(self, outcome: Outcome) -> str:
         """What a record is about: its name, its kind and number, or what was asked for."""
@@ -72,41 +68,42 @@ class Teller:
         text = str(values[0])
         return f"{self._noun(outcome).capitalize()} {text}" if text.isdecimal() else text
 
-    def writes(self, outcome: Outcome) -> bool:
-        offered = next((tool for tool in self.tools if tool.name == outcome.name), None)
-        return (offered or tool_from({"name": outcome.name, "input_schema": {}})).writes
-
     def _failure(self, outcome: Outcome) -> str:
-        say, cause = self.voice.say, outcome.cause
-        if self.writes(outcome):
-            state = "failed" if outcome.state == "absent" else outcome.state
-            asked = self._arguments(outcome.input)
-            return f"{say(f'write_{state}', action=outcome.name, asked=asked)} {cause}".strip()
+        cause = outcome.cause
+        if outcome.tool.writes:
+            phrase = "write_failed" if outcome.state == "absent" else f"write_{outcome.state}"
+            told = self.say(phrase, action=outcome.tool.name, asked=self._arguments(outcome.input))
+            return f"{told} {cause}".strip()
         # An error that does not repeat what was looked up could seem to be about anything.
         unsaid = [v for v in outcome.input.values() if is_number(v) and str(v) not in cause]
-        asked = f" ({self._noun(outcome)} {self.voice.value(unsaid)})" if unsaid else ""
-        return f"{say('read_failed', asked=asked)} {cause}" if cause else say("bare_error")
+        asked = f" ({self._noun(outcome)} {self.value(unsaid)})" if unsaid else ""
+        return (
+            f"{self.say('read_failed', asked=asked)} {cause}" if cause else self.say("bare_error")
+        )
 
     def _item(self, item: Any) -> str:
         if not isinstance(item, dict) or len(item) < 2:
-            return self.voice.value(item)
-        label, value = self.voice.label, self.voice.value
+            return self.value(item)
         [(_, first), *others] = item.items()
         plain = {"#status", "#title", "#name"}  # these need no label
-        more = [value(v) if field_keys(k) & plain else f"{label(k)}: {value(v)}" for k, v in others]
-        return f"{value(first)} ({', '.join(more)})"
+        more = [
+            self.value(v) if field_keys(k) & plain else f"{self.label(k)}: {self.value(v)}"
+            for k, v in others
+        ]
+        return f"{self.value(first)} ({', '.join(more)})"
 
     def _labelled(self, record: Record) -> str:
-        label, value = self.voice.label, self.voice.value
-        return " ".join(_sentence(f"{label(key)}: {value(v)}") for key, v in record.items())
+        return " ".join(
+            _sentence(f"{self.label(key)}: {self.value(v)}") for key, v in record.items()
+        )
 
     def _arguments(self, arguments: Record) -> str:
-        return f" {self.voice.value(arguments)}" if arguments else ""
+        return f" {self.value(arguments)}" if arguments else ""
 
     def _noun(self, outcome: Outcome) -> str:
         """The last word of a tool's name, after its verb, is usually what it returns."""
-        words = read_name(outcome.name, self.voice.language)
-        return self.voice.label(words[-1].text) if words[1:] else self.voice.say("result")
+        words = read_name(outcome.tool.name, self.language)
+        return self.label(words[-1].text) if words[1:] else self.say("result")
 
 
 def _naming(outcome: Outcome) -> str | None:

@@ -1,41 +1,47 @@
 """Fill: read a message as a call to one tool, and see which words that leaves unexplained."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 from . import spans, weights
 from .lexicon import Keys, fold, tags
 from .literals import DAYS_AHEAD
 from .offers import Offer, listed_offers, span_offers
-from .schema import placeholder
-from .spans import Message
+from .schema import instance
 from .tools import Slot, Tool
-from .words import FILLERS, GLUE, LOGIC, OPERATORS, Word, any_has, keys_of
-
-COMPARING = "most least soonest or"
+from .words import FILLERS, GLUE, LOGIC, OPERATORS, Message, Word, any_has, keys_of
 
 
 @dataclass
 class Reading:
+    """One thing that a message asks of a tool."""
+
     tool: Tool
     message: Message
     values: dict[Slot, list[Any]] = field(default_factory=dict)
-    used: set[int] = field(default_factory=set)  # the positions of the words that are values
-    guessed: list[str] = field(default_factory=list)
+    used: set[Word] = field(default_factory=set)  # the words that are values
+    guessed: bool = False  # one of them is only an unknown word
+    lister: Tool | None = None  # it gives the items for the missing argument
+    search: Tool | None = None  # the documentation must explain the words that are left
 
     @property
     def missing(self) -> list[Slot]:
         return [slot for slot in self.tool.slots if slot.required and slot not in self.values]
 
     @property
+    def lacking(self) -> bool:
+        """Only the user can give what is missing."""
+        return bool(self.missing) and not self.lister and self.tool is not self.search
+
+    @property
     def rest(self) -> list[Word]:
         """The words that are not values."""
-        return [word for at, word in enumerate(self.message.words) if at not in self.used]
+        return [word for word in self.message.words if word not in self.used]
 
     @property
     def unexplained(self) -> list[Word]:
-        words = self.message.words
-        return [w for at, w in enumerate(words) if at not in self.used and not self._explains(at)]
+        return [word for word in self.rest if not self._explains(word)]
 
     @property
     def score(self) -> int:
@@ -46,27 +52,22 @@ class Reading:
                 weights.IN_DESCRIPTION * word.among(tool.described),
                 weights.IN_ARGUMENT * word.among(tool.arguments),
             )
-            total += weights.AS_SPELT * (
-                word.is_content and fold(word.text) in tool.name.split("_")
-            )
+            if word.is_content and fold(word.text) in tool.name.split("_"):
+                total += weights.AS_SPELT
         return total
 
-    def inputs(self, *, complete: bool = False) -> list[dict[str, Any]]:
-        """One input for each of the things named; `complete` makes up what is required."""
-        count = max([1, *(len(found) for slot, found in self.values.items() if not slot.many)])
-        inputs = []
-        for n in range(count):
-            arguments: dict[str, Any] = {}
-            for slot in filter(self.values.__contains__, self.tool.slots):
-                parent, found = arguments, self.values[slot]
-                for key in slot.path[:-1]:
-                    parent = parent.setdefault(key, {})
-                parent[slot.path[-1]] = found if slot.many else found[min(n, len(found) - 1)]
-            inputs.append(_completed(self.tool.schema, arguments, complete))
-        return inputs
+    def inputs(self) -> list[dict[str, Any]]:
+        """One input for each of the things named. What is still missing is made up."""
+        lists = {s.path: [found] if s.many else found for s, found in self.values.items()}
+        return [
+            instance(
+                self.tool.schema, {path: found[n % len(found)] for path, found in lists.items()}
+            )
+            for n in range(max(map(len, lists.values()), default=1))
+        ]
 
-    def _explains(self, at: int) -> bool:
-        tool, word = self.tool, self.message.words[at]
+    def _explains(self, word: Word) -> bool:
+        tool = self.tool
         if word.among(LOGIC) and (tool.writes or not word.has("logic")):
             return False
         if word.among(OPERATORS) and not word.among(tool.named | tool.described):
@@ -77,36 +78,29 @@ class Reading:
         if word.kind == "mark" or word.among(GLUE if tool.writes else FILLERS):
             return True
         if word.has("saying"):
-            return at + 1 in self.used
+            return word.after in self.used
         if word.kind == "date":  # one that it cannot place in the calendar is asked for again
             today = DAYS_AHEAD.get(fold(word.text)) == 0 and "#current" in tool.described
             return today or any(slot.kind == "date" for slot in self.missing)
-        if word.has("percent") and at - 1 in self.used:
+        if word.has("percent") and word.before in self.used:
             return any(slot.has("percent") or "100" in slot.description for slot in self.values)
-        if word.has("new create" if tool.writes else "current get search list"):
-            return True
-        return word.among(tool.named | tool.described | tool.arguments)
+        implied = word.has("new create" if tool.writes else "current get search list")
+        return implied or word.among(tool.known)
 
 
 def fill(
-    tool: Tool,
-    message: Message,
-    taken: Keys = frozenset(),
-    *,
-    wanted: list[Slot] | None = None,
-    forced: bool = False,
+    tool: Tool, message: Message, taken: Keys | None, wanted: list[Slot] | None = None
 ) -> Reading:
-    """`taken` holds other tools' words, which are no names. `wanted` limits the arguments."""
+    """`taken` holds the words that are no names; with None, no name is guessed."""
     reading, words, slots = Reading(tool, message), message.words, wanted or tool.slots
-    known = tool.named | tool.described | tool.arguments
-    stated = spans.stated(words, known)
-    offers = [*listed_offers(tool, slots, message)]
-    free = set(range(len(words))) - {at for offer in offers for at in offer.span.positions}
-    loose = [*spans.phrase(words, free, known)]
-    if not forced and not any_has(words, "how_to"):
-        free -= {at for span in stated for at in span.positions}
-        loose += spans.guesses(words, free, known | taken)
-    offers += span_offers(tool, slots, message, [*spans.tails(words), *stated, *loose])
+    offers = [offer for slot in slots for offer in listed_offers(tool, slot, message)]
+    free = [word for word in words if not any(word in offer.span.words for offer in offers)]
+    stated = [*spans.stated(words, tool.known)]
+    found = [*spans.tail(words), *stated, *spans.phrase(free, tool.known)]
+    if taken is not None and not any_has(words, "how_to"):
+        free = [word for word in free if not any(word in span.words for span in stated)]
+        found += spans.guesses(free, tool.known | taken)
+    offers += [offer for slot in slots for offer in span_offers(tool, slot, message, found)]
     _assign(reading, offers)
     if not tool.writes:  # a look-up's extras are off until they are asked for
         reading.values |= {slot: [False] for slot in reading.missing if slot.kind == "flag"}
@@ -115,29 +109,26 @@ def fill(
 
 def _assign(reading: Reading, offers: list[Offer]) -> None:
     """Give out the values, the surest first. One that is a toss-up goes to no argument."""
-    left = offers
-    while left := [
-        offer
-        for offer in left
-        if offer.slot not in reading.values and reading.used.isdisjoint(offer.span.positions)
-    ]:
+    left = sorted(offers, key=lambda offer: offer.span.words[0].start)
+    while left:
         best = max(map(_sureness, left))
-        top = sorted((o for o in left if _sureness(o) == best), key=lambda o: o.span.first)
+        top = [offer for offer in left if _sureness(offer) == best]
         if not (offer := _settled(top, reading.tool)):
             left = [other for other in left if other.span != top[0].span]
             continue
-        listed = _listed_with(offer, left, reading)
+        listed = [_with_region(item, left, reading) for item in _listed_with(offer, left, reading)]
         reading.values[offer.slot] = [item.value for item in listed]
-        for item in listed:
-            reading.used.update(item.span.positions)
-            led = reading.message.words[item.span.first - 1].among(reading.tool.leads)
-            if item.span.kind == "guess" and item.evidence < weights.EXAMPLE and not led:
-                reading.guessed.append(item.value)
-        _join_place(offer, offers, reading)
+        for _, span, evidence, _ in listed:
+            reading.used.update(span.words)
+            shown = evidence >= weights.EXAMPLE or span.words[0].before.among(reading.tool.leads)
+            reading.guessed |= span.kind == "guess" and not shown
+        left = [
+            o for o in left if o.slot is not offer.slot and reading.used.isdisjoint(o.span.words)
+        ]
 
 
 def _sureness(offer: Offer) -> tuple[int, bool, bool, int]:
-    length = len(offer.span.positions) if offer.slot.kind == "text" else 1
+    length = len(offer.span.words) if offer.slot.kind == "text" else 1
     return offer.evidence, offer.slot.required, offer.span.kind != "guess", length
 
 
@@ -151,7 +142,7 @@ def _settled(top: list[Offer], tool: Tool) -> Offer | None:
     if tool.writes and len(names) > 1 and sum(o.slot is first.slot for o in top) > 1:
         return first if first.slot.many or first.slot not in names else None
     for offer in top:
-        if not any(other.span == offer.span and other.slot is not offer.slot for other in top):
+        if sum(other.span == offer.span for other in top) == 1:
             return offer
     rivals = [offer for offer in top if offer.span == first.span]
     if all(offer.slot.kind == "text" for offer in rivals):  # a title in quotes, and then a body
@@ -162,45 +153,32 @@ def _settled(top: list[Offer], tool: Tool) -> Offer | None:
 
 def _listed_with(offer: Offer, offers: list[Offer], reading: Reading) -> list[Offer]:
     """The offer with its fellows in "A, B and C", unless other arguments are waiting for them."""
-    words, slot = reading.message.words, offer.slot
+    tool, slot = reading.tool, offer.slot
     fellows = [o for o in offers if o.slot is slot and o.span.kind == offer.span.kind]
-    if offer.span.kind == "name" and not reading.tool.slots[1:] and any_has(words, COMPARING):
+    compares = any_has(reading.message.words, "most least soonest or")
+    if compares and offer.span.kind == "name" and len(tool.slots) == 1:
         return fellows
-    chains: list[list[Offer]] = []
-    for item in sorted(fellows, key=lambda o: o.span.first):
-        gap = words[chains[-1][-1].span.last + 1 : item.span.first] if chains else ()
-        joins = any(word.text == "," or word.has("and") for word in gap[:1])
-        if joins and all(word.among(GLUE) for word in gap[1:]):
-            chains[-1].append(item)
-        else:
-            chains.append([item])
-    [chain] = [chain for chain in chains if any(item is offer for item in chain)]
-    closed = any_has(words[chain[0].span.last : chain[-1].span.first], "and")
+    gaps = [a.span.words[-1].through(b.span.words[0])[1:-1] for a, b in pairwise(fellows)]
+    if not gaps or not all(map(_joins, gaps)):
+        return [offer]
     # Lists in two arguments could be paired or crossed.
     crossed = any(len(found) > 1 and not s.many for s, found in reading.values.items())
     crossed |= any(s.kind == slot.kind for s in reading.missing if s is not slot)
-    crossed |= reading.tool.writes and not slot.has("id") and slot.kind in ("number", "text")
-    return chain if slot.many or (closed and not crossed) else [offer]
+    crossed |= tool.writes and not slot.has("id") and slot.kind in ("number", "text")
+    return fellows if slot.many or (any_has(gaps[-1], "and") and not crossed) else [offer]
 
 
-def _join_place(offer: Offer, offers: list[Offer], reading: Reading) -> None:
+def _joins(gap: tuple[Word, ...]) -> bool:
+    opens = any(word.text == "," or word.has("and") for word in gap[:1])
+    return opens and all(word.among(GLUE) for word in gap[1:])
+
+
+def _with_region(offer: Offer, offers: list[Offer], reading: Reading) -> Offer:
     """In "Paris, France" the second name is part of the place, if no argument asks for it."""
-    words, after = reading.message.words, offer.span.last + 2
-    following = [o for o in offers if o.span.first == after and o.span.kind == "name"]
-    if not following or after in reading.used or words[after - 1].text != ",":
-        return
+    slot, (words, kind), comma = offer.slot, offer.span, offer.span.words[-1].after
+    following = [o for o in offers if o.span.words[0].before is comma and o.span.kind == "name"]
     wanted = any(o.slot.name & tags("country status") for o in following)
-    if offer.slot.has("place") and offer.span.kind == "name" and not wanted:
-        last = following[0].span.last
-        reading.values[offer.slot] = [reading.message.between(offer.span.first, last)]
-        reading.used.update(range(after, last + 1))
-
-
-def _completed(schema: dict[str, Any], arguments: dict[str, Any], invent: bool) -> dict[str, Any]:
-    for key, child in schema.get("properties", {}).items():
-        needed = key in schema.get("required", []) and key not in arguments
-        if isinstance(arguments.get(key), dict):
-            _completed(child, arguments[key], invent)
-        elif needed and (invent or child["nullable"] or child["type"] == "object"):
-            arguments[key] = placeholder(child)
-    return arguments
+    if wanted or not (following and comma.text == "," and kind == "name" and slot.has("place")):
+        return offer
+    words += (comma, *following[0].span.words)
+    return Offer(slot, spans.Span(words, kind), offer.evidence, reading.message.text_of(words))

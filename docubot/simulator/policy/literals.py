@@ -7,9 +7,9 @@ from datetime import date, timedelta
 from typing import Any
 
 from .lexicon import ROWS, fold, series
-from .spans import Message, Span
+from .spans import Span
 from .tools import Slot
-from .words import NOTHING, Word
+from .words import Message, Word
 
 NUMBERS, MONTHS = series("numbers"), series("months")
 SYMBOLS = {name: row.split()[0] for name, row in ROWS["between_numbers"].items()}
@@ -17,22 +17,15 @@ WEEKDAYS, DAYS_AHEAD = series("weekdays"), series("days_ahead")
 
 
 def value_of(span: Span, slot: Slot, message: Message) -> Any:
-    word, text = message.words[span.first], message.between(span.first, span.last)
-    following = [*message.words[span.last + 1 :], NOTHING][0]
-    if span.kind == "one":  # "a ticket" is one, for the argument that counts tickets
-        counts = slot.required and ("#quantity" in slot.name or slot.path[-1].endswith("s"))
-        return 1 if counts and following.among(slot.head) else None
+    word, text = span.words[0], message.text_of(span.words)
     if slot.kind == "number" and span.kind == "time":
         hour, _, minute = (clock(word) or "").partition(":")
         return int(hour) if minute == "00" and "#time" in slot.name else None
     if slot.kind == "number":
         found = number(word, message.language)
         fraction = slot.schema["type"] == "integer" and isinstance(found, float)
-        return (
-            None
-            if fraction or (following.has("percent") and "decimal" in slot.description)
-            else found
-        )
+        scaled = word.after.has("percent") and "decimal" in slot.description
+        return None if fraction or scaled else found
     if slot.kind == "date":
         shape = re.search("(?i)[amdy]{2,4}[-/][amdy]{2}[-/][amdy]{2,4}", slot.description)
         iso = not shape or re.fullmatch("(?i)[ay]{4}-mm-dd", shape[0])
@@ -42,8 +35,8 @@ def value_of(span: Span, slot: Slot, message: Message) -> Any:
     if slot.kind == "time":
         return clock(word)
     if span.kind == "sum":
-        return expression(message.text, message.words[span.first : span.last + 1], message.language)
-    code = next((code for code in ROWS["codes"] if word.has(code) and span.first == span.last), "")
+        return expression(message.text, span.words, message.language)
+    code = next((code for code in ROWS["codes"] if word.has(code) and len(span.words) == 1), "")
     if code and (slot.has("id") or "ISO" in slot.description or code.isupper()):
         return code
     # "In the format 'City, State'" asks for knowledge that the policy does not have.

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from .tools import Tool, tool_from
+
 Record = dict[str, Any]
 
 # The envelope that the course's guard teaches: a state, with the data or a message.
@@ -30,14 +32,14 @@ class Passage:
 
 @dataclass
 class Outcome:
-    name: str
+    tool: Tool
     input: Record
     state: str  # one of those in STATES
     data: Any  # the cause, if it is not done
     passages: list[Passage] = field(default_factory=list)
 
     @classmethod
-    def of(cls, call: Record, result: Record) -> "Outcome":
+    def of(cls, call: Record, result: Record, tools: list[Tool]) -> "Outcome":
         blocks, failed = blocks_in(result.get("content")), result.get("is_error")
         try:
             data = json.loads(text_of(blocks))
@@ -55,12 +57,18 @@ class Outcome:
             for block in blocks
             if block.get("type") == "search_result"
         ]
-        outcome = cls(call["name"], call["input"], state, data, passages)
+        offered = next((tool for tool in tools if tool.name == call["name"]), None)
+        tool = offered or tool_from({"name": call["name"], "input_schema": {}})
+        outcome = cls(tool, call["input"], state, data, passages)
         for row in outcome.rows:
             source = next((row[key] for key in SOURCES if key in row), None)
             if source and isinstance(row.get("text"), str):
                 passages.append(Passage(str(source), row["text"]))
         return outcome
+
+    @property
+    def is_data(self) -> bool:
+        return self.state == "done" and not self.tool.writes
 
     @property
     def listing(self) -> tuple[str, list[Any]] | None:

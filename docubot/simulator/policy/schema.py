@@ -9,6 +9,7 @@ from importlib import import_module
 from typing import Any
 
 Schema = dict[str, Any]
+Path = tuple[str, ...]  # the keys that lead to a nested property
 
 UNKNOWN = "<UNKNOWN>"
 MAX_DEPTH = 8
@@ -74,19 +75,24 @@ def accepts(schema: Schema, value: Any) -> bool:
     return not limits or _validator(json.dumps(limits))(value)
 
 
-def placeholder(schema: Schema) -> Any:
-    """A valid value for something that the conversation does not give."""
-    kind = schema["type"]
-    if schema["nullable"]:
+def instance(schema: Schema, given: dict[Path, Any], path: Path = ()) -> Any:
+    """The values that are given, each at its path, and something valid for the rest."""
+    if path in given:
+        return given[path]
+    kind, started = schema["type"], {p[len(path)] for p in given if p[: len(path)] == path}
+    if schema["nullable"] and not started:
         return None
+    if kind == "object":
+        keys = [
+            key for key in schema["properties"] if key in {*started, *schema.get("required", [])}
+        ]
+        return {key: instance(schema["properties"][key], given, (*path, key)) for key in keys}
     if schema.get("default") is not None:
         return schema["default"]
     if schema.get("enum"):
         return schema["enum"][0]
-    if kind == "object":
-        return {key: placeholder(schema["properties"][key]) for key in schema.get("required", [])}
     if kind == "array":
-        return [placeholder(schema["items"])] * min(int(schema.get("minItems", 0)), 10)
+        return [instance(schema["items"], {})] * min(int(schema.get("minItems", 0)), 10)
     if kind in ("integer", "number"):
         step = schema.get("multipleOf", 1)
         bounds = [schema[key] for key in _BOUNDS if key in schema]

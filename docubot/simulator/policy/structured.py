@@ -7,11 +7,10 @@ from typing import Any
 from .conversation import Conversation
 from .fill import Reading, fill
 from .lexicon import language_of
-from .schema import Schema, accepts, placeholder, simplified
-from .spans import Message
+from .schema import Schema, accepts
 from .tools import Tool, tool_from
 from .weights import LONGEST_MESSAGE
-from .words import any_has, read_name
+from .words import Message, any_has, read_name
 
 _TAGGED = re.compile(r"<(\w{1,30})>([^<]+)</\1>")
 _FIELD = re.compile(r"""(?m)^[ \t]*[-*] *["`«]?(\w{1,40})["`»]? *:(.*)$""")
@@ -27,7 +26,7 @@ def subject_of(conversation: Conversation) -> Message:
 
 def forced(tool: Tool, message: Message) -> Reading:
     """The best that can be made of a message. A required choice that nothing names is "other"."""
-    reading = fill(tool, message, forced=True)
+    reading = fill(tool, message, None)
     for slot in reading.missing:
         choices = slot.schema.get("enum", ())
         if others := [c for c in choices if any_has(read_name(str(c), tool.language), "other")]:
@@ -39,8 +38,6 @@ def forced(tool: Tool, message: Message) -> Reading:
 
 def to_schema(conversation: Conversation, schema: Schema) -> Any:
     """A valid value, from the latest result where it has the field and otherwise from the text."""
-    if simplified(schema)["type"] != "object":
-        return placeholder(simplified(schema))
     tool = replace(tool_from({"name": "", "input_schema": schema}), strict=True)
     reading = forced(tool, subject_of(conversation))
     for record in (result.data for result in conversation.last.results[-1:]):
@@ -49,7 +46,7 @@ def to_schema(conversation: Conversation, schema: Schema) -> Any:
             value = record.get(slot.path[-1])
             if type(value) is kind.get(slot.schema["type"]) and accepts(slot.schema, value):
                 reading.values[slot] = [value]
-    return reading.inputs(complete=True)[0]
+    return reading.inputs()[0]
 
 
 def asked_in_prose(conversation: Conversation) -> Any:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import chain, dropwhile, pairwise
+from itertools import chain, dropwhile
 from typing import Any
 
 from .lexicon import ROWS, Keys, language_of, tags
@@ -69,6 +69,10 @@ class Tool:
     leads: Keys  # the words that come before a name in its examples
 
     @cached_property
+    def known(self) -> Keys:
+        return self.named | self.described | self.arguments
+
+    @cached_property
     def attracts(self) -> Keys:
         """A message must have one of these. A name is not enough: the description is the prompt."""
         choices = [str(value) for slot in self.slots for value in slot.schema.get("enum", ())]
@@ -123,7 +127,6 @@ def _tool(definition_json: str) -> Tool:
     if writes:  # "when the user asks…" must not explain an "order": only its own verbs count
         described = described - WRITES | keys_of(verbs)
     examples = tuple(re.findall(r"«([^«»]+ [^«»]+)»", " ".join(sentences(description)[:2])))
-    pairs = [pair for text in examples for pair in pairwise(read(text, language))]
     return Tool(
         name=name,
         language=language,
@@ -132,7 +135,9 @@ def _tool(definition_json: str) -> Tool:
         slots=slots,
         summary=re.split(r"[,:;.]\s|\.$", description)[0],
         examples=examples,
-        leads=keys_of(word for word, after in pairs if after.text.istitle()),
+        leads=keys_of(
+            w.before for text in examples for w in read(text, language) if w.text.istitle()
+        ),
         writes=writes,
         verbs=keys_of(verbs) - READS | {key for key in other_verbs if not key.startswith("#")},
         subject=keys_of([word for word in name_words if word not in verbs]),

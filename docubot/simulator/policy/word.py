@@ -7,12 +7,10 @@ from typing import Any
 from . import passages as documentation
 from .facts import Teller
 from .fill import Reading
-from .plan import Plan, Request
+from .plan import Plan, calls_for
 from .results import Outcome, Passage, Record, is_date, is_number, passages_in
-from .spans import Message
 from .tools import Tool, strange
-from .voice import Voice
-from .words import ASKING, LOGIC, Word, any_has, field_keys, value_keys
+from .words import ASKING, LOGIC, Message, Word, any_has, content, field_keys, value_keys
 
 OPERATIONS: dict[str, Any] = {"most": max, "least": min, "soonest": min, "total": sum}
 
@@ -24,25 +22,30 @@ class Answer:
     doubt: str = ""  # the name of a phrase that says why the text may not be the answer
 
 
+@dataclass
 class Writer:
-    def __init__(self, tools: list[Tool], voice: Voice) -> None:
-        self.tools, self.voice, self.tell = tools, voice, Teller(voice, tools)
+    tools: list[Tool]
+    voice: Teller
 
     def answer(self, plan: Plan, outcomes: list[Outcome]) -> str:
         """Every write and every failure is told, whether or not the message asked for it."""
         answers, untold = [], outcomes
-        every_call = [call for request in plan.requests for call in request.calls(outcomes)]
-        for request in plan.requests:
-            planned = request.calls(outcomes)
+        every_call = [call for reading in plan.readings for call in calls_for(reading, outcomes)]
+        for reading in plan.readings:
+            planned = calls_for(reading, outcomes)
             others = [call for call in every_call if call not in planned]
             # By name, because a script may have called the same tool in other words.
-            own = [o for o in untold if o.name in dict(planned) and (o.name, o.input) not in others]
+            own = [
+                o
+                for o in untold
+                if o.tool.name in dict(planned) and (o.tool.name, o.input) not in others
+            ]
             untold = [outcome for outcome in untold if outcome not in own]
-            answers.append(self._answer(request, own))
+            answers.append(self._answer(reading, own))
             if len(own) < len(planned) and all(outcome.state == "done" for outcome in own):
                 answers[-1].doubt = "incomplete"
-        answers += [Answer(self.tell.whole(outcome)) for outcome in untold]
-        if not plan.requests and any(map(self._is_data, outcomes)):
+        answers += [Answer(self.voice.whole(outcome)) for outcome in untold]
+        if not plan.readings and any(outcome.is_data for outcome in outcomes):
             answers[0].doubt = "unsure_of_question"
         return self.text(answers)
 
@@ -63,23 +66,20 @@ class Writer:
         if not best or any(word.among(tool.subject) for word in left for tool in self.tools):
             return Answer("", strange(message.words, self.tools), "undocumented")
         sure = left or documentation.can_answer(message.words, best)
-        text = " ".join(map(self.tell.passage, best))
+        text = " ".join(map(self.voice.passage, best))
         return Answer(text, left, "" if sure else "unsure_of_passage")
 
-    def _answer(self, request: Request, outcomes: list[Outcome]) -> Answer:
-        reading = request.reading
-        searches = [o for o in outcomes if request.search and o.name == request.search.name]
+    def _answer(self, reading: Reading, outcomes: list[Outcome]) -> Answer:
+        looked_up = [outcome for outcome in outcomes if outcome.tool is reading.tool]
+        searches = [outcome for outcome in outcomes if outcome.tool is reading.search]
         texts = [str(o.data) for o in searches if o.state == "done" and not o.passages]
         passages = [*(p for o in searches for p in o.passages), *passages_in("\n\n".join(texts))]
-        if not reading and all(outcome.state in ("done", "absent") for outcome in searches):
-            return self.from_passages(request.message, passages)
-        looked_up = [o for o in outcomes if reading and o.name == reading.tool.name]
-        shown = [*looked_up, *searches] or outcomes
-        told = " ".join(dict.fromkeys(map(self.tell.whole, shown)))
-        if not reading:
-            return Answer(told)
-        if not all(map(self._is_data, outcomes)):
-            return Answer(told, reading.unexplained, "guessed" * bool(reading.guessed))
+        told = " ".join(dict.fromkeys(map(self.voice.whole, [*looked_up, *searches] or outcomes)))
+        if reading.tool is reading.search:
+            searched = all(outcome.state in ("done", "absent") for outcome in searches)
+            return self.from_passages(reading.message, passages) if searched else Answer(told)
+        if not all(outcome.is_data for outcome in outcomes):
+            return Answer(told, reading.unexplained, "guessed" if reading.guessed else "")
         if len(looked_up) == 1 and looked_up[0].rows:
             return self._from_list(reading, looked_up[0])
         if not looked_up or not all(isinstance(o.data, dict) and not o.listing for o in looked_up):
@@ -89,7 +89,7 @@ class Writer:
         elif any_has(reading.rest, " ".join(OPERATIONS)) and len(looked_up) > 1:
             answer = self._worked_out(reading, looked_up)
         else:
-            answer = self._from_records(reading, looked_up, narrow=bool(request.lister))
+            answer = self._from_records(reading, looked_up, narrow=bool(reading.lister))
         return answer or Answer(told, doubt="cannot_reason")
 
     def _from_records(self, reading: Reading, found: list[Outcome], narrow: bool) -> Answer | None:
@@ -103,17 +103,17 @@ class Writer:
         keys = asked or list(found[0].data)
         if not _fits(words, [found[0].data[key] for key in keys]):
             return None
-        return Answer(" ".join(self.tell.fields(outcome, keys) for outcome in found), left)
+        return Answer(" ".join(self.voice.fields(outcome, keys) for outcome in found), left)
 
     def _from_list(self, reading: Reading, outcome: Outcome) -> Answer:
         rows, named = outcome.rows, reading.tool.named
-        content = [word for word in reading.rest if word.is_content and not word.among(named)]
-        filters = [word for word in content if any(_holds(row, word) for row in rows)]
+        asked = [word for word in content(reading.rest) if not word.among(named)]
+        filters = [word for word in asked if any(_holds(row, word) for row in rows)]
         left = [w for w in _not_fields(reading, rows[0]) if w not in filters and not w.has("total")]
         kept = [row for row in rows if all(_holds(row, word) for word in filters)]
         if left or len(kept) in (0, len(rows)):
-            return Answer(self.tell.whole(outcome), left or (filters if not kept else []))
-        return Answer(self.tell.items(outcome, kept, " ".join(word.text for word in filters)))
+            return Answer(self.voice.whole(outcome), left or (filters if not kept else []))
+        return Answer(self.voice.items(outcome, kept, " ".join(word.text for word in filters)))
 
     def _worked_out(self, reading: Reading, found: list[Outcome]) -> Answer | None:
         """The largest, the smallest, the soonest or the sum of one field."""
@@ -125,10 +125,12 @@ class Writer:
         if not (plain and len(operations) == len(asked) == 1 and all(map(kind, amounts))):
             return None
         result = OPERATIONS[operations[0]](amounts)
-        titles = self.voice.join([self.tell.title(o) for o in found if o.data[asked[0]] == result])
+        titles = self.voice.join([self.voice.title(o) for o in found if o.data[asked[0]] == result])
         label, value = self.voice.label(asked[0]), self.voice.value(result)
         verdict = self.voice.say(operations[0], label=label, value=value, titles=titles)
-        return Answer(" ".join([verdict, *(self.tell.fields(outcome, asked) for outcome in found)]))
+        return Answer(
+            " ".join([verdict, *(self.voice.fields(outcome, asked) for outcome in found)])
+        )
 
     def _against_limit(
         self, reading: Reading, found: list[Outcome], passages: list[Passage]
@@ -139,16 +141,13 @@ class Writer:
             if not (limit := documentation.limit_for(words, outcome.data, passages)):
                 return None
             key, maximum, passage = limit
-            over, title = outcome.data[key] > maximum, self.tell.title(outcome)
+            over, title = outcome.data[key] > maximum, self.voice.title(outcome)
             amount = f"{self.voice.value(outcome.data[key])} {self.voice.label(key)}"
             values = {"title": title, "amount": amount, "limit": maximum}
             verdicts.append(self.voice.say("over" if over else "under", **values))
-            sources.append(self.tell.passage(passage))
+            sources.append(self.voice.passage(passage))
         yes_or_no = [self.voice.say("yes" if over else "no")] * (len(found) == 1)
         return Answer(" ".join(dict.fromkeys(yes_or_no + verdicts + sources)))
-
-    def _is_data(self, outcome: Outcome) -> bool:
-        return outcome.state == "done" and not self.tell.writes(outcome)
 
 
 def _holds(record: Record, word: Word) -> bool:
@@ -163,7 +162,7 @@ def _not_fields(reading: Reading, record: Record) -> list[Word]:
 
 def _asked_fields(reading: Reading, record: Record) -> list[str]:
     """The fields that a word names, less those that another field matches better."""
-    words = [w for w in reading.rest if w.is_content and not w.among(reading.tool.subject)]
+    words = [w for w in content(reading.rest) if not w.among(reading.tool.subject)]
     hits = {key: {word for word in words if word.among(field_keys(key))} for key in record}
     return [key for key, own in hits.items() if own and not any(own < h for h in hits.values())]
 

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cached_property, lru_cache
 from typing import Any
 
 from .lexicon import ROWS, Keys, fold, keys_for, language_of, lexicon, series, stems, table, tags
@@ -23,13 +24,15 @@ LONGEST_IDIOM = 6
 _OPERATOR = {fold(s): name for name, row in ROWS["between_numbers"].items() for s in row.split()}
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Word:
     text: str
     start: int
     end: int
     kind: str  # word, mark, or a kind of literal: see _TOKEN
     keys: Keys = frozenset()
+    before: "Word" = field(init=False, repr=False)  # its neighbours, or NOTHING
+    after: "Word" = field(init=False, repr=False)
 
     def has(self, names: str) -> bool:
         return not self.keys.isdisjoint(tags(names))
@@ -41,8 +44,31 @@ class Word:
     def is_content(self) -> bool:
         return self.kind != "mark" and not self.among(FILLERS)
 
+    def through(self, last: "Word") -> tuple["Word", ...]:
+        """This word and those that follow it, as far as `last`."""
+        words = [self]
+        while words[-1].start < last.start:
+            words.append(words[-1].after)
+        return tuple(words)
+
 
 NOTHING = Word("", 0, 0, "mark")
+NOTHING.before = NOTHING.after = NOTHING
+
+
+@dataclass(frozen=True)
+class Message:
+    text: str
+    language: str
+    today: date | None
+
+    @cached_property
+    def words(self) -> tuple[Word, ...]:
+        return read(self.text, self.language)
+
+    def text_of(self, words: Sequence[Word]) -> str:
+        return self.text[words[0].start : words[-1].end]
+
 
 _MONTH = "|".join(series("months"))
 _DAY = "|".join(sorted(series("weekdays") | series("days_ahead"), key=len, reverse=True))
@@ -70,15 +96,15 @@ def read(text: str, language: str) -> tuple[Word, ...]:
         Word(text[match.start() : match.end()], *match.span(), match.lastgroup or "")
         for match in _TOKEN.finditer(fold(text))
     ]
-    words, at = [], 0
-    while at < len(tokens):
-        word, length = _longest_entry(tokens[at : at + LONGEST_IDIOM], text, language)
-        words.append(word)
-        at += length
-    for at in range(1, len(words) - 1):
-        operator = _OPERATOR.get(fold(words[at].text))
-        if operator and words[at - 1].kind == words[at + 1].kind == "number":
-            words[at] = replace(words[at], keys=tags(operator) | words[at].keys & tags("glue"))
+    words: list[Word] = []
+    for at, word in enumerate(tokens):
+        if not words or words[-1].end <= word.start:  # or else an idiom has taken it
+            words.append(_longest_entry(tokens[at : at + LONGEST_IDIOM], text, language))
+    for before, word, after in zip([NOTHING, *words], words, [*words[1:], NOTHING], strict=False):
+        word.before, word.after = before, after
+        operator = _OPERATOR.get(fold(word.text))
+        if operator and before.kind == after.kind == "number":
+            word.keys = tags(operator) | word.keys & tags("glue")
     return tuple(words)
 
 
@@ -124,21 +150,30 @@ def any_has(words: Sequence[Word], names: str) -> bool:
     return any(word.has(names) for word in words)
 
 
+def content(words: Iterable[Word]) -> list[Word]:
+    return [word for word in words if word.is_content]
+
+
+def only(words: Sequence[Word], names: str) -> bool:
+    """Whether these rows hold all of the content."""
+    return all(word.has(names) for word in content(words))
+
+
 def sentences(text: str) -> list[str]:
     return [part for part in re.split(r"(?<=[.!?;])(?<!\b\w\.)(?<!\be[xj]\.)\s+|\n+", text) if part]
 
 
-def _longest_entry(tokens: list[Word], text: str, language: str) -> tuple[Word, int]:
-    first = tokens[0]
-    if first.kind != "word":
-        weekday = series("weekdays").get(fold(first.text))  # the same key in every language
-        keys = tags("" if weekday is None else str(weekday))
-        return replace(first, keys=stems(first.text) if first.kind == "code" else keys), 1
-    for length in range(len(tokens), 1, -1):
+def _longest_entry(tokens: list[Word], text: str, language: str) -> Word:
+    """The idiom that these tokens start with, or else the first of them, with its keys."""
+    word, form = tokens[0], tokens[0].text.lower()
+    for length in range(len(tokens), 1, -1) if word.kind == "word" else ():
         if keys := lexicon(language).exactly(" ".join(t.text.lower() for t in tokens[:length])):
             end = tokens[length - 1].end
-            return Word(text[first.start : end], first.start, end, "word", keys), length
-    form = first.text.lower()
+            return Word(text[word.start : end], word.start, end, "word", keys)
     if form.isalpha() and form in lexicon(language).numerals:
-        return replace(first, kind="number", keys=stems(form)), 1
-    return replace(first, keys=keys_for(form, language)), 1
+        word.kind, word.keys = "number", stems(form)
+    elif word.kind in ("word", "code"):
+        word.keys = keys_for(form, language) if word.kind == "word" else stems(form)
+    elif fold(form) in series("weekdays"):  # the same key in every language
+        word.keys = tags(str(series("weekdays")[fold(form)]))
+    return word

@@ -51,10 +51,10 @@ def run(
         output.begin(out)
         found = verdicts(files, out / output.CACHE, workers or default_workers(), agreed)
         book = Gradebook(who, found, lists)
-        memory.counted = book.count(memory.chosen, memory.counted)
+        book.count(memory.chosen, memory.counted)
         memory.records = recall(out).records  # it may have been saved while the notebooks ran
         hand_back(memory, book)
-        review(book, memory.counted)
+        review(book)
         archive = output.publish(out, reports(book, memory))
     except BaseException as error:
         if (out / output.RESULTS).exists():
@@ -65,7 +65,7 @@ def run(
                 "Si en tens cap fitxer obert, tanca'l."
             ) from None
         raise
-    _summarise(book, memory.counted)
+    _summarise(book)
     print(f"Notes: {out / output.GRADES}\nInforme de la classe: {out / output.CLASS_PAGE}")
     if archive:
         print(f"Els resultats anteriors són a {archive}")
@@ -83,11 +83,12 @@ def _exercises_named(names: Sequence[str]) -> list[str]:
     return sorted(ids)
 
 
-def _summarise(book: Gradebook, counted: Sequence[str]) -> None:
-    states = Counter(student.marks[id].state for student in book.students for id in counted)
+def _summarise(book: Gradebook) -> None:
+    marks = [student.marks[id] for student in book.students for id in book.counted]
+    states = Counter(mark.state for mark in marks)
     counts = "".join(f" · {state}: {count}" for state, count in sorted(states.items()))
-    started = Counter(id for s in book.students for id in counted if s.marks[id].file)
-    handed_in = ", ".join(f"{id} ({started[id]})" for id in counted) or "cap"
+    started = Counter(mark.exercise.id for mark in marks if mark.file)
+    handed_in = ", ".join(f"{id} ({started[id]})" for id in book.counted) or "cap"
     lines = [f"Alumnes: {len(book.students)}{counts}"]
     lines += [f"Exercicis que compten (i quants alumnes els han lliurat): {handed_in}"]
     lines += [f"Llista de la classe: {found.file.path}" for found in book.lists]

@@ -77,6 +77,7 @@ class Gradebook:
     def __init__(self, who: Attribution, verdicts: Verdicts, lists: Sequence[ClassList]) -> None:
         self.who, self.verdicts, self.lists = who, verdicts, lists
         self.notices: list[str] = []  # for the top of the class page
+        self.counted: list[str] = []  # the exercises that make up `nota`
         self.same_answers: list[tuple[str, list[Student]]] = []
         self.returned: Cells = {}  # the files made for a platform, and what each holds
         self._late = {
@@ -109,6 +110,7 @@ class Gradebook:
         for student in self.all.values():
             student.marks = {id: self._mark(student, e) for id, e in exercises().items()}
         self._leave_open()
+        self.starters = self._starters()
         if not who.roster.is_closed and any(map(self._is_joined_by_name, self.students)):
             self.notices.append(
                 "He ajuntat baixades diferents només pel nom: si dos alumnes es diuen igual, "
@@ -122,7 +124,7 @@ class Gradebook:
     def started(self, file: File) -> set[str]:
         return {id for id, verdict in self.verdicts[file].items() if verdict.started}
 
-    def starters(self) -> Counter[str]:
+    def _starters(self) -> Counter[str]:
         """How many have started each exercise. Each unassigned hand-in is one more."""
         hand_ins = defaultdict(list)
         for file, question in self.questions.items():
@@ -130,12 +132,12 @@ class Gradebook:
         sent = [*(student.files for student in self.students), *hand_ins.values()]
         return Counter(id for files in sent for id in set().union(*map(self._begun, files)))
 
-    def count(self, chosen: list[str], before: list[str]) -> list[str]:
+    def count(self, chosen: list[str], before: list[str]) -> None:
         """The instructor's choice or else what half the class has started."""
-        started, size = self.starters(), len(self.students)
+        started, size = self.starters, len(self.students)
         half = {id for id, n in started.items() if 2 * n >= size}
         usual = {id for id in half if started[id] > 1} or half  # in a class of two
-        counted = [id for id in exercises() if id in (chosen or usual)]
+        self.counted = counted = [id for id in exercises() if id in (chosen or usual)]
         if before and counted != before:
             self.notices.append(f"Han canviat els exercicis que compten. Eren: {' '.join(before)}.")
         for id in sorted(started.keys() - counted):
@@ -143,7 +145,6 @@ class Gradebook:
                 f"L'exercici {id} (començat per {started[id]} de {size}) no compta per a la nota. "
                 f"Per comptar-lo: `--exercicis {' '.join(sorted([*counted, id]))}`."
             )
-        return counted
 
     def _begun(self, file: File) -> set[str]:
         """An unreadable file counts only if it is clear what it answers."""

@@ -1,11 +1,9 @@
 """Puts new results in the output folder without losing anything that was there."""
 
-import shutil
-import tempfile
 from collections.abc import Iterable
 from datetime import datetime
-from itertools import count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from docubot import editions
 from docubot.errors import ErrorDocuBot
@@ -65,14 +63,12 @@ def begin(out: Path) -> None:
 
 def publish(out: Path, files: Iterable[tuple[str, bytes]]) -> Path | None:
     """Returns where the earlier results went, if they differed from these."""
-    draft = Path(tempfile.mkdtemp(prefix=DRAFT, dir=out))
-    try:
+    with TemporaryDirectory(prefix=DRAFT, dir=out, ignore_cleanup_errors=True) as folder:
+        draft = Path(folder)
         for name, content in files:
             (draft / name).parent.mkdir(exist_ok=True)
             (draft / name).write_bytes(content)
         archive = None if _contents(draft) == _contents(out) else _swap(draft, out)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
     (out / UNFINISHED).unlink(missing_ok=True)
     return archive
 
@@ -85,7 +81,7 @@ def _contents(folder: Path) -> dict[Path, bytes]:
 def _swap(draft: Path, out: Path) -> Path | None:
     """Old files leave and new ones arrive, or else everything goes back where it was."""
     earlier = [name for name in (*OURS, MEMORY) if (out / name).exists()]
-    archive = _new_archive(out)
+    archive = out / EARLIER / f"{datetime.now():%Y-%m-%d_%H.%M.%S.%f}"
     moves = [(out / name, archive / name) for name in earlier]
     moves += [(draft / name, out / name) for name in (MEMORY, *OURS) if (draft / name).exists()]
     if earlier:
@@ -99,9 +95,3 @@ def _swap(draft: Path, out: Path) -> Path | None:
                 destination.rename(origin)
         raise
     return archive if earlier else None
-
-
-def _new_archive(out: Path) -> Path:
-    stamp = f"{datetime.now():%Y-%m-%d_%H.%M.%S}"
-    candidates = (out / EARLIER / (f"{stamp}_{n}" if n > 1 else stamp) for n in count(1))
-    return next(path for path in candidates if not path.exists())

@@ -21,23 +21,21 @@ COMMENTS = ("Feedback comments", "Comentaris de retroacció", "Comentaris de ret
 Report = Callable[[Student, Sequence[str]], bytes]
 
 
-def returns(book: Gradebook, counted: Sequence[str], report: Report) -> Iterator[tuple[str, bytes]]:
+def returns(book: Gradebook, report: Report) -> Iterator[tuple[str, bytes]]:
     """Each file's path and content. What each holds goes to `book.returned`."""
     for found in book.lists:
         name = f"{RETURNS}/" + "-".join(PurePosixPath(found.file.path).with_suffix("").parts)
         if is_worksheet(found.table):
-            yield from _moodle(found, name, book, counted, report)
+            yield from _moodle(found, name, book, report)
         elif is_canvas(found.table):
-            yield f"{name}.csv", _canvas(found, name, book, counted)
+            yield f"{name}.csv", _canvas(found, name, book)
 
 
-def _grade(
-    book: Gradebook, student: Student, ids: Sequence[str], counted: Sequence[str], top: Decimal
-) -> str:
+def _grade(book: Gradebook, student: Student, ids: list[str], top: Decimal) -> str:
     """With a decimal point, which both take in any language. Empty if nothing at all came."""
     if "nota" in student.record.typed:
-        if list(ids) == list(counted):
-            return number((student.grade(counted) or Decimal()) * top / 10, ".")
+        if ids == book.counted:
+            return number((student.grade(ids) or Decimal()) * top / 10, ".")
         notice = (
             f"{student.name}: la teva `nota` és de tot el curs, i no va a les tasques que en són "
             "una part. Per canviar-ne una, escriu els punts de l'exercici."
@@ -49,10 +47,10 @@ def _grade(
 
 
 def _moodle(
-    sheet: ClassList, name: str, book: Gradebook, counted: Sequence[str], report: Report
+    sheet: ClassList, name: str, book: Gradebook, report: Report
 ) -> Iterator[tuple[str, bytes]]:
     table, asked = sheet.table, _exercises_of(sheet, book)
-    ids = [id for id in counted if id in asked] or sorted(asked)
+    ids = [id for id in book.counted if id in asked] or sorted(asked)
     grade, top = table.column(*GRADE), table.column(*MAXIMUM)
     tops = [parse_number(row[top or 0]) for row in table.rows.values()]
     if not ids or grade is None or not tops[0]:
@@ -64,7 +62,7 @@ def _moodle(
     with zipfile.ZipFile(packed, "w") as archive:
         for entry in (entry for entry in sheet.entries if entry.participant in numbered):
             student, row = book.all[numbered[entry.participant]], table.rows[entry.line]
-            if new := _grade(book, student, ids, counted, tops[0]):
+            if new := _grade(book, student, ids, tops[0]):
                 if parse_number(row[grade]) not in (None, parse_number(new)):
                     book.notices.append(f"`{name}.csv`: {student.name} tenia un {row[grade]}.")
                 row[grade] = new
@@ -94,9 +92,9 @@ def _exercises_of(sheet: ClassList, book: Gradebook) -> set[str]:
     return set(*asked) if len(asked) == 1 else set()
 
 
-def _canvas(export: ClassList, name: str, book: Gradebook, counted: Sequence[str]) -> bytes:
+def _canvas(export: ClassList, name: str, book: Gradebook) -> bytes:
     """Who each row is, the assignments named after an exercise, and `nota`. No other column."""
-    table, started = export.table, book.starters()
+    table = export.table
     who = (table.column("Section") or 0) + 1
     students = {e.line: book.all[e.person] for e in export.entries if e.person in book.all}
     tops = next((r for r in table.rows.values() if key(r[0]) == "pointspossible"), None)
@@ -107,12 +105,12 @@ def _canvas(export: ClassList, name: str, book: Gradebook, counted: Sequence[str
     for n, title in enumerate(table.header[who:], who):
         id = exercise_named(title) if re.search(r"\(\d+\) *$", title) else None
         is_total = re.fullmatch(r"DocuBot( \(\d+\))?", title)
-        ids = counted if is_total else [id] if id and id in started else []
+        ids = book.counted if is_total else [id] if id and id in book.starters else []
         if ids and (top := parse_number(tops[n] if tops else "10" if is_total else "")):
             filled.append(n)
             for line, student in students.items():
                 row = table.rows[line]
-                row[n] = _grade(book, student, ids, counted, top) or row[n]
+                row[n] = _grade(book, student, ids, top) or row[n]
     book.returned[f"{name}.csv"] = f"per a Canvas: {', '.join(table.header[n] for n in filled)}"
     rows = (table.header, *table.rows.values())
     return as_csv([[*row[:who], *(row[n] for n in filled)] for row in rows], ",")

@@ -14,7 +14,7 @@ from markupsafe import Markup, escape
 from docubot.classroom.catalog import exercises, find
 from docubot.classroom.grading import output
 from docubot.classroom.grading.decisions import Memory
-from docubot.classroom.grading.gradebook import Cells, Gradebook, Student
+from docubot.classroom.grading.gradebook import Cells, Gradebook, Mark, Student
 from docubot.classroom.grading.names import words
 from docubot.classroom.grading.platforms import returns
 from docubot.classroom.grading.review import answer_code
@@ -27,9 +27,9 @@ SEPARATORS = ".,"  # of thousands and decimals, in pages. The spreadsheets' form
 
 def reports(book: Gradebook, memory: Memory) -> Iterator[tuple[str, bytes]]:
     """Each file's path and content, and last the memory of what was written."""
-    students, counted = book.students, memory.counted
+    students, counted = book.students, book.counted
     typed = {column for student in students for column in student.record.typed}
-    shown = sorted({*counted, *book.starters(), *(typed & exercises().keys())})
+    shown = sorted({*counted, *book.starters, *(typed & exercises().keys())})
     pages = dict(zip(students, _page_paths(students), strict=True))
     grades = {student: student.grade(counted) for student in students}
     known = [grade for grade in grades.values() if grade is not None]
@@ -41,24 +41,26 @@ def reports(book: Gradebook, memory: Memory) -> Iterator[tuple[str, bytes]]:
     def report(student: Student, ids: Sequence[str]) -> bytes:
         return page("student.html", student=student, shown=ids, whole=ids in (shown, counted))
 
-    yield from returns(book, counted, report)
+    yield from returns(book, report)
     yield from ((pages[student], report(student, shown)) for student in students)
     for id in shown:
         yield f"{output.ANSWER_PAGES}/{id}.html", page("answers.html", exercise=find(id))
     middle = (statistics.mean(known), statistics.median(known)) if known else (None, None)
     yield output.CLASS_PAGE, page("class.html", shown=shown, grades=grades, middle=middle)
-    yield output.RESULTS, _csv([RESULT_COLUMNS + ID_COLUMNS, *_results(students, shown, counted)])
     yield output.ASSIGNMENTS, _csv(list(_assignments(book, memory.settled)))
     own = sorted(typed - {*shown, "nota", "comentari"})  # columns that the instructor added
     header = ["alumne", *shown, "nota", "comentari", *own, *ID_COLUMNS, "avis"]
-    rows = [[*header, "control"]]
+    rows, results = [[*header, "control"]], [RESULT_COLUMNS + ID_COLUMNS]
     for student in students:
         cells = _cells(student) | {"nota": number(grades[student])} | student.record.typed
         row = student.record.row = {column: cells.get(column, "") for column in header}
         control = "x" + hashlib.sha256(ascii(row).encode()).hexdigest()[:9]
         memory.written[control] = row
         rows.append([*row.values(), control])
+        results += [_result(row, student.marks[id], id in counted) for id in shown]
+    yield output.RESULTS, _csv(results)
     yield output.GRADES, _csv(rows)
+    memory.counted = counted
     memory.records = {student.name: student.record for student in students}
     yield output.MEMORY, json.dumps(memory, default=vars, sort_keys=True).encode()
 
@@ -75,17 +77,10 @@ def _cells(student: Student) -> Cells:
     }
 
 
-def _results(
-    students: Sequence[Student], shown: Sequence[str], counted: Sequence[str]
-) -> Iterator[list[str]]:
-    for student in students:
-        cells = _cells(student)
-        for id in shown:
-            mark = student.marks[id]
-            facts = (id in counted, mark.late, mark.typed is not None)
-            said = ["sí" if fact else "no" for fact in facts]
-            points = [cells[id], str(mark.exercise.maximum), mark.state]
-            yield [student.name, id, *points, *said, *(cells[column] for column in ID_COLUMNS)]
+def _result(row: Cells, mark: Mark, counts: bool) -> list[str]:
+    points = [mark.exercise.id, number(mark.points), str(mark.exercise.maximum), mark.state]
+    said = ["sí" if fact else "no" for fact in (counts, mark.late, mark.typed is not None)]
+    return [row["alumne"], *points, *said, *(row[column] for column in ID_COLUMNS)]
 
 
 def _assignments(book: Gradebook, settled: Cells) -> Iterator[list[str]]:

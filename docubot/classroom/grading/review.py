@@ -18,10 +18,10 @@ from docubot.editions import languages
 from docubot.editions.layout import translated
 
 
-def review(book: Gradebook, counted: Sequence[str]) -> None:
+def review(book: Gradebook) -> None:
     for student in book.students:
-        student.doubts += dict.fromkeys([*_files(student, book), *_changes(student, book, counted)])
-    for id in sorted(book.starters()):
+        student.doubts += dict.fromkeys([*_files(student, book), *_changes(student, book)])
+    for id in sorted(book.starters):
         book.same_answers += [(id, same) for same in _same_answers(book.students, find(id))]
 
 
@@ -40,9 +40,9 @@ def _files(student: Student, book: Gradebook) -> Iterator[str]:
             yield from (f"Exercici {id}: {doubt[0].lower()}{doubt[1:]}" for doubt in verdict.doubts)
 
 
-def _changes(student: Student, book: Gradebook, counted: Sequence[str]) -> Iterator[str]:
+def _changes(student: Student, book: Gradebook) -> Iterator[str]:
     """Compares with the last run, and leaves the record ready for the next."""
-    record, marks = student.record, student.marks
+    record, marks, counted = student.record, student.marks, book.counted
     untyped = replace(student, marks={id: replace(m, typed=None) for id, m in marks.items()})
     computed = {id: number(mark.points) for id, mark in untyped.marks.items()}
     computed["nota"] = number(untyped.score(counted))

@@ -52,7 +52,7 @@ def serve(root: str, libraries: list[str], exercises: list[str]) -> None:
     shell = Shell.create()
     changed = _warm(shell, libraries, exercises)
     reply: int | None
-    try:
+    with suppress(BrokenPipeError):  # the parent died while it waited for a reply
         for line in sys.stdin:
             match json.loads(line):
                 case ["start", folder]:
@@ -62,12 +62,9 @@ def serve(root: str, libraries: list[str], exercises: list[str]) -> None:
                     ended, status = os.waitpid(pid, os.WNOHANG)
                     reply = os.waitstatus_to_exitcode(status) if ended else None
             print(json.dumps(reply), file=replies)
-    except BrokenPipeError:  # the parent died while it waited for that reply
-        pass
-    finally:  # also when the parent was killed and could not tidy up
-        for child in psutil.Process().children():
-            child.kill()
-            child.wait()
+    for child in psutil.Process().children():  # the parent was killed, and could not tidy up
+        child.kill()
+        child.wait()
     with suppress(RecursionError):
         shutil.rmtree(root, ignore_errors=True)
     os._exit(0)

@@ -20,11 +20,11 @@ WORK = (
 )
 DATE = r"20\d\d_[01]?\d_|20\d\d[01]\d[0-3]\d_\d{4}(\d\d)?_|[0-3]\d_[01]\d_"
 PLATFORMS: dict[Kind, re.Pattern[str]] = {
-    "moodle": re.compile(r"(?P<name>.+?)(_(?P<id>\d+))?_assignsubmission_"),
-    "blackboard": re.compile(r".*?_(?P<id>(?P<name>[^_ ]+))_(attempt|intento?)_\d{4}(-\d\d){5}"),
+    "moodle": re.compile(r"(?P<name>.+?)(_(?P<participant>\d+))?_assignsubmission_"),
+    "blackboard": re.compile(r".*?_(?P<user>(?P<name>[^_ ]+))_(attempt|intento?)_\d{4}(-\d\d){5}"),
     # Not names typed by hand that look like it, such as exercici_1_15_anna or copia_2027_01_15.
     "canvas": re.compile(
-        rf"(?!{WORK}_)(?P<name>[^\dA-Z ]+?)(?P<late>_LATE|_late)?_(?!{DATE})(?P<id>\d+)_"
+        rf"(?!{WORK}_)(?P<name>[^\dA-Z ]+?)(?P<late>_LATE|_late)?_(?!{DATE})(?P<user>\d+)_"
         r"(\d\d+_.|(link|text)\.html$)"
     ),
 }
@@ -39,7 +39,8 @@ class Sender:
     kind: Kind
     name: str
     place: Parts  # the download or folder that holds this sender among others
-    id: str = ""
+    user: str = ""  # an id that lasts all term
+    participant: str = ""  # Moodle's number, which holds for one assignment
     late: bool = False
 
     @property
@@ -47,13 +48,8 @@ class Sender:
         return self.kind == "moodle" and key(self.name) in ANONYMOUS
 
     @property
-    def user(self) -> str:
-        """An id that lasts all term, unlike Moodle's participant number."""
-        return "" if self.kind == "moodle" else self.id
-
-    @property
-    def participant(self) -> str:
-        return self.id if self.kind == "moodle" else ""
+    def id(self) -> str:
+        return self.user or self.participant
 
     @property
     def label(self) -> str:
@@ -115,8 +111,9 @@ def _senders(files: Sequence[File], listed: Listed, place: Parts) -> Iterator[tu
 def _platform(part: str, place: Parts) -> Sender | None:
     for kind, pattern in PLATFORMS.items():
         if named := pattern.match(part):
-            late = bool(named.groupdict().get("late"))
-            return Sender(kind, clean_name(named["name"]), place, named["id"] or "", late)
+            fields = named.groupdict("")
+            name, late = clean_name(fields.pop("name")), bool(fields.pop("late", ""))
+            return Sender(kind, name, place, late=late, **fields)
     return None
 
 

@@ -88,18 +88,17 @@ def find_files(path: Path) -> list[File]:
         elif not path.is_file():
             raise ErrorDocuBot(f"No trobo cap carpeta ni cap fitxer a {path}.")
         elif _is_zip(path.name) or zipfile.is_zipfile(path):
-            with path.open("rb") as stream:
-                found = list(_in_zip(stream, (), Allowance(MAX_ZIP), depth=1))
+            found = list(_in_zip(path, (), Allowance(MAX_ZIP), depth=1))
         else:
             found = [read_file(path)]
-    except (Unreadable, OSError) as error:
+    except READ_ERRORS as error:
         raise ErrorDocuBot(f"No puc llegir {path}: {_why(error)}.") from None
     found = [file for file in found if not SET_ASIDE.search(file.path)]
     return sorted(found, key=lambda file: file.parts)
 
 
-def read_file(path: Path, parents: Parts = ()) -> File:
-    parts = (*parents, _composed(path.name))
+def read_file(path: Path) -> File:
+    parts = (_composed(path.name),)
     try:
         return _read(path.open("rb"), parts)
     except (Unreadable, OSError) as error:
@@ -120,39 +119,37 @@ def _in_folder(folder: Path, parents: Parts) -> Iterator[File]:
                 inside = list(_in_folder(path, parts))
                 yield from inside if is_results_folder(path) else [File(parts), *inside]
             elif _is_zip(path.name):
-                with path.open("rb") as stream:
-                    yield from list(_in_zip(stream, parts, Allowance(MAX_ZIP), depth=1))
+                yield from _in_zip(path, parts, Allowance(MAX_ZIP), depth=1)
             else:
-                yield read_file(path, parents)
-        except (Unreadable, OSError) as error:
+                yield _read(path.open("rb"), parts)
+        except READ_ERRORS as error:
             yield File(parts, problem=_why(error))
 
 
-def _in_zip(stream: IO[bytes], parents: Parts, allowance: Allowance, depth: int) -> Iterator[File]:
-    try:
-        archive = zipfile.ZipFile(stream)
-    except READ_ERRORS:
-        raise Unreadable("el zip està tallat o malmès") from None
-    members = _vetted(archive, allowance, depth)
-    if parents and not members:
-        raise Unreadable("el zip és buit")
-    venvs = {inside[:-1] for inside, _ in members if inside[-1] == VENV_MARK}
-    for inside, member in members:
-        if any(inside[:length] in venvs for length in range(1, len(inside) + 1)):
-            continue
-        parts = (*parents, *inside)
-        try:
-            if member.filename.endswith(("/", "\\")):
-                yield File(parts)
-            elif _is_zip(parts[-1]):
-                with _open_member(archive, member) as packed:
-                    inner = io.BytesIO(_contents(packed))
-                shared = allowance if depth > 1 else Allowance(MAX_INNER_ZIP)
-                yield from list(_in_zip(inner, parts, shared, depth + 1))
-            else:
-                yield _read(_open_member(archive, member), parts)
-        except (Unreadable, *READ_ERRORS) as error:
-            yield File(parts, problem=_why(error))
+def _in_zip(
+    source: Path | IO[bytes], parents: Parts, allowance: Allowance, depth: int
+) -> Iterator[File]:
+    with zipfile.ZipFile(source) as archive:
+        members = _vetted(archive, allowance, depth)
+        if parents and not members:
+            raise Unreadable("el zip és buit")
+        venvs = {inside[:-1] for inside, _ in members if inside[-1] == VENV_MARK}
+        for inside, member in members:
+            if any(inside[:length] in venvs for length in range(1, len(inside) + 1)):
+                continue
+            parts = (*parents, *inside)
+            try:
+                if member.filename.endswith(("/", "\\")):
+                    yield File(parts)
+                elif _is_zip(parts[-1]):
+                    with _open_member(archive, member) as packed:
+                        inner = io.BytesIO(_contents(packed))
+                    shared = allowance if depth > 1 else Allowance(MAX_INNER_ZIP)
+                    yield from _in_zip(inner, parts, shared, depth + 1)
+                else:
+                    yield _read(_open_member(archive, member), parts)
+            except READ_ERRORS as error:
+                yield File(parts, problem=_why(error))
 
 
 def _vetted(

@@ -17,7 +17,7 @@ EXERCISE = "ex|exercicis?|exercises?|ej|ejercicios?"  # a task's number need not
 NUMBERED = re.compile(rf"(?:^(?=\d\d)|(?:{EXERCISE})[ _-]?)(\d\d?)(?![a-z\d])", re.IGNORECASE)
 
 
-class Unreadable(Exception):
+class Unreadable(ValueError):
     """Says, in Catalan, why a file cannot be marked."""
 
 

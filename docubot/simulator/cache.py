@@ -72,14 +72,14 @@ def _ttl(block: Json) -> str | None:
 
 def _prompt(request: Json, model: Model) -> Iterator[tuple[Any, Json, int]]:
     """Each block in the model's reading order: what must not change, itself, and extra tokens."""
-    for at, tool in enumerate(request.get("tools", ())):
+    for at, tool in enumerate(request["tools"]):
         yield unmarked(tool), tool, 0 if at else TOOL_PROMPT_TOKENS
-    config = request.get("output_config", {})
+    config = request["output_config"]
     settings = [request.get("speed") == "fast", config.get("format")]
-    for block in request.get("system", ()):
+    for block in request["system"]:
         yield [settings, block["text"]], block, 0
-    choice = {"type": "auto", "disable_parallel_tool_use": False} | request.get("tool_choice", {})
-    settings += [choice, request.get("thinking"), config.get("effort") or model.effort]
+    choice = {"disable_parallel_tool_use": False} | request["tool_choice"]
+    settings += [choice, request["thinking"], config.get("effort") or model.effort]
     for message in request["messages"]:
         for at, block in enumerate(message["content"]):
             said = essence([block]) or block["signature"]

@@ -13,7 +13,7 @@ def citable(request: Json) -> dict[str, Json]:
     enabled = {passage.get("citations", {}).get("enabled", False) for passage in passages}
     if len(enabled) > 1:
         raise Rejection("Citations must be either enabled or disabled on all search results.")
-    if any(enabled) and request.get("output_config", {}).get("format"):
+    if any(enabled) and request["output_config"].get("format"):
         raise Rejection("Citations cannot be enabled when output format is set.")
     return {
         sentence: {

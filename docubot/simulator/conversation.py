@@ -1,36 +1,38 @@
 """The rules that `messages` must follow."""
 
 from collections.abc import Iterator
-from itertools import takewhile, zip_longest
-from typing import NamedTuple
+from itertools import groupby
 
 from docubot.simulator.errors import Json, Lacking, Rejection
 from docubot.simulator.models import Model
 
 ONLY_TEXT = "all content must be type `text` if `is_error` is true"
-
-
-class Turn(NamedTuple):
-    """Consecutive messages of one role, which the API reads as one."""
-
-    role: str
-    start: int
-    blocks: list[tuple[str, Json]]  # each with its path in the request
+Placed = tuple[str, Json]  # a block's path in the request, and the block
 
 
 def check_conversation(messages: list[Json], model: Model, *, may_continue: bool) -> None:
     """With `may_continue`, a last assistant message is no prefill (it is a paused turn)."""
     if not messages:
         raise Rejection("messages: at least one message is required")
-    for index, message in enumerate(messages):
-        _check_message(index, message)
-    turns = _merge(messages)
-    _check_system_turns(turns, model)
-    _check_unique_ids(turns)
-    for previous, turn in zip([None, *turns], turns, strict=False):
-        _check_results(previous, turn)
-    if turns[-1].role == "assistant" and turns[-1].blocks and not may_continue:
-        _check_prefill(turns[-1], model)
+    made: set[str] = set()
+    answered: dict[str, bool] = {}  # for each call of the last assistant turn
+    # The API reads consecutive messages of one role as one turn.
+    for role, group in groupby(range(len(messages)), lambda index: messages[index]["role"]):
+        turn = list(group)
+        blocks = [placed for index in turn for placed in _checked_blocks(index, messages[index])]
+        if role == "system":
+            _check_system_turn(messages, turn, model)
+        if role == "assistant":
+            answered = _calls(blocks, made)
+        else:
+            _check_results(turn[0], blocks, answered)
+    if role == "assistant" and blocks and not may_continue:
+        _refuse_unanswered(turn[0], answered)
+        if not model.prefill:
+            refusal = "This model does not support assistant message prefill."
+            raise Rejection(f"{refusal} The conversation must end with a user message.")
+        if blocks[-1][1].get("text", "")[-1:].isspace():
+            raise Rejection("messages: final assistant content cannot end with trailing whitespace")
 
 
 def blocks_of(messages: list[Json], kind: str) -> Iterator[Json]:
@@ -44,20 +46,21 @@ def check_text(block: Json, field: str) -> None:
         raise Rejection(f"{field}: text content blocks must contain non-whitespace text")
 
 
-def _check_message(index: int, message: Json) -> None:
+def _checked_blocks(index: int, message: Json) -> Iterator[Placed]:
     role = message["role"]
     if "output_config" in message:
         raise Lacking("`output_config` dins d'un missatge")
     if role != "assistant" and not message["content"]:
         raise Rejection(f"messages.{index}: {role} messages must have non-empty content")
     for position, block in enumerate(message["content"]):
-        kind = block["type"]
+        kind, path = block["type"], f"messages.{index}.content.{position}"
         if kind == "text":
             check_text(block, "messages")
         elif role != (only := "user" if kind == "tool_result" else "assistant"):
             raise Rejection(f"messages.{index}: `{kind}` blocks can only be in `{only}` messages")
         elif kind == "tool_result":
-            _check_result_block(f"messages.{index}.content.{position}.tool_result", block)
+            _check_result_block(f"{path}.tool_result", block)
+        yield path, block
 
 
 def _check_result_block(path: str, block: Json) -> None:
@@ -77,91 +80,60 @@ def _check_result_block(path: str, block: Json) -> None:
         raise Rejection(f"{path}: content cannot be empty if `is_error` is true")
 
 
-def _merge(messages: list[Json]) -> list[Turn]:
-    turns: list[Turn] = []
-    for index, message in enumerate(messages):
-        if not turns or turns[-1].role != message["role"]:
-            turns.append(Turn(message["role"], index, []))
-        for position, block in enumerate(message["content"]):
-            turns[-1].blocks.append((f"messages.{index}.content.{position}", block))
-    return turns
+def _check_system_turn(messages: list[Json], turn: list[int], model: Model) -> None:
+    start, end = turn[0], turn[-1] + 1
+    if start == 0:
+        raise Rejection(
+            "messages.0: use the top-level 'system' parameter for the initial system prompt; "
+            "the directive-only form (content: [] with output_config) is accepted at any position"
+        )
+    must = f"messages.{start}: role 'system' must"
+    if messages[start - 1]["role"] != "user":
+        ending = "an 'assistant' message ending in a server tool result"
+        raise Rejection(f"{must} follow a 'user' message or {ending}")
+    if end < len(messages) and messages[end]["role"] != "assistant":
+        raise Rejection(f"{must} precede an 'assistant' message or end the array")
+    if not model.system_role:
+        raise Rejection("role 'system' is not supported on this model")
 
 
-def _check_system_turns(turns: list[Turn], model: Model) -> None:
-    for previous, turn, following in zip_longest([None, *turns[:-1]], turns, turns[1:]):
-        if turn.role != "system":
-            continue
-        if previous is None:
-            raise Rejection(
-                "messages.0: use the top-level 'system' parameter for the initial system prompt; "
-                "the directive-only form (content: [] with output_config) is accepted at any "
-                "position"
-            )
-        must = f"messages.{turn.start}: role 'system' must"
-        if previous.role != "user":
-            raise Rejection(
-                f"{must} follow a 'user' message or an 'assistant' message ending in a server "
-                "tool result"
-            )
-        if following and following.role != "assistant":
-            raise Rejection(f"{must} precede an 'assistant' message or end the array")
-        if not model.system_role:
-            raise Rejection("role 'system' is not supported on this model")
+def _calls(blocks: list[Placed], made: set[str]) -> dict[str, bool]:
+    """The ids of a turn's calls, none answered yet. They are added to those already `made`."""
+    answered = {}
+    for path, block in blocks:
+        if block["type"] == "tool_use":
+            if block["id"] in made:
+                raise Rejection(f"{path}: `tool_use` ids must be unique")
+            made.add(block["id"])
+            answered[block["id"]] = False
+    return answered
 
 
-def _check_unique_ids(turns: list[Turn]) -> None:
-    seen = set()
-    for turn in turns:
-        for path, block in turn.blocks:
-            if block["type"] == "tool_use":
-                if block["id"] in seen:
-                    raise Rejection(f"{path}: `tool_use` ids must be unique")
-                seen.add(block["id"])
-
-
-def _call_ids(turn: Turn | None) -> list[str]:
-    return [block["id"] for _, block in turn.blocks if block["type"] == "tool_use"] if turn else []
-
-
-def _check_results(previous: Turn | None, turn: Turn) -> None:
-    """`turn` must start with one result for each call of the turn before, and hold no other."""
-    calls = _call_ids(previous)
-    answered = dict.fromkeys(calls, False)
-    for path, block in turn.blocks:
+def _check_results(start: int, blocks: list[Placed], answered: dict[str, bool]) -> None:
+    """A turn must start with one result for each call of the turn before, and hold no other."""
+    for path, block in blocks:
         if block["type"] != "tool_result":
-            continue
-        call = block["tool_use_id"]
-        if call not in answered:
+            _refuse_unanswered(start, answered)
+        elif (call := block["tool_use_id"]) not in answered:
             raise Rejection(
                 f"{path}: unexpected `tool_use_id` found in `tool_result` blocks: {call}. Each "
                 "`tool_result` block must have a corresponding `tool_use` block in the previous "
                 "message."
             )
-        if answered[call]:
+        elif answered[call]:
             raise Rejection(
                 f"{path}: each tool_use must have a single result. Found multiple `tool_result` "
                 f"blocks with id: {call}"
             )
-        answered[call] = True
-    if calls:
-        leading = takewhile(lambda placed: placed[1]["type"] == "tool_result", turn.blocks)
-        in_time = {block["tool_use_id"] for _, block in leading}
-        _refuse_unanswered(turn.start, [call for call in calls if call not in in_time])
+        else:
+            answered[call] = True
+    _refuse_unanswered(start, answered)
 
 
-def _refuse_unanswered(index: int, calls: list[str]) -> None:
-    if calls:
+def _refuse_unanswered(index: int, answered: dict[str, bool]) -> None:
+    if calls := [call for call in answered if not answered[call]]:
         raise Rejection(
             f"messages.{index}: `tool_use` ids were found without `tool_result` blocks immediately "
             f"after: {', '.join(calls)}. Each `tool_use` block must have a corresponding "
             "`tool_result` block in the next message."
         )
-
-
-def _check_prefill(turn: Turn, model: Model) -> None:
-    _refuse_unanswered(turn.start, _call_ids(turn))
-    if not model.prefill:
-        refusal = "This model does not support assistant message prefill."
-        raise Rejection(f"{refusal} The conversation must end with a user message.")
-    if turn.blocks[-1][1].get("text", "")[-1:].isspace():
-        raise Rejection("messages: final assistant content cannot end with trailing whitespace")

@@ -13,15 +13,15 @@ from pydantic_core import from_json
 from docubot.simulator.cache import Entries, bill, read_prefixes
 from docubot.simulator.citations import citable, cite
 from docubot.simulator.conversation import check_conversation
-from docubot.simulator.errors import SIGNED, Broken, Json, Lacking, Rejection
-from docubot.simulator.models import Model, find_model
+from docubot.simulator.errors import Broken, Json, Lacking, Rejection
+from docubot.simulator.models import MODELS, Model
 from docubot.simulator.parameters import check_parameters
 from docubot.simulator.reply import build_message, make_id
 from docubot.simulator.schemas import check_schemas
-from docubot.simulator.script import Draft, Fault, Script
+from docubot.simulator.script import Draft, Script
 from docubot.simulator.shape import CREATE, PROMPT, read_request
 from docubot.simulator.stream import event_stream
-from docubot.simulator.thinking import BINDING_BETA, check_thinking, digest, essence
+from docubot.simulator.thinking import check_thinking, digest, essence, sign
 from docubot.simulator.tokens import cut_short, input_tokens
 from docubot.simulator.tool_search import expanded, with_search
 from docubot.simulator.variants import improvise, read_variants
@@ -58,13 +58,14 @@ class Simulator:
         try:
             return self._answer(http)
         except Rejection as rejection:
-            return _error_response(rejection, {"x-should-retry": "false"})
+            return _error_response(rejection)
         except httpx2.TimeoutException:
             raise
         except Exception as bug:  # the SDK would call it a connection error, and retry
             log.debug("The simulator failed", exc_info=True)
             broken = Broken(f"Error intern del simulador, no de la teva petició: {bug!r}")
-            return _error_response(broken, {"x-should-retry": "false", "x-simulator-bug": "true"})
+            broken.headers["x-simulator-bug"] = "true"
+            return _error_response(broken)
 
     def _answer(self, http: httpx2.Request) -> httpx2.Response:
         path = http.url.path
@@ -72,7 +73,9 @@ class Simulator:
             raise Lacking(f"{http.method} {path}")
         body = _read_json(raw := http.read())
         request = read_request(body, PROMPT if path == COUNT_TOKENS else CREATE)
-        model = find_model(self._aliases.get(request["model"]) or request["model"])
+        name = self._aliases.get(request["model"]) or request["model"]
+        if not (model := MODELS.get(name)):
+            raise Rejection(f"model: {name}", 404)
         self._check(request, model, http.headers.get("anthropic-beta", ""))
         # Looking at the bytes spares most requests a walk through every block.
         defers = b"defer_loading" in raw or b"tool_search_tool" in raw
@@ -84,8 +87,8 @@ class Simulator:
             return _json_response(200, {"input_tokens": tokens}, self._seed(body))
 
         turn = self._script.next_turn(body)
-        if isinstance(turn, Fault):
-            return _fail(turn, http)
+        if isinstance(turn, Exception):
+            raise turn
         if not turn and defers:
             content = with_search(request, lambda r: improvise(r, r, model, self._variants))
             turn, tokens = cut_short(content, request), input_tokens(expanded(request, content))
@@ -99,12 +102,7 @@ class Simulator:
         messages = request["messages"]
         paused = any(digest(essence(m["content"])) in self._paused_turns for m in messages[-1:])
         check_conversation(messages, model, may_continue=paused)
-        binding = request.get("thinking", {}).get("block_binding") or {}
-        if binding and BINDING_BETA not in betas:
-            mode = request["thinking"]["type"]
-            raise Rejection(f"thinking.{mode}.block_binding: Extra inputs are not permitted")
-        bound = model.binding and binding.get("prefix_mismatch_behavior") != "drop_block"
-        check_thinking(request, bound=bound, calls_after_thinking=self._calls_after_thinking)
+        check_thinking(request, model, betas, self._calls_after_thinking)
 
     def _seed(self, situation: Any) -> str:
         """New each time, yet untouched by unrelated requests, whatever their order."""
@@ -117,6 +115,7 @@ class Simulator:
         messages = request["messages"]
         seed = self._seed([essence(messages[0]["content"]), len(messages), draft.content])
         message = build_message(draft, request, model, seed, read)
+        sign(message, request)
         content = message["content"]
         if message["stop_reason"] == "pause_turn":
             self._paused_turns.add(digest(essence(content)))
@@ -125,7 +124,7 @@ class Simulator:
         if not request.get("stream"):
             return _json_response(200, message, seed)
         headers = {"content-type": "text/event-stream", "request-id": make_id("req", seed)}
-        events = event_stream(message, draft.cut_input, request.get("tools", []))
+        events = event_stream(message, draft.cut_input, request["tools"])
         return httpx2.Response(200, headers=headers, content=events)
 
 
@@ -138,18 +137,11 @@ def _read_json(content: bytes) -> Any:
         raise Rejection(f"The request body is not valid JSON: {error}") from None
 
 
-def _fail(fault: Fault, http: httpx2.Request) -> httpx2.Response:
-    message = f"{SIGNED} Fallada prevista al guió."
-    if fault.status is None:
-        raise httpx2.ReadTimeout(message, request=http)
-    return _error_response(Rejection(message, fault.status), {"retry-after-ms": "1"})
-
-
-def _error_response(rejection: Rejection, headers: dict[str, str]) -> httpx2.Response:
+def _error_response(rejection: Rejection) -> httpx2.Response:
     error = {"type": rejection.kind, "message": str(rejection)}
     seed = json.dumps(error)
     body = {"type": "error", "error": error, "request_id": make_id("req", seed)}
-    return _json_response(rejection.status, body, seed, **headers)
+    return _json_response(rejection.status, body, seed, **rejection.headers)
 
 
 def _json_response(status: int, body: Json, seed: str, **headers: str) -> httpx2.Response:

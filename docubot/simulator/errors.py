@@ -23,7 +23,7 @@ class Rejection(Exception):
 
     def __init__(self, message: str, status: int = 400, kind: str | None = None) -> None:
         super().__init__(message)
-        self.status = status
+        self.status, self.headers = status, {"x-should-retry": "false"}
         usual = "api_error" if status >= 500 else "invalid_request_error"
         self.kind = kind or ERROR_TYPES.get(status, usual)
 

@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-from docubot.simulator.errors import Rejection
-
 
 class Model(NamedTuple):
     """The defaults describe the newest models; older ones list how they differ."""
@@ -53,9 +51,3 @@ MODELS = {
 }
 MODELS["claude-opus-4-5"] = MODELS["claude-opus-4-5-20251101"]
 MODELS["claude-haiku-4-5"] = MODELS["claude-haiku-4-5-20251001"]
-
-
-def find_model(name: str) -> Model:
-    if name not in MODELS:
-        raise Rejection(f"model: {name}", 404)
-    return MODELS[name]

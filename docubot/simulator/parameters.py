@@ -5,40 +5,29 @@ from docubot.simulator.errors import Json, Rejection
 from docubot.simulator.models import Model
 
 THINKING_OFF = ("disabled", "between_tools")
-
-
-def choice_of(request: Json) -> str:
-    return str(request.get("tool_choice", {}).get("type", "auto"))
-
-
-def is_forced(request: Json) -> bool:
-    return choice_of(request) in ("any", "tool")
-
-
-def thinking_of(request: Json) -> str | None:
-    return str(request["thinking"]["type"]) if "thinking" in request else None
+FORCING = ("any", "tool")
 
 
 def check_parameters(request: Json, model: Model) -> None:
-    if request.get("max_tokens", 0) > model.max_tokens:
+    if request["max_tokens"] > model.max_tokens:
         raise Rejection(
             f"max_tokens: {request['max_tokens']} > {model.max_tokens}, which is the maximum "
             f"allowed number of output tokens for {model.id}"
         )
-    for block in request.get("system", ()):
+    for block in request["system"]:
         check_text(block, "system")
-    if not all(sequence.strip() for sequence in request.get("stop_sequences", ())):
+    if not all(sequence.strip() for sequence in request["stop_sequences"]):
         raise Rejection("stop_sequences: each stop sequence must contain non-whitespace")
     _check_thinking(request, model)
-    if is_forced(request):
+    if request["tool_choice"]["type"] in FORCING:
         _check_forcing(request, model)
 
 
 def _check_thinking(request: Json, model: Model) -> None:
-    mode, effort = thinking_of(request), request.get("output_config", {}).get("effort")
+    mode, effort = request["thinking"]["type"], request["output_config"].get("effort")
     if mode and mode not in model.thinking:
         raise Rejection(_unsupported_thinking(mode, model))
-    if 0 < request.get("max_tokens", 0) <= request.get("thinking", {}).get("budget_tokens", 0):
+    if 0 < request["max_tokens"] <= request["thinking"].get("budget_tokens", 0):
         raise Rejection("`max_tokens` must be greater than `thinking.budget_tokens`.")
     if effort and not model.effort:
         raise Rejection("This model does not support the effort parameter.")
@@ -67,12 +56,12 @@ def _unsupported_thinking(mode: str, model: Model) -> str:
 
 
 def _check_forcing(request: Json, model: Model) -> None:
-    choice, tools = request["tool_choice"], request.get("tools")
+    choice, tools = request["tool_choice"], request["tools"]
     if not model.forcing:
         raise Rejection('tool_choice: type "tool" and "any" are not supported for this model.')
     if not tools:
         raise Rejection(f"tool_choice.{choice['type']} may only be specified while providing tools")
     if choice["type"] == "tool" and all(tool["name"] != choice["name"] for tool in tools):
         raise Rejection(f"Tool '{choice['name']}' not found in provided tools")
-    if thinking_of(request) == "enabled":
+    if request["thinking"]["type"] == "enabled":
         raise Rejection("Thinking may not be enabled when tool_choice forces tool use.")

@@ -9,7 +9,6 @@ from docubot.simulator.conversation import blocks_of
 from docubot.simulator.errors import Json
 from docubot.simulator.models import Model
 from docubot.simulator.script import Draft
-from docubot.simulator.thinking import sign
 from docubot.simulator.tokens import output_tokens
 
 ALPHANUMERICS = string.ascii_letters + string.digits
@@ -24,17 +23,16 @@ def make_id(prefix: str, seed: str) -> str:
 
 def build_message(draft: Draft, request: Json, model: Model, seed: str, read: Json) -> Json:
     """`read` is the part of the usage that counts the prompt."""
-    message_id, content = make_id("msg", seed), draft.content
+    content = draft.content
     calls = [block for block in content if block["type"] == "tool_use"]
     fresh_ids = _call_ids(seed, [*blocks_of(request["messages"], "tool_use"), *calls])
     for call in calls:
         call.update(id=call["id"] if "id" in call else next(fresh_ids), caller={"type": "direct"})
-    sign(content, request, message_id)
     stop_reason = draft.stop_reason or ("tool_use" if calls else "end_turn")
-    stop_sequence = draft.stop_sequence or next(iter(request.get("stop_sequences", ())), None)
+    stop_sequence = draft.stop_sequence or next(iter(request["stop_sequences"]), None)
     return {
         "model": model.id,
-        "id": message_id,
+        "id": make_id("msg", seed),
         "type": "message",
         "role": "assistant",
         "content": content,

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from graphlib import CycleError, TopologicalSorter
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from pydantic_core import to_json
 
@@ -29,46 +29,41 @@ INVALID = (
 )
 
 
-class Cost(NamedTuple):
-    """The parameters of a strict schema that count against the request's limits."""
-
-    optional: int = 0
-    unions: int = 0
-
-
 def check_schemas(request: Json, model: Model) -> None:
-    tools = request.get("tools", [])
-    costs = [*_check_tools(to_json(tools))]
-    if output_format := request.get("output_config", {}).get("format"):
-        costs.append(_check_format(to_json(output_format["schema"])))
+    _check_all(to_json([request["tools"], request["output_config"].get("format")]), model)
+
+
+@lru_cache(maxsize=64)
+def _check_all(definitions: bytes, model: Model) -> None:
+    tools, output_format = json.loads(definitions)
+    enforced = [n for at, tool in enumerate(tools) for n in _check_tool(f"tools.{at}.custom", tool)]
+    if len({tool["name"] for tool in tools}) < len(tools):
+        raise Rejection("tools: Tool names must be unique.")
+    if tools and all(tool.get("defer_loading") for tool in tools):
+        raise Rejection("At least one tool must have defer_loading=false.")
+    if output_format:
+        _check_draft("output_config.format.schema", output_format["schema"])
+        enforced += _check_strict("output_config.format.schema", output_format["schema"])
     if (strict := sum(tool.get("strict", False) for tool in tools)) > model.strict_tools:
         raise Rejection(
             f"Too many strict tools ({strict}). The maximum number of strict tools supported is "
             f"{model.strict_tools}. Try reducing the number of tools marked as strict."
         )
-    if model.limits_parameters:
-        if (optional := sum(cost.optional for cost in costs)) > MAX_OPTIONAL:
-            raise Rejection(f"Schemas contains too many optional parameters ({optional}).")
-        if (unions := sum(cost.unions for cost in costs)) > MAX_UNIONS:
-            raise Rejection(f"Schemas contains too many parameters with union types ({unions}).")
+    parameters = [(node, name) for node in enforced for name in node.get("properties", ())]
+    optional = sum(name not in node.get("required", ()) for node, name in parameters)
+    unions = sum(_is_union(node["properties"][name]) for node, name in parameters)
+    if model.limits_parameters and optional > MAX_OPTIONAL:
+        raise Rejection(f"Schemas contains too many optional parameters ({optional}).")
+    if model.limits_parameters and unions > MAX_UNIONS:
+        raise Rejection(f"Schemas contains too many parameters with union types ({unions}).")
 
 
-@lru_cache(maxsize=64)
-def _check_tools(definitions: bytes) -> list[Cost]:
-    tools = json.loads(definitions)
-    costs = [_check_tool(f"tools.{at}.custom", tool) for at, tool in enumerate(tools)]
-    if len({tool["name"] for tool in tools}) < len(tools):
-        raise Rejection("tools: Tool names must be unique.")
-    if tools and all(tool.get("defer_loading") for tool in tools):
-        raise Rejection("At least one tool must have defer_loading=false.")
-    return [cost for cost in costs if any(cost)]
-
-
-def _check_tool(path: str, tool: Json) -> Cost:
+def _check_tool(path: str, tool: Json) -> list[Json]:
+    """Returns the schemas that the API would enforce for it."""
     if tool.get("defer_loading") and tool.get("cache_control"):
         raise Rejection(f"{path}: cannot have both defer_loading=true and cache_control set.")
     if tool["type"] != "custom":
-        return Cost()
+        return []
     schema, at = tool["input_schema"], f"{path}.input_schema"
     if "type" not in schema:
         raise Rejection(f"{at}.type: Field required")
@@ -81,14 +76,7 @@ def _check_tool(path: str, tool: Json) -> Cost:
         raise Rejection(f"{at}: {AT_THE_ROOT}")
     if examples := tool.get("input_examples"):
         _check_examples(path, schema, examples)
-    return _check_strict(path, schema) if tool.get("strict") else Cost()
-
-
-@lru_cache(maxsize=64)
-def _check_format(definition: bytes) -> Cost:
-    path, schema = "output_config.format.schema", json.loads(definition)
-    _check_draft(path, schema)
-    return _check_strict(path, schema)
+    return _check_strict(path, schema) if tool.get("strict") else []
 
 
 def _validator(schema: Json) -> "Draft202012Validator":
@@ -117,39 +105,33 @@ def _check_examples(path: str, schema: Json, examples: list[Json]) -> None:
             )
 
 
-def _subschemas(schema: Any, pointer: str = "#") -> Iterator[tuple[str, str, Json]]:
-    """Every schema inside this one: its parent's pointer, its own, and itself."""
-    for keyword, value in schema.items():
-        children: Any = ()
-        if keyword in ("properties", "$defs", "definitions"):
-            children = ((f"/{name}", child) for name, child in value.items())
-        elif keyword in (*COMBINATORS, "prefixItems"):
-            children = ((f"/{index}", child) for index, child in enumerate(value))
-        elif keyword == "items":
-            children = [("", value)]
-        for step, child in children:
-            if isinstance(child, dict):
-                yield pointer, f"{pointer}/{keyword}{step}", child
-                yield from _subschemas(child, f"{pointer}/{keyword}{step}")
-
-
-def _check_strict(path: str, schema: Json) -> Cost:
-    optional = unions = 0
+def _check_strict(path: str, schema: Json) -> list[Json]:
+    """Returns the schema and every schema inside it."""
+    found: list[tuple[str, Json]] = [("#", schema)]
     needs: TopologicalSorter[str] = TopologicalSorter()
-    for parent, pointer, node in [("", "#", schema), *_subschemas(schema)]:
+    for pointer, node in found:
         if problem := _unenforceable(node):
             raise Rejection(f"{path}: {problem}")
-        needs.add(parent, pointer)
+        inside = {
+            f"{pointer}/{step}": part for step, part in _parts(node) if isinstance(part, dict)
+        }
+        found += inside.items()
+        needs.add(pointer, *inside)
         if "$ref" in node:
-            needs.add(pointer, node["$ref"])
-        properties = node.get("properties", {})
-        optional += len(properties.keys() - set(node.get("required", ())))
-        unions += sum(map(_is_union, properties.values()))
+            needs.add(pointer, node["$ref"] or "#")
     try:
         needs.prepare()
     except CycleError:
         raise Rejection(f"{path}: Circular reference detected in schema definitions") from None
-    return Cost(optional, unions)
+    return [node for _, node in found]
+
+
+def _parts(schema: Json) -> Iterator[tuple[str, Any]]:
+    for keyword in ("properties", "$defs", "definitions"):
+        yield from ((f"{keyword}/{name}", part) for name, part in schema.get(keyword, {}).items())
+    for keyword in (*COMBINATORS, "prefixItems"):
+        yield from ((f"{keyword}/{at}", part) for at, part in enumerate(schema.get(keyword, ())))
+    yield "items", schema.get("items")
 
 
 def _is_union(node: Any) -> bool:

@@ -6,9 +6,10 @@ import threading
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, get_args
 
+import httpx2
 from anthropic.types import StopReason
 
-from docubot.simulator.errors import Broken, Json
+from docubot.simulator.errors import SIGNED, Broken, Json, Rejection
 
 STOP_REASONS = get_args(StopReason)
 # The fields that a block needs, then those that it may have.
@@ -17,12 +18,9 @@ BLOCK_FIELDS: dict[str, tuple[dict[str, type], dict[str, type]]] = {
     "thinking": ({}, {"thinking": str}),
     "tool_use": ({"name": str, "input": dict}, {"id": str}),
 }
+FAULT = f"{SIGNED} Fallada prevista al guió."
 KINDS = "text, tool_use o thinking"
 TURN_FIELDS = {"content", "stop_reason", "stop_sequence", "stop_details"}
-
-
-class Fault(NamedTuple):
-    status: int | None  # None is a time-out
 
 
 class Draft(NamedTuple):
@@ -46,7 +44,7 @@ class Script:
         self._turns: Iterator[tuple[int, Any]] = enumerate(turns, 1)
         self._lock = threading.Lock()  # a generator cannot run in two threads at once
 
-    def next_turn(self, body: Json) -> Draft | Fault | None:
+    def next_turn(self, body: Json) -> Draft | Exception | None:
         """What to answer to this request, or None once the script has ended."""
         try:
             with self._lock:
@@ -60,7 +58,7 @@ class Script:
             raise Broken(str(error)) from None
 
 
-def _read_turn(number: int, turn: Any) -> Draft | Fault:
+def _read_turn(number: int, turn: Any) -> Draft | Exception:
     try:
         if isinstance(turn, dict) and "fault" in turn:
             return _read_fault(turn["fault"])
@@ -71,12 +69,14 @@ def _read_turn(number: int, turn: Any) -> Draft | Fault:
         raise ValueError(f"El torn {number} del guió no és vàlid: {error}.") from None
 
 
-def _read_fault(fault: Any) -> Fault:
+def _read_fault(fault: Any) -> Exception:
     if fault == "timeout":
-        return Fault(None)
+        return httpx2.ReadTimeout(FAULT)
     if not isinstance(fault, int) or not 400 <= fault <= 599:
         raise ValueError(f'una fallada és un codi HTTP de 400 a 599 o "timeout", i no {fault!r}')
-    return Fault(fault)
+    rejection = Rejection(FAULT, fault)
+    rejection.headers = {"retry-after-ms": "1"}
+    return rejection
 
 
 def _read_draft(turn: Json) -> Draft:

@@ -1,8 +1,13 @@
-"""The fields and types of a request. The API words these errors as pydantic does."""
+"""The fields and types of a request. The API words these errors as pydantic does.
+
+The SDK's own types serve where the API asks no more and no less than they do.
+"""
 
 import re
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Required
 
+from anthropic import types as sdk
+from anthropic.types.beta import BetaThinkingBlockBindingParam
 from anthropic.types.beta.message_create_params import MessageCreateParamsBase
 from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
@@ -37,29 +42,17 @@ def _without_null_fields(schema: Json) -> Json:
 
 
 ByType = Field(discriminator="type")
-OnMismatch = Literal["error", "drop_block"] | None
 OrString = BeforeValidator(_as_blocks)
 
 
-class CacheMark(TypedDict):
-    type: Literal["ephemeral"]
-    ttl: NotRequired[Literal["5m", "1h"]]
-
-
 class Cacheable(TypedDict, total=False):
-    cache_control: CacheMark | None
+    cache_control: sdk.CacheControlEphemeralParam | None
 
 
 class Text(Cacheable):
     type: Literal["text"]
     text: str
     citations: NotRequired[list[Any] | None]
-
-
-class Thinking(TypedDict):
-    type: Literal["thinking"]
-    thinking: str
-    signature: str
 
 
 class ToolUse(Cacheable):
@@ -76,7 +69,7 @@ class SearchResult(Cacheable):
     source: str
     title: str
     content: Annotated[list[Text], Field(min_length=1)]
-    citations: NotRequired[dict[Literal["enabled"], bool]]
+    citations: NotRequired[sdk.CitationsConfigParam]
 
 
 class ToolsFound(Cacheable):
@@ -94,7 +87,7 @@ class ToolResult(Cacheable):
     toolset_name: NotRequired[str | None]
 
 
-Block = Annotated[Text | Thinking | ToolUse | ToolResult | ToolsFound, ByType]
+Block = Annotated[Text | sdk.ThinkingBlockParam | ToolUse | ToolResult | ToolsFound, ByType]
 
 
 class Message(TypedDict):
@@ -103,67 +96,29 @@ class Message(TypedDict):
     output_config: NotRequired[Json]
 
 
-class Loadable(Cacheable, total=False):
-    strict: bool
-    allowed_callers: list[str]
-    defer_loading: bool
-
-
-class Searcher(Loadable):
-    type: Literal["tool_search_tool_bm25_20251119", "tool_search_tool_bm25"]
-    name: Literal["tool_search_tool_bm25"]
-
-
-class Tool(Loadable):
+class Tool(Cacheable):
     type: Literal["custom"]
     name: Annotated[str, Field(pattern=TOOL_NAME)]
     input_schema: Annotated[Json, AfterValidator(_without_null_fields)]
     description: NotRequired[str]
     input_examples: NotRequired[list[Json]]
     eager_input_streaming: NotRequired[bool | None]
+    strict: NotRequired[bool]
+    allowed_callers: NotRequired[list[str]]
+    defer_loading: NotRequired[bool]
 
 
-class ChooseFreely(TypedDict):
-    type: Literal["auto", "any"]
-    disable_parallel_tool_use: NotRequired[bool]
+class Adaptive(sdk.ThinkingConfigAdaptiveParam, total=False):
+    block_binding: BetaThinkingBlockBindingParam | None
 
 
-class ChooseTool(TypedDict):
-    type: Literal["tool"]
-    name: str
-    disable_parallel_tool_use: NotRequired[bool]
+class Enabled(sdk.ThinkingConfigEnabledParam, total=False):
+    budget_tokens: Required[Annotated[int, Field(ge=1024)]]
+    block_binding: BetaThinkingBlockBindingParam | None
 
 
-class ChooseNone(TypedDict):
-    type: Literal["none"]
-
-
-class ThinkingOn(TypedDict, total=False):
-    display: Literal["summarized", "omitted"] | None
-    block_binding: dict[Literal["prefix_mismatch_behavior"], OnMismatch] | None
-
-
-class Adaptive(ThinkingOn):
-    type: Literal["adaptive"]
-
-
-class Enabled(ThinkingOn):
-    type: Literal["enabled"]
-    budget_tokens: Annotated[int, Field(ge=1024)]
-
-
-class ThinkingOff(TypedDict):
-    type: Literal["disabled", "between_tools"]
-
-
-class Format(TypedDict):
-    type: Literal["json_schema"]
-    schema: Json
-
-
-class OutputConfig(TypedDict, total=False):
-    effort: Literal["low", "medium", "high", "xhigh", "max"] | None
-    format: Format | None
+AnyTool = Tool | sdk.ToolSearchToolBm25_20251119Param
+ThinkingOff = sdk.ThinkingConfigDisabledParam | sdk.ThinkingConfigBetweenToolsParam
 
 
 class Prompt(Cacheable):
@@ -174,10 +129,10 @@ class Prompt(Cacheable):
     model: str
     messages: list[Message]
     system: NotRequired[Annotated[list[Text], OrString]]
-    tools: NotRequired[list[Annotated[Tool | Searcher, ByType, BeforeValidator(_typed_as_custom)]]]
-    tool_choice: NotRequired[Annotated[ChooseFreely | ChooseTool | ChooseNone, ByType]]
+    tools: NotRequired[list[Annotated[AnyTool, ByType, BeforeValidator(_typed_as_custom)]]]
+    tool_choice: NotRequired[Annotated[sdk.ToolChoiceParam, ByType]]
     thinking: NotRequired[Annotated[Adaptive | Enabled | ThinkingOff, ByType]]
-    output_config: NotRequired[OutputConfig]
+    output_config: NotRequired[sdk.OutputConfigParam]
     speed: NotRequired[Literal["standard", "fast"] | None]
 
 
@@ -194,20 +149,21 @@ PROMPT = TypeAdapter(Prompt)
 CREATE = TypeAdapter(Create)
 # Parameters that the SDK knows and that are not simulated. They pass only as null.
 LACKING_FIELDS = MessageCreateParamsBase.__annotations__.keys() - Create.__annotations__.keys()
+DEFAULTS: Json = {"system": [], "tools": [], "stop_sequences": [], "output_config": {}}
+DEFAULTS |= {"tool_choice": {"type": "auto"}, "thinking": {"type": None}, "max_tokens": 0}
 
 
 def read_request(body: Any, shape: TypeAdapter[Any]) -> Json:
-    """A checked copy of the body, in which all content is a list of blocks."""
+    """A checked copy of the body, with its defaults, in which all content is a list of blocks."""
     if isinstance(body, dict):
         for field in sorted(LACKING_FIELDS & body.keys()):
             if body[field] is not None:
                 raise Lacking(f"el paràmetre `{field}`", NO_THREAD if field == "thread" else "")
         body = {field: value for field, value in body.items() if field not in LACKING_FIELDS}
     try:
-        request: Json = shape.validate_python(body)
+        return {**DEFAULTS, **shape.validate_python(body)}
     except ValidationError as invalid:
         raise _explain(invalid.errors(include_url=False)[0], body) from None
-    return request
 
 
 def _explain(error: ErrorDetails, body: Any) -> Rejection:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from docubot.simulator.conversation import blocks_of
 from docubot.simulator.errors import SIGNED, Json, Rejection
+from docubot.simulator.models import Model
 
 BINDING_BETA = "thinking-binding-controls-2026-08-01"
 SIZE = 6  # bytes in each part of a signature; it guards against mistakes, not forgers
@@ -67,28 +68,29 @@ def essence(blocks: list[Json]) -> list[Any]:
     return said
 
 
-def _prefixes(request: Json) -> Iterator[tuple[bytes, bytes, bytes]]:
-    """What comes before each message, and then before the reply, in one pass."""
-    system = digest(essence(request.get("system", [])))
-    tools = digest([tool | {"cache_control": None} for tool in request.get("tools", ())])
+def _thoughts(request: Json) -> Iterator[tuple[int, int, Json, tuple[bytes, bytes, bytes]]]:
+    """Each thinking block: its message, its position, itself, and what came before the message."""
+    if not any(blocks_of(request["messages"], "thinking")):
+        return
+    system = digest(essence(request["system"]))
+    tools = digest([tool | {"cache_control": None} for tool in request["tools"]])
     history = hashlib.sha256()
-    for message in request["messages"]:
-        yield system, tools, history.digest()[:SIZE]
+    for index, message in enumerate(request["messages"]):
+        for position, block in enumerate(message["content"]):
+            if block["type"] == "thinking":
+                yield index, position, block, (system, tools, history.digest()[:SIZE])
         for said in essence(message["content"]):
             history.update(_canonical([message["role"], said]).encode())
-    yield system, tools, history.digest()[:SIZE]
 
 
-def sign(content: list[Json], request: Json, reply_id: str) -> None:
+def sign(reply: Json, request: Json) -> None:
     """Gives each thinking block of a reply its signature."""
-    thoughts = [(at, block) for at, block in enumerate(content) if block["type"] == "thinking"]
-    if not thoughts:
-        return
-    *_, prefix = _prefixes(request)
-    for position, block in thoughts:
-        text = block.setdefault("thinking", "")
-        seal = b"".join(Seal(digest(reply_id), position.to_bytes(SIZE), digest(text), *prefix))
-        block["signature"] = _signature(seal)
+    messages = [*request["messages"], reply] if any(blocks_of([reply], "thinking")) else []
+    for index, position, block, prefix in _thoughts(request | {"messages": messages}):
+        if messages[index] is reply:
+            text = block.setdefault("thinking", "")
+            seal = Seal(digest(reply["id"]), position.to_bytes(SIZE), digest(text), *prefix)
+            block["signature"] = _signature(b"".join(seal))
 
 
 def _signature(seal: bytes) -> str:
@@ -105,43 +107,26 @@ def _open(signature: str, path: str) -> Seal:
     return Seal(*(seal[start : start + SIZE] for start in range(0, len(seal), SIZE)))
 
 
-def check_thinking(request: Json, *, bound: bool, calls_after_thinking: Container[str]) -> None:
+def check_thinking(request: Json, model: Model, betas: str, after_thinking: Container[str]) -> None:
     """Checks the thinking blocks that came back, and warns of what the API only frowns on."""
-    messages = request["messages"]
-    latest = max((at for at, m in enumerate(messages) if m["role"] == "assistant"), default=None)
-    if latest is None:
-        return
-    thoughts: list[tuple[int, Json, Seal]] = []
-    if any(blocks_of(messages, "thinking")):
-        for index, (message, prefix) in enumerate(zip(messages, _prefixes(request), strict=False)):
-            opened = _open_all(index, message, prefix if bound else None, index == latest)
-            thoughts = opened if index == latest else thoughts
-    calls = blocks_of([messages[latest]], "tool_use")
-    if not thoughts and any(call["id"] in calls_after_thinking for call in calls):
-        log.warning("%s Has tret el bloc de pensament d'un torn amb eines. %s", SIGNED, ADVICE)
-    if any(
-        position > int.from_bytes(seal.position) or digest(block["thinking"]) != seal.text
-        for position, block, seal in thoughts
-    ):
-        log.warning("%s Has editat o mogut un bloc de pensament. %s", SIGNED, ADVICE)
-
-
-def _open_all(
-    index: int, message: Json, prefix: tuple[bytes, ...] | None, is_latest: bool
-) -> list[tuple[int, Json, Seal]]:
-    thoughts: list[tuple[int, Json, Seal]] = []
-    seen: set[Seal] = set()
-    for position, block in enumerate(message["content"]):
-        if block["type"] != "thinking":
-            continue
+    messages, config = request["messages"], request["thinking"]
+    if (binding := config.get("block_binding") or {}) and BINDING_BETA not in betas:
+        raise Rejection(f"thinking.{config['type']}.block_binding: Extra inputs are not permitted")
+    bound = model.binding and binding.get("prefix_mismatch_behavior") != "drop_block"
+    latest = max((at for at, m in enumerate(messages) if m["role"] == "assistant"), default=0)
+    seals: list[Seal] = []  # those of the latest assistant message
+    for index, position, block, prefix in _thoughts(request):
         path = f"messages.{index}.content.{position}"
         seal = _open(block["signature"], path)
-        if is_latest and thoughts and (seal in seen or seal.reply != thoughts[0][2].reply):
+        if seals and (seal in seals or seal.reply != seals[0].reply):
             raise Rejection(f"{path}: {MODIFIED}")
-        then = (seal.system, seal.tools, seal.history)
-        for before, now, difference in zip(then, prefix or then, DIFFERENCES, strict=True):
-            if before != now:
+        for then, now, difference in zip(seal[-3:], prefix, DIFFERENCES, strict=True):
+            if bound and then != now:
                 raise Rejection(f"{path}: {UNBOUND} {difference}")
-        seen.add(seal)
-        thoughts.append((position, block, seal))
-    return thoughts
+        if index == latest:
+            seals.append(seal)
+            if position > int.from_bytes(seal.position) or digest(block["thinking"]) != seal.text:
+                log.warning("%s Has editat o mogut un bloc de pensament. %s", SIGNED, ADVICE)
+    calls = blocks_of([messages[latest]], "tool_use")
+    if not seals and any(call["id"] in after_thinking for call in calls):
+        log.warning("%s Has tret el bloc de pensament d'un torn amb eines. %s", SIGNED, ADVICE)

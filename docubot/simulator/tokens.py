@@ -46,17 +46,17 @@ def block_tokens(block: Json) -> int:
 
 
 def output_tokens(block: Json, request: Json) -> int:
-    effort = request.get("output_config", {}).get("effort") or "medium"
+    effort = request["output_config"].get("effort") or "medium"
     return THINKING_TOKENS[effort] if block["type"] == "thinking" else block_tokens(block)
 
 
 def input_tokens(request: Json) -> int:
-    total = sum(map(block_tokens, request.get("system", ())))
+    total = sum(map(block_tokens, request["system"]))
     for message in request["messages"]:
         total += MESSAGE_TOKENS + sum(map(block_tokens, message["content"]))
-    if tools := request.get("tools"):
+    if tools := request["tools"]:
         total += TOOL_PROMPT_TOKENS + sum(map(block_tokens, tools))
-    if output_format := request.get("output_config", {}).get("format"):
+    if output_format := request["output_config"].get("format"):
         total += _json_tokens(output_format)
     return total
 
@@ -67,7 +67,7 @@ def _json_tokens(value: Any) -> int:
 
 def cut_short(content: list[Json], request: Json) -> Draft:
     """The part of `content` that the request lets the model write."""
-    draft = _until_stop_sequence(content, request.get("stop_sequences", []))
+    draft = _until_stop_sequence(content, request["stop_sequences"])
     left = request["max_tokens"]
     for index, block in enumerate(draft.content):
         if (cost := output_tokens(block, request)) > left:

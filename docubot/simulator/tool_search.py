@@ -6,7 +6,6 @@ from collections.abc import Callable
 
 from docubot.simulator.conversation import blocks_of
 from docubot.simulator.errors import Json, Rejection
-from docubot.simulator.parameters import choice_of
 from docubot.simulator.reply import make_id
 
 USE, RESULT = "server_tool_use", "tool_search_tool_result"
@@ -15,7 +14,7 @@ MAX_FOUND, MAX_QUERY = 5, 500  # tools, and characters
 
 def expanded(request: Json, reply: list[Json]) -> Json:
     """The prompt as the model reads it: a deferred tool stands where a search found it."""
-    tools = {tool["name"]: tool for tool in request.get("tools", ())}
+    tools = {tool["name"]: tool for tool in request["tools"]}
 
     def expand(result: Json) -> Json:
         references = result["content"].get("tool_references") or ()
@@ -29,7 +28,7 @@ def expanded(request: Json, reply: list[Json]) -> Json:
         m | {"content": [expand(b) if b["type"] == RESULT else b for b in m["content"]]}
         for m in request["messages"] + found
     ]
-    forced = request.get("tool_choice", {}).get("name")
+    forced = request["tool_choice"].get("name")
     upfront = [t for name, t in tools.items() if name == forced or not t.get("defer_loading")]
     return request | {"tools": upfront, "messages": messages}
 
@@ -38,10 +37,10 @@ def with_search(request: Json, decide: Callable[[Json], list[Json]]) -> list[Jso
     """A reply. It starts with a search if a new question gets no call from the loaded tools."""
     content = decide(_plain(expanded(request, [])))
     last = [message for message in request["messages"] if message["role"] != "system"][-1]
-    may_search = any(tool["type"] != "custom" for tool in request.get("tools", ()))
+    may_search = any(tool["type"] != "custom" for tool in request["tools"])
     asks = last["role"] == "user" and last["content"][-1]["type"] == "text"
     calls = any(block["type"] == "tool_use" for block in content)
-    if calls or not (may_search and asks and choice_of(request) != "none"):
+    if calls or not (may_search and asks and request["tool_choice"]["type"] != "none"):
         return content
     search = _search(last["content"][-1]["text"][:MAX_QUERY], request)
     return search + decide(_plain(expanded(request, search)))

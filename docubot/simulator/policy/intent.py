@@ -27,8 +27,8 @@ def orders(reading: Reading) -> bool:
     sets_a_value = verb.among(WRITES) and verb in reading.used  # as "turn on" does
     # "Open" and "make" say too little: "open Madrid" is no order to open a ticket.
     nouns = keys_of(word for word in reading.rest if word is not verb)
-    about = nouns & (tool.subject | tool.described | tool.arguments)
-    about = about or len(reading.values) > verb.has("create")
+    has_values = len(reading.values) > verb.has("create")
+    about = has_values or nouns & (tool.subject | tool.described | tool.arguments)
     if not tool.slots:  # no value will show what is meant, so its subject must be named
         about = keys_of(words) & tool.subject
     makes_one = verb.has("create") and opening(words[len(lead) + 1 :])[1].among(tool.verbs)

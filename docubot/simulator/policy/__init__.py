@@ -5,7 +5,6 @@ It acts only on a message whose every word it can account for. `choose` finds th
 """
 
 import json
-import re
 from collections import Counter
 from typing import Any
 
@@ -14,13 +13,12 @@ from .choose import Chooser
 from .conversation import Conversation
 from .decline import ask_for, decline, small_talk
 from .facts import Teller
-from .lexicon import language_of
 from .plan import Call, Plan, calls_for
 from .results import Outcome, passages_in
 from .tools import Tool, tool_from
 from .weights import LONGEST_MESSAGE
 from .word import Writer
-from .words import Message, any_has, read, sentences
+from .words import Message
 
 Block = dict[str, Any]
 
@@ -32,7 +30,7 @@ def decide(request: dict[str, Any], *, wording: int = 0) -> list[Block]:
     choice = request.get("tool_choice") or {"type": "auto"}
     if choice["type"] == "tool":
         tools = [tool for tool in tools if tool.name == choice["name"]]
-    plan = Chooser(conversation, [] if _is_confined(conversation.system) else tools).plan()
+    plan = Chooser(conversation, [] if conversation.confined else tools).plan()
     outcomes = conversation.last.results
 
     calls = _not_yet_made(plan, outcomes) if choice["type"] != "none" else []
@@ -51,7 +49,7 @@ def decide(request: dict[str, Any], *, wording: int = 0) -> list[Block]:
     else:
         writer = Writer(tools, voice)
         said = writer.answer(plan, outcomes) if outcomes else _no_result(conversation, writer, plan)
-        text = "\n\n".join([said, *map(voice.whole, _untold_failures(conversation))])
+        text = "\n\n".join([said, *map(voice.whole, conversation.untold_failures)])
     return [{"type": "text", "text": text}]
 
 
@@ -77,26 +75,10 @@ def _no_result(conversation: Conversation, writer: Writer, plan: Plan) -> str:
         return reply
     documents = conversation.documents if len(last.text) <= LONGEST_MESSAGE else ""
     answer = writer.from_passages(message, list(passages_in(documents)))
-    confined = _is_confined(conversation.system)
-    if answer.text and not (confined and (answer.unexplained or answer.doubt)):
+    if answer.text and not (conversation.confined and (answer.unexplained or answer.doubt)):
         return writer.text([answer])
-    if confined or (documents and not tools):
+    if conversation.confined or (documents and not tools):
         return voice.say("confined")
     if not plan.readings:
         return decline(message, plan, tools, voice)
     return ask_for(plan.readings[0], voice) if plan.readings[0].lacking else voice.say("tools_off")
-
-
-def _untold_failures(conversation: Conversation) -> list[Outcome]:
-    """What went wrong in the last exchange, if the user spoke before hearing of it."""
-    earlier = [exchange for exchange in conversation.exchanges[-2:-1] if exchange.cut_short]
-    return [outcome for e in earlier for outcome in e.results if outcome.state != "done"]
-
-
-def _is_confined(system: str) -> bool:
-    """Whether the system prompt allows the documentation and nothing else."""
-    if not re.search("(?i)documenta", system):
-        return False
-    said = [read(sentence, language_of(system, "ca")) for sentence in sentences(system)]
-    only_docs = any(any_has(words, "always") and any_has(words, "docs") for words in said)
-    return only_docs and not any(any_has(words, "tool") for words in said)

@@ -12,27 +12,18 @@ from functools import cache
 from .conversation import Conversation
 from .fill import Reading, fill
 from .intent import asks_how, asks_which, is_order, orders
-from .lexicon import language_of
+from .lexicon import ROWS, language_of, tags
 from .plan import Plan
 from .tools import Tool, vocabulary
 from .weights import LEFT_FOR_THE_RESULT, LONGEST_MESSAGE, MOST_PARTS
-from .words import (
-    STATES,
-    WRITES,
-    Message,
-    Word,
-    any_has,
-    content,
-    keys_of,
-    only,
-    read,
-    sentences,
-    topics,
-)
+from .words import OPERATORS, STATES, WRITES, Message, Word, content, keys_of, sentences
 
 INSTRUCTION = "use tool always"
 KEYS = ("name", "number", "text")  # the kinds of argument that pick out one thing
 REASONING = "most least soonest than exceed total or"  # what can be worked out from results
+MONEY = tags(" ".join(filter(str.isupper, ROWS["codes"])))
+# What a message is about without naming it.
+IMPLIED = {"#status": tags(STATES), "#currency": MONEY, "#compute": OPERATORS}
 
 
 class Chooser:
@@ -48,9 +39,9 @@ class Chooser:
         if -at > len(exchanges) or len(exchanges[at].text) > LONGEST_MESSAGE:
             return Plan()
         message = Message(exchanges[at].text, exchanges[at].language, self.conversation.today)
-        if any_has(message.words, "stop") or only(message.words, "bye help"):
+        if message.has("stop") or message.has_only("bye help"):
             return Plan()
-        if only(message.words, "again"):  # but for the changes that are known to have been made
+        if message.has_only("again"):  # but for the changes that are known to have been made
             results = [result for exchange in exchanges[at - 1 : at] for result in exchange.results]
             made = [r.tool for r in results if r.tool.writes and r.state == "done"]
             return Plan([r for r in self.plan(at - 1).readings if r.tool not in made])
@@ -74,9 +65,10 @@ class Chooser:
     def _readings(self, message: Message) -> list[Reading]:
         """Those of the tools whose description speaks of the message and does not rule it out."""
         words, readings = message.words, []
-        said, how = topics(words), {"#how_to"} if asks_how(words) else set()
+        said, how = keys_of(words), {"#how_to"} if asks_how(words) else set()
+        said |= {topic for topic, signs in IMPLIED.items() if said & signs}
         things = keys_of(word for word in words if not word.has(f"status open {STATES}"))
-        shows = any_has(words, "show")
+        shows = message.has("show")
         for tool in self.tools:
             # "What is pending?" does not say which list.
             spoken_of = (things if "#list" in tool.named else said) & tool.attracts
@@ -84,7 +76,7 @@ class Chooser:
                 continue
             reading = fill(tool, message, self.taken)
             # "Tell me about X" has only its name to go by, and "tell me a joke" has none.
-            if not spoken_of and (not reading.values or (reading.guessed and any_has(words, "a"))):
+            if not spoken_of and (not reading.values or (reading.guessed and message.has("a"))):
                 continue
             ruled_out = (keys_of(reading.unexplained) | how) & tool.ruled_out
             if not ruled_out and (not tool.writes or orders(reading)):
@@ -137,7 +129,7 @@ class Chooser:
             left = [word for word in reading.unexplained if not word.has(f"{REASONING} {STATES}")]
             if reading.tool.writes or reading.lacking or len(left) > LEFT_FOR_THE_RESULT:
                 continue
-            if self.search and any_has(message.words, "exceed"):  # the limit is in a passage
+            if self.search and message.has("exceed"):  # the limit is in a passage
                 return [replace(reading, search=self.search)]
             if self._result_may_explain(reading, left):
                 return [reading]
@@ -154,7 +146,7 @@ class Chooser:
         if reading.values:
             return not any(word.text.istitle() for word in left)
         documented = WRITES | (self.search.described if self.search else set())
-        return not (keys_of(left) & documented or asks_how(words) or any_has(words, "can"))
+        return not (keys_of(left) & documented or asks_how(words) or reading.message.has("can"))
 
     def _continued(
         self, message: Message, previous: list[Reading], whole: list[Reading]
@@ -171,7 +163,7 @@ class Chooser:
             may_write = before.lacking and not any(word.text == "?" for word in now.rest)
             if gives_values and expected and (may_write or not tool.writes):
                 return [replace(before, values=values, guessed=now.guessed, lister=None)]
-            same_thing = now.missing and not before.missing and not any_has(message.words, "mine")
+            same_thing = now.missing and not before.missing and not message.has("mine")
             if same_thing and not tool.writes:
                 return [replace(now, values=values)]
         return [_about_it(reading, before) for reading in whole]
@@ -182,11 +174,11 @@ class Chooser:
         for tool in (tool for tool in self.tools if tool.name in f"{message.text} {system}"):
             name = re.compile(rf"""[`«"']?\b{re.escape(tool.name)}\b[`»"']?""")
             for text in filter(name.search, [message.text, *sentences(system)]):
-                words = read(name.sub("", text), language_of(text, message.language))
-                if not _instructs(words, by_user=text is message.text):
+                said = Message(name.sub("", text), language_of(text, message.language))
+                if not _instructs(said, by_user=text is message.text):
                     continue
                 rest = replace(message, text=name.sub("", message.text))
-                reading = fill(tool, rest, keys_of(word for word in words if word.has(INSTRUCTION)))
+                reading = fill(tool, rest)
                 left = [word for word in content(reading.unexplained) if not word.has(INSTRUCTION)]
                 left = [w for w in left if w.kind != "date" and (tool.writes or w.kind != "word")]
                 doubtful = left or (tool.writes and "?" in rest.text)
@@ -199,7 +191,7 @@ def _is_general(reading: Reading, search: Tool) -> bool:
     """A question that names nothing is for the documentation, if it is about how things are."""
     words = reading.message.words
     documented = all(word.among(search.described) for word in content(words))
-    impersonal = not any_has(words, "mine") and not keys_of(words) & reading.tool.subject
+    impersonal = not reading.message.has("mine") and not keys_of(words) & reading.tool.subject
     general = asks_how(words) or (documented and impersonal)
     return general and not reading.values and not reading.tool.writes
 
@@ -224,8 +216,7 @@ def _distance(reading: Reading) -> tuple[int, bool, int]:
     return len(reading.unexplained), bool(reading.missing), -reading.score
 
 
-def _instructs(words: tuple[Word, ...], *, by_user: bool) -> bool:
+def _instructs(said: Message, *, by_user: bool) -> bool:
     """A prompt's "use X" counts if it is bare or starts "if the user says": no more is needed."""
-    on_being_told = any_has(words, "if when") and any_has(words, "say")
-    says_use = any_has(words, "use") and not any_has(words, "not")
-    return says_use and (by_user or only(words, INSTRUCTION) or on_being_told)
+    plain = by_user or said.has_only(INSTRUCTION) or (said.has("if when") and said.has("say"))
+    return plain and said.has("use") and not said.has("not")

@@ -11,11 +11,12 @@ from .lexicon import language_of
 from .results import Outcome, blocks_in, text_of
 from .tools import Tool
 from .weights import REMEMBERED
-from .words import read
+from .words import Message, read, sentences
 
 MAX_DOCUMENTS = 200_000  # characters
 MAX_SYSTEM = 8_000
-_DOCUMENTS = re.compile(r"<(documentaci[oó]n?|documentation|documents?|docs|context|wiki)>")
+_TAGS = "documentaci[oó]n?|documentation|documents?|docs|context|wiki"
+_DOCUMENTS = re.compile(rf"<({_TAGS})>([^<]*(?:<(?!/?\1>)[^<]*)*)</\1>")  # the innermost pair
 _TODAY = re.compile(r"(?i)\b(?:avui|hoy|today|data actual|fecha actual|current date)\b(.{0,60})")
 
 
@@ -35,6 +36,7 @@ class Conversation:
     documents: str
     exchanges: list[Exchange]
     today: date | None
+    confined: bool  # the system prompt allows the documentation and nothing else
 
     @classmethod
     def of(cls, request: dict[str, Any], tools: list[Tool]) -> "Conversation":
@@ -47,12 +49,18 @@ class Conversation:
             documents = f"{more}\n{documents}"
             exchange.text = unicodedata.normalize("NFC", text).strip()
             exchange.language = language = language_of(text, default=language)
-        system = system[:MAX_SYSTEM]
-        return cls(system, documents.strip()[:MAX_DOCUMENTS], exchanges, _today(system))
+        system, documents = system[:MAX_SYSTEM], documents.strip()[:MAX_DOCUMENTS]
+        return cls(system, documents, exchanges, _today(system), _is_confined(system))
 
     @property
     def last(self) -> Exchange:
         return self.exchanges[-1]
+
+    @property
+    def untold_failures(self) -> list[Outcome]:
+        """What went wrong in the last exchange, if the user spoke before hearing of it."""
+        earlier = [exchange for exchange in self.exchanges[-2:-1] if exchange.cut_short]
+        return [outcome for e in earlier for outcome in e.results if outcome.state != "done"]
 
 
 def _exchanges(messages: list[dict[str, Any]], tools: list[Tool]) -> list[Exchange]:
@@ -80,16 +88,15 @@ def _exchanges(messages: list[dict[str, Any]], tools: list[Tool]) -> list[Exchan
 
 def _without_documents(text: str) -> tuple[str, str]:
     """The text outside the documentation tags, and the text inside them."""
-    outside, inside, position = list[str](), list[str](), 0
-    while (opening := _DOCUMENTS.search(text, position)) and len(inside) < 1000:
-        end = text.find(f"</{opening[1]}>", opening.end())
-        if end < 0:
-            break
-        start = text.rfind(opening[0], 0, end)  # an earlier tag only names the block
-        outside.append(text[position:start])
-        inside.append(text[start + len(opening[0]) : end])
-        position = end + len(opening[0]) + 1
-    return "".join([*outside, text[position:]]), "\n".join(inside)
+    parts = _DOCUMENTS.split(text)
+    return "".join(parts[::3]), "\n".join(parts[2::3])
+
+
+def _is_confined(system: str) -> bool:
+    about_docs = "documenta" in system.lower()  # most prompts need not be read
+    said = [Message(text, language_of(system, "ca")) for text in sentences(system) if about_docs]
+    only_docs = any(sentence.has("always") and sentence.has("docs") for sentence in said)
+    return only_docs and not any(sentence.has("tool") for sentence in said)
 
 
 def _today(system: str) -> date | None:

@@ -6,17 +6,16 @@ from .plan import Plan
 from .tools import Tool, strange
 from .voice import Voice
 from .weights import LONGEST_MESSAGE
-from .words import Message, any_has, only
+from .words import Message
 
 
 def small_talk(message: Message, tools: list[Tool], voice: Voice) -> str | None:
-    words = message.words
-    if not only(words, "bye help stop"):
+    if not message.has_only("bye help stop"):
         return None
-    if tools and any_has(words, "help"):
+    if tools and message.has("help"):
         able = "".join(f"\n- {tool.summary} (`{tool.name}`)" for tool in tools)
         return voice.say("abilities", tools=able)
-    said = [name for name in ("stop", "bye", "thanks", "hello") if any_has(words, name)]
+    said = [name for name in ("stop", "bye", "thanks", "hello") if message.has(name)]
     return voice.say(said[0]) if said else None
 
 
@@ -42,4 +41,4 @@ def decline(message: Message, plan: Plan, tools: list[Tool], voice: Voice) -> st
     takes_text = any(slot.kind == "text" for tool in writes for slot in tool.slots)
     why = voice.not_understood(left) if plan.nearest and plan.nearest.tool.writes else ""
     opening = voice.say("nothing_done", order=voice.quote(message.text))
-    return voice.marked(opening, why, able, voice.say("give_text") * takes_text)
+    return voice.marked(opening, why, able, voice.say("give_text") if takes_text else "")

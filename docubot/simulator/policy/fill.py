@@ -89,7 +89,7 @@ class Reading:
 
 
 def fill(
-    tool: Tool, message: Message, taken: Keys | None, wanted: list[Slot] | None = None
+    tool: Tool, message: Message, taken: Keys | None = frozenset(), wanted: list[Slot] | None = None
 ) -> Reading:
     """`taken` holds the words that are no names; with None, no name is guessed."""
     reading, words, slots = Reading(tool, message), message.words, wanted or tool.slots
@@ -97,7 +97,7 @@ def fill(
     free = [word for word in words if not any(word in offer.span.words for offer in offers)]
     stated = [*spans.stated(words, tool.known)]
     found = [*spans.tail(words), *stated, *spans.phrase(free, tool.known)]
-    if taken is not None and not any_has(words, "how_to"):
+    if taken is not None:
         free = [word for word in free if not any(word in span.words for span in stated)]
         found += spans.guesses(free, tool.known | taken)
     offers += [offer for slot in slots for offer in span_offers(tool, slot, message, found)]
@@ -155,7 +155,7 @@ def _listed_with(offer: Offer, offers: list[Offer], reading: Reading) -> list[Of
     """The offer with its fellows in "A, B and C", unless other arguments are waiting for them."""
     tool, slot = reading.tool, offer.slot
     fellows = [o for o in offers if o.slot is slot and o.span.kind == offer.span.kind]
-    compares = any_has(reading.message.words, "most least soonest or")
+    compares = reading.message.has("most least soonest or")
     if compares and offer.span.kind == "name" and len(tool.slots) == 1:
         return fellows
     gaps = [a.span.words[-1].through(b.span.words[0])[1:-1] for a, b in pairwise(fellows)]

@@ -10,7 +10,7 @@ from .literals import value_of
 from .schema import accepts
 from .spans import Span
 from .tools import Slot, Tool
-from .words import GLUE, READS, WRITES, Message, Word, any_has, content, read_name
+from .words import GLUE, READS, WRITES, Message, Word, any_has, content, keys_of, read_name
 
 LABELLED = weights.DESCRIPTION_BESIDE
 
@@ -40,14 +40,14 @@ def listed_offers(tool: Tool, slot: Slot, message: Message) -> Iterator[Offer]:
     """For an argument whose values are known beforehand: an enum or a boolean."""
     find = {"choice": _choices, "flag": _flags}.get(slot.kind)
     for span, value in find(slot, tool, message.words) if find else ():
-        yield Offer(slot, span, weights.SHAPE + _beside(slot, span, message), value)
+        yield Offer(slot, span, weights.SHAPE + _beside(slot, span), value)
 
 
 def span_offers(tool: Tool, slot: Slot, message: Message, spans: list[Span]) -> Iterator[Offer]:
     for span in spans:
         if span.kind not in TAKES.get(slot.kind, ()):
             continue
-        value, evidence = value_of(span, slot, message), _beside(slot, span, message)
+        value, evidence = value_of(span, slot, message), _beside(slot, span)
         if value is None:
             continue
         # Without `strict`, a labelled number out of range is passed on as the user said it.
@@ -102,7 +102,7 @@ def _shape(slot: Slot, span: Span, text: str) -> int:
     return weights.SHAPE * (span.kind not in ("guess", "number"))
 
 
-def _beside(slot: Slot, span: Span, message: Message) -> int:
+def _beside(slot: Slot, span: Span) -> int:
     """How surely the neighbouring words point to this argument."""
     last, link = span.words[0].before, list[Word]()
     while last.among(GLUE | tags("filler")):
@@ -115,22 +115,14 @@ def _beside(slot: Slot, span: Span, message: Message) -> int:
         labels.append(span.words[-1].after)
     elif span.kind == "name":  # "Louvre Museum" holds its own label
         labels += [word for word in span.words if word.among(slot.name)]
-    evidence = [
-        weights.NAME_BESIDE * any(word.among(slot.head) for word in labels),
-        weights.NAME_BESIDE * (slot.has("name title") and any_has(link, "called")),
-        weights.DESCRIPTION_BESIDE * any(word.among(slot.described) for word in labels),
-    ]
     role = next((r for keys in (slot.name, slot.described) for r in ROLES if f"#{r}" in keys), "")
-    if link or span.kind == "number":
-        closes_a_between = (
-            role == "target"
-            and any_has(link, "and")
-            and any_has([w for w in message.words if w.start <= last.start], "between")
-        )
-        led = any_has(link, ROLES.get(role, "")) or closes_a_between
-    else:  # "how many miles are 42 km?"
-        led = {"origin": last.kind == "number", "target": last.has("how_many")}.get(role, False)
-    return max(evidence) + weights.PREPOSITION * led
+    # "How many miles are 42 km?" has no preposition to tell its units apart.
+    bare = {"origin": last.kind == "number", "target": last.has("how_many")}
+    led = any_has(link, ROLES.get(role, "")) if link else span.kind != "number" and bare.get(role)
+    evidence = weights.PREPOSITION if led else 0
+    if keys_of(labels) & slot.name or (slot.has("name title") and any_has(link, "called")):
+        return evidence + weights.NAME_BESIDE
+    return evidence + (LABELLED if keys_of(labels) & slot.described else 0)
 
 
 def _choices(slot: Slot, tool: Tool, words: Sequence[Word]) -> Iterator[tuple[Span, Any]]:

@@ -2,25 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
 
 from . import literals
 from .intent import asks_how
 from .lexicon import language_of, tags
-from .results import Passage, Record, is_number
-from .words import (
-    ASKING,
-    LOGIC,
-    MEANINGS,
-    WRITES,
-    Word,
-    any_has,
-    keys_of,
-    read,
-    sentences,
-    text_keys,
-    value_keys,
-)
+from .results import Passage, Record, is_number, value_keys
+from .words import ASKING, LOGIC, MEANINGS, WRITES, Message, Word, keys_of, sentences, text_keys
 
 
 def sought(words: Sequence[Word]) -> list[Word]:
@@ -34,43 +21,38 @@ def closest(words: Sequence[Word], passages: list[Passage]) -> tuple[list[Passag
 
     def left(passage: Passage) -> list[Word]:
         # A passage that says "open the menu" on the way is not about opening anything.
-        keys = text_keys(f"{_heading(passage)} {re.split('[,.]', passage.text)[0]}")
+        keys = text_keys(f"{passage.heading} {re.split('[,.]', passage.text)[0]}")
         keys |= text_keys(passage.text) - tags("create unlock")
         return [word for word in content if word.among(LOGIC) or not word.among(keys)]
 
     def rank(passage: Passage) -> tuple[int, int]:
-        heading = text_keys(_heading(passage))
+        heading = text_keys(passage.heading)
         return len(left(passage)), -sum(word.among(heading) for word in content)
 
     best = min(map(rank, passages), default=(0, 0))
     tied = [passage for passage in passages if rank(passage) == best]
     missed = left(tied[0]) if tied else content
     # Half of the words will do, unless the other half says that it is about something else.
-    held = len(content) - len(missed)
-    against = sum(w.kind == "word" for w in missed) + any(
-        w.among(MEANINGS | WRITES) for w in missed
-    )
+    held, off_topic = len(content) - len(missed), bool(keys_of(missed) & (MEANINGS | WRITES))
+    against = sum(word.kind == "word" for word in missed) + off_topic
     enough = len(tied) == 1 and held >= against and (held > 1 or best[1])  # or its heading
     return (tied, missed) if content and (enough or not missed) else ([], content)
 
 
-def can_answer(words: Sequence[Word], passages: list[Passage]) -> bool:
+def can_answer(message: Message, passage: Passage) -> bool:
     """Holding a question's words is not enough: it must be about the same action or amount."""
-    passage, content = passages[0], sought(words)
-    language = language_of(passage.text, "ca")
-    said, heading = read(passage.text, language), read(_heading(passage), language)
-    action = keys_of(word for word in heading[:1] if word.among(WRITES))
+    words, language = message.words, language_of(passage.text, "ca")
+    said, heading = Message(passage.text, language).words, Message(passage.heading, language).words
+    asked, action = keys_of(sought(words)), keys_of(w for w in heading[:1] if w.among(WRITES))
     if asks_how(words):
-        return len(passages) == 1 and bool(keys_of(content) & (action or keys_of(heading or said)))
-    yes_or_no = words[-1].text == "?" and not any(word.among(ASKING) for word in words)
-    if yes_or_no and keys_of(content) & action:
+        return bool(asked & (action or keys_of(heading or said)))
+    if asked & action and words[-1].text == "?" and not any(word.among(ASKING) for word in words):
         return False  # whether it has been done is not how to do it
-    counted = [b for a, b in pairwise(words) if a.has("how_many") and b.is_content]
-    units = keys_of(b for a, b in pairwise(said) if a.kind == "number") | tags("price")
+    counted = [word for word in words if word.before.has("how_many") and word.is_content]
+    units = keys_of(word for word in said if word.before.kind == "number") | tags("price")
     # The documentation does not know who the user is or what they have.
-    own = any_has(words, "who") or (any_has(words, "mine") and any_has(words, "what when how_many"))
-    general = not own or any_has(words, "can limit price")
-    return len(passages) == 1 and general and all(word.among(units) for word in counted)
+    own = message.has("who") or (message.has("mine") and message.has("what when how_many"))
+    return (not own or message.has("can limit price")) and all(w.among(units) for w in counted)
 
 
 def limit_for(
@@ -83,16 +65,12 @@ def limit_for(
     amounts, found = [key for key, value in record.items() if is_number(value)], []
     for passage, text in ((p, sentence) for p in passages for sentence in sentences(p.text)):
         language = language_of(text, "ca")
-        said, keys = read(text, language), text_keys(text)
+        said, keys = Message(text, language).words, text_keys(text)
         numbers = [literals.number(word, language) for word in said if word.kind == "number"]
         fields = [key for key in amounts if all(text_keys(part) & keys for part in key.split("_"))]
-        explained = all(word.among(keys | text_keys(_heading(passage))) for word in content)
+        explained = all(word.among(keys | text_keys(passage.heading)) for word in content)
         applies = all(word.among(asked) for word in said[1:] if word.text[0].isupper())
         match numbers, fields:
             case [int() | float() as limit], [key] if explained and applies and "#limit" in keys:
                 found.append((key, limit, Passage(passage.source, text)))
     return found[0] if len(found) == 1 else None
-
-
-def _heading(passage: Passage) -> str:
-    return passage.source.split("›")[-1]

@@ -27,7 +27,7 @@ def calls_for(reading: Reading, outcomes: list[Outcome]) -> list[Call]:
     search, lister = reading.search, reading.lister
     calls = [(search.name, _query(reading, search))] if search else []
     if lister:
-        calls.append((lister.name, fill(lister, reading.message, frozenset()).inputs()[0]))
+        calls.append((lister.name, fill(lister, reading.message).inputs()[0]))
         [slot] = reading.missing
         rows = [row for outcome in outcomes if outcome.tool is lister for row in outcome.rows]
         if items := [row[slot.path[-1]] for row in rows if slot.path[-1] in row]:

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from .lexicon import Keys
 from .tools import Tool, tool_from
+from .words import text_keys
 
 Record = dict[str, Any]
 
@@ -28,6 +30,10 @@ MAX_TEXT, MAX_CAUSE = 200_000, 2_000
 class Passage:
     source: str
     text: str
+
+    @property
+    def heading(self) -> str:
+        return self.source.split("›")[-1]
 
 
 @dataclass
@@ -103,8 +109,10 @@ def text_of(content: Any) -> str:
     return "\n".join(block["text"] for block in blocks_in(content) if block.get("type") == "text")
 
 
-def is_date(value: Any) -> bool:
-    return bool(re.fullmatch(r"\d{4}-\d\d-\d\d", str(value)))
+def value_keys(record: Record) -> Keys:
+    """Those of a record's short texts: its names, titles and states."""
+    texts = [value for value in record.values() if isinstance(value, str) and len(value) < 200]
+    return frozenset().union(*map(text_keys, texts))
 
 
 def is_number(value: Any) -> bool:

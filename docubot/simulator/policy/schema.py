@@ -3,7 +3,6 @@
 import json
 import math
 import re
-from collections.abc import Callable
 from functools import lru_cache
 from importlib import import_module
 from typing import Any
@@ -72,7 +71,10 @@ def simplified(root: Schema) -> Schema:
 def accepts(schema: Schema, value: Any) -> bool:
     """Whether a single value meets the limits of a simplified schema."""
     limits = {key: schema[key] for key in _LIMITS if key in schema}
-    return not limits or _validator(json.dumps(limits))(value)
+    try:
+        return not limits or _validator(json.dumps(limits)).is_valid(value)
+    except ValueError:  # a limit that cannot be read, a lone surrogate, or a number too large
+        return False
 
 
 def instance(schema: Schema, given: dict[Path, Any], path: Path = ()) -> Any:
@@ -94,11 +96,8 @@ def instance(schema: Schema, given: dict[Path, Any], path: Path = ()) -> Any:
     if kind == "array":
         return [instance(schema["items"], {})] * min(int(schema.get("minItems", 0)), 10)
     if kind in ("integer", "number"):
-        step = schema.get("multipleOf", 1)
         bounds = [schema[key] for key in _BOUNDS if key in schema]
-        near = [
-            (math.floor(bound / step) + shift) * step for bound in bounds for shift in (0, 1, -1)
-        ]
+        near = [math.floor(bound) + shift for bound in bounds for shift in (0, 1, -1)]
         middle = [sum(bounds) / 2] if kind == "number" else []
         return next((number for number in [0, *near, *middle] if accepts(schema, number)), 0)
     if kind == "boolean":
@@ -130,21 +129,10 @@ def _resolve(root: Schema, reference: str) -> Any:
 
 
 @lru_cache(maxsize=1024)
-def _validator(limits: str) -> Callable[[Any], bool]:
+def _validator(limits: str) -> Any:
     import jsonschema_rs  # slow to import, and most schemas set no limits
 
-    try:
-        validator = jsonschema_rs.Draft202012Validator(json.loads(limits), validate_formats=True)
-    except ValueError:  # a limit that cannot be read rules nothing out
-        return lambda value: True
-
-    def is_valid(value: Any) -> bool:
-        try:
-            return validator.is_valid(value)
-        except ValueError:  # a lone surrogate, or a number too large
-            return False
-
-    return is_valid
+    return jsonschema_rs.Draft202012Validator(json.loads(limits), validate_formats=True)
 
 
 def _spell(nodes: Any) -> str:

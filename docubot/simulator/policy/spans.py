@@ -16,10 +16,10 @@ class Span(NamedTuple):
 def stated(words: Sequence[Word], known: Keys) -> Iterator[Span]:
     """Values that their form gives away: literals, sums, and capitals that are not the tool's."""
     yield from (Span((word,), word.kind) for word in words if word.kind not in ("word", "mark"))
-    if numbers := [word for word in words if word.kind == "number"][1:]:
-        terms = next(word for word in words if word.kind == "number").through(numbers[-1])
-        if all(word.kind == "number" or word.among(OPERATORS) for word in terms):
-            yield Span(terms, "sum")
+    numbers = [word for word in words if word.kind == "number"]
+    terms = numbers[0].through(numbers[-1]) if numbers[1:] else ()
+    if terms and list(terms[::2]) == numbers and all(w.among(OPERATORS) for w in terms[1::2]):
+        yield Span(terms, "sum")
     for run in _runs(filter(_is_capital, words), "of the"):
         if not all(word.among(known | FILLERS) for word in run):
             yield Span(run, "name")
@@ -31,12 +31,12 @@ def tail(words: Sequence[Word]) -> list[Span]:
         if word.text != ":" and not word.has("saying called"):
             continue
         rest = tuple(words[at + 1 :])
-        if word.has("called"):  # a name ends where the next preposition starts
-            rest = rest[: next((n for n, w in enumerate(rest) if n and w.has("glue in to")), None)]
         while rest and (rest[-1].kind == "mark" or rest[-1].has("polite thanks")):
             rest = rest[:-1]
         # Without a colon, a condition or a second clause would be swallowed with the text.
         plain = not any(w.kind == "mark" or w.has("if when and logic") for w in rest)
+        if word.has("called") and any(w.has("glue in to") for w in rest[1:]):
+            return []  # a name may end where the next preposition starts
         if (plain or word.text == ":") and any(w.is_content for w in rest):
             return [] if rest[0].kind == "quoted" else [Span(rest, "tail")]
     return []

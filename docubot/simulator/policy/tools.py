@@ -5,25 +5,12 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import chain, dropwhile
+from itertools import chain, takewhile
 from typing import Any
 
 from .lexicon import ROWS, Keys, language_of, tags
 from .schema import Schema, simplified
-from .words import (
-    FILLERS,
-    MEANINGS,
-    NOTHING,
-    READS,
-    WRITES,
-    Word,
-    any_has,
-    keys_of,
-    read,
-    read_name,
-    read_prose,
-    sentences,
-)
+from .words import MEANINGS, READS, WRITES, Word, any_has, keys_of, read, read_name, sentences
 
 MAX_DESCRIPTION = 4000
 MAX_SLOTS = 40
@@ -42,7 +29,6 @@ class Slot:
     kind: str  # choice, flag, number, date, time, sum, query, text or name
     description: str
     name: Keys
-    head: Keys  # its name, and the noun that its description is about
     described: Keys
     examples: tuple[str, ...]
 
@@ -113,13 +99,13 @@ def _tool(definition_json: str) -> Tool:
     slots = tuple(_slots(schema, (), True, language))[:MAX_SLOTS]
     name_words = read_name(name, language)
     said, denied = _clauses(description, language)
-    opening = said[0] if said else ()
+    opening = said[0] if said else []
     verbs = _verbs(name_words, opening)
     writes = any(verb.among(WRITES) or not verb.among(VERBS) for verb in verbs[:1])
     writes |= any(word.text in ROWS["names"]["writes"].split() for word in name_words[:1])
     if writes:  # its side effects and its result are not things that one can order
-        first_clause = next((n for n, w in enumerate(opening) if w.text == ","), len(opening))
-        said = [opening[:first_clause], *(part for part in said[1:] if any_has(part, "use"))]
+        first_clause = list(takewhile(lambda word: word.text != ",", opening))
+        said = [first_clause, *(part for part in said[1:] if any_has(part, "use"))]
     words = [word for part in said for word in part]
     named, described = keys_of(name_words), keys_of(words) - tags("use tool")
     # "Use it to open a ticket" adds a verb, as it is spelt. "Cancels an order" adds none.
@@ -148,46 +134,39 @@ def _tool(definition_json: str) -> Tool:
     )
 
 
-def _clauses(description: str, language: str) -> tuple[list[tuple[Word, ...]], list[Word]]:
-    """The sentences that say what the tool is for, and the words that say what it is not for."""
-    said, denied = [], list[Word]()
+def _clauses(description: str, language: str) -> tuple[list[list[Word]], list[Word]]:
+    """The sentences that say what the tool is for, and the words that follow a "not"."""
+    said, denied = [], []
     for sentence in sentences(description):
-        words = tuple(_unquoted(read_prose(sentence, language), language))
-        cut = next((n for n in range(len(words)) if _denies(words, n)), len(words))
-        said.append(words[:cut])
-        denied += words[cut:]
+        words = [part for word in _prose(sentence, language) for part in _unquoted(word, language)]
+        said.append(list(takewhile(lambda word: not word.has("not"), words)))
+        denied += words[len(said[-1]) :]
     return [words for words in said if words], denied
 
 
-def _denies(words: tuple[Word, ...], at: int) -> bool:
-    """A "not" rules things out when it opens its sentence or speaks of using the tool."""
-    opens = all(word.among(FILLERS) or word.kind == "mark" for word in words[:at])
-    return words[at].has("not") and (opens or any_has(words[at : at + 4], "use"))
+def _prose(text: str, language: str) -> tuple[Word, ...]:
+    return read(re.sub(r"(?i)\b(?:e\. ?g|p\. ?e[xj]|ex)[.:]", "example", text), language)
 
 
-def _unquoted(words: tuple[Word, ...], language: str) -> Iterator[Word]:
+def _unquoted(word: Word, language: str) -> list[Word]:
     """An example's words count as the description's, but for the values in it."""
-    for word in words:
-        if word.kind == "quoted":
-            inner = read(word.text[1:-1], language)
-            yield from (w for w in inner if w.start == 0 or not w.text[0].isupper())
-        else:
-            yield word
+    inner = read(word.text[1:-1], language) if word.kind == "quoted" else ()
+    return [w for w in inner if w.start == 0 or not w.text[0].isupper()] if inner else [word]
 
 
-def _verbs(name: tuple[Word, ...], opening: tuple[Word, ...]) -> list[Word]:
+def _verbs(name: tuple[Word, ...], opening: list[Word]) -> list[Word]:
     """The words that say what the tool does, the most telling first; none for a mere noun."""
-    first, second, *_ = [*dropwhile(lambda w: w.has("tool the glue a"), opening), NOTHING, NOTHING]
-    leading, later = [*name[:1], first], [word for word in name[1:] if word.among(VERBS)][:1]
+    first = [word for word in opening if not word.has("tool the glue a")][:1]
+    leading, later = [*name[:1], *first], [word for word in name[1:] if word.among(VERBS)][:1]
     # "Order" may be a noun, so a plain verb comes before it: `order_status` gets, or it orders.
     known = sorted((w for w in leading if w.among(VERBS)), key=_may_be_a_noun)
     if known and known[0].has("create"):  # to make a booking is to book
         known += later
-    # An unknown word is a verb if it is an infinitive, or if an object follows it.
-    infinitive = [word for word in name[:1] if re.search("[aei]r$", word.text)]
-    unknown = leading if first.is_content and second.has("the a") else infinitive
     if known and not known[0].among(WRITES):
         return known
+    # An unknown word is a verb if an object follows it, or if it is an infinitive.
+    has_object = any(word.is_content and word.after.has("the a") for word in first)
+    unknown = leading if has_object else [w for w in name[:1] if re.search("[aei]r$", w.text)]
     return [*(known or [word for word in later if not word.among(MEANINGS)]), *unknown]
 
 
@@ -203,7 +182,7 @@ def _slots(schema: Schema, path: tuple[str, ...], required: bool, language: str)
             continue
         item = child["items"] if child["type"] == "array" else child
         description = str(child.get("description", ""))[:MAX_DESCRIPTION]
-        words, name = read_prose(description, language), read_name(key, language)
+        words, name = _prose(description, language), read_name(key, language)
         cut = next((n for n, word in enumerate(words) if word.has("example")), len(words))
         said = [word for word in words[:cut] if word.is_content]
         examples = [word.text[1:-1] for word in words if word.kind == "quoted"]
@@ -219,7 +198,6 @@ def _slots(schema: Schema, path: tuple[str, ...], required: bool, language: str)
             kind=_kind(item, named, keys_of(said[:1]), description),
             description=description,
             name=named,
-            head=named | keys_of([word for word in said if not word.has("id name")][:1]),
             described=keys_of(said),
             examples=tuple(examples),
         )
@@ -230,10 +208,8 @@ def _kind(schema: Schema, name: Keys, described_as: Keys, description: str) -> s
         return "choice"
     if schema["type"] != "string":
         return {"boolean": "flag", "integer": "number", "number": "number"}.get(schema["type"], "")
-    if schema.get("format") in ("date", "time"):
-        return str(schema["format"])
-    if re.search("(?i)[ay]{4}-mm-dd", description):
-        return "date"
+    if schema.get("format") in ("date", "time") or re.search("(?i)[ay]{4}-mm-dd", description):
+        return "time" if schema.get("format") == "time" else "date"
     kinds = {"date": "date", "time": "time", "expression": "sum", "query": "query", "name": "name"}
     kinds |= dict.fromkeys(["title", "text", "message", "error"], "text")
     for keys in (name, described_as):

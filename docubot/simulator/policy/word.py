@@ -8,9 +8,9 @@ from . import passages as documentation
 from .facts import Teller
 from .fill import Reading
 from .plan import Plan, calls_for
-from .results import Outcome, Passage, Record, is_date, is_number, passages_in
+from .results import Outcome, Passage, Record, is_number, passages_in, value_keys
 from .tools import Tool, strange
-from .words import ASKING, LOGIC, Message, Word, any_has, content, field_keys, value_keys
+from .words import ASKING, LOGIC, Message, Word, any_has, content, field_keys
 
 OPERATIONS: dict[str, Any] = {"most": max, "least": min, "soonest": min, "total": sum}
 
@@ -65,7 +65,7 @@ class Writer:
         best, left = documentation.closest(words, passages)
         if not best or any(word.among(tool.subject) for word in left for tool in self.tools):
             return Answer("", strange(message.words, self.tools), "undocumented")
-        sure = left or documentation.can_answer(message.words, best)
+        sure = left or (len(best) == 1 and documentation.can_answer(message, best[0]))
         text = " ".join(map(self.voice.passage, best))
         return Answer(text, left, "" if sure else "unsure_of_passage")
 
@@ -121,7 +121,7 @@ class Writer:
         asked, left = _asked_fields(reading, found[0].data), _not_fields(reading, found[0].data)
         amounts = [outcome.data.get(key) for outcome in found for key in asked]
         plain = all(word.has("most least soonest than total or") for word in left)
-        kind = is_date if operations == ["soonest"] else is_number
+        kind = _is_date if operations == ["soonest"] else is_number
         if not (plain and len(operations) == len(asked) == 1 and all(map(kind, amounts))):
             return None
         result = OPERATIONS[operations[0]](amounts)
@@ -148,6 +148,10 @@ class Writer:
             sources.append(self.voice.passage(passage))
         yes_or_no = [self.voice.say("yes" if over else "no")] * (len(found) == 1)
         return Answer(" ".join(dict.fromkeys(yes_or_no + verdicts + sources)))
+
+
+def _is_date(value: Any) -> bool:
+    return bool(re.fullmatch(r"\d{4}-\d\d-\d\d", str(value)))
 
 
 def _holds(record: Record, word: Word) -> bool:

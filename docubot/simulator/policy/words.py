@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property, lru_cache
-from typing import Any
 
 from .lexicon import ROWS, Keys, fold, keys_for, language_of, lexicon, series, stems, table, tags
 
@@ -60,11 +59,17 @@ NOTHING.before = NOTHING.after = NOTHING
 class Message:
     text: str
     language: str
-    today: date | None
+    today: date | None = None
 
     @cached_property
     def words(self) -> tuple[Word, ...]:
         return read(self.text, self.language)
+
+    def has(self, names: str) -> bool:
+        return any_has(self.words, names)
+
+    def has_only(self, names: str) -> bool:
+        return all(word.has(names) for word in content(self.words))
 
     def text_of(self, words: Sequence[Word]) -> str:
         return self.text[words[0].start : words[-1].end]
@@ -108,10 +113,6 @@ def read(text: str, language: str) -> tuple[Word, ...]:
     return tuple(words)
 
 
-def read_prose(text: str, language: str) -> tuple[Word, ...]:
-    return read(re.sub(r"(?i)\b(?:e\. ?g|p\. ?e[xj]|ex)[.:]", "example", text), language)
-
-
 def read_name(name: str, language: str) -> tuple[Word, ...]:
     """An identifier in snake or camel case, as words."""
     return read(re.sub(r"[\W_\d]+|(?<=[a-z])(?=[A-Z])", " ", name).lower(), language)
@@ -132,31 +133,12 @@ def field_keys(key: str) -> Keys:
     return keys_of(read_name(key, language_of(key.replace("_", " "), "ca")))
 
 
-def value_keys(record: dict[str, Any]) -> Keys:
-    """Those of a record's short texts: its names, titles and states."""
-    texts = [value for value in record.values() if isinstance(value, str) and len(value) < 200]
-    return frozenset().union(*map(text_keys, texts))
-
-
-def topics(words: Sequence[Word]) -> Keys:
-    """What a message is about: its words, and a state, money or arithmetic if it has one."""
-    keys = keys_of(words)
-    money = any(word.has(code) for word in words for code in ROWS["codes"] if code.isupper())
-    keys |= tags("status" * any_has(words, STATES))
-    return keys | tags("currency" * money) | tags("compute" * bool(keys & OPERATORS))
-
-
 def any_has(words: Sequence[Word], names: str) -> bool:
     return any(word.has(names) for word in words)
 
 
 def content(words: Iterable[Word]) -> list[Word]:
     return [word for word in words if word.is_content]
-
-
-def only(words: Sequence[Word], names: str) -> bool:
-    """Whether these rows hold all of the content."""
-    return all(word.has(names) for word in content(words))
 
 
 def sentences(text: str) -> list[str]:

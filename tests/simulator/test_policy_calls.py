@@ -217,6 +217,14 @@ def test_a_number_outside_an_enum_is_not_passed_on():
     assert inputs("tira un dau de 7 cares", die) == []
 
 
+def test_no_part_of_an_optional_object_is_made_up():
+    sizes = dict.fromkeys(["width", "height"], {"type": "integer"})
+    size = {"type": "object", "properties": sizes, "required": list(sizes)}
+    book = tool("book_room", "Books a room.", ["room_id"], room_id={"type": "integer"}, size=size)
+    assert inputs("book room 4", book) == [{"room_id": 4}]
+    assert inputs("book room 4 with width 3", book) == []
+
+
 def test_an_order_that_answers_our_question_is_read_as_an_order():
     ticket = tool("crear_tiquet", "Obre un tiquet de suport.", titol={"type": "string"})
     turns = ["obre un tiquet", "Quin títol hi poso?", "obre un tiquet: no puc entrar"]

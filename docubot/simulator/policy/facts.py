@@ -9,6 +9,8 @@ from .words import field_keys, read_name
 
 
 class Teller(Voice):
+    """A voice that can also tell results."""
+
     def whole(self, outcome: Outcome) -> str:
         data = outcome.data
         if outcome.state != "done":
@@ -28,9 +30,8 @@ class Teller(Voice):
         """Counts make a sentence, and the other fields follow with their labels."""
         title = self.title(outcome)
         shown = {k: v for k, v in outcome.data.items() if k in keys and k != _naming(outcome)}
-        counts = [
-            k for k, v in shown.items() if type(v) is int and v != 1 and self.label(k)[-1:] == "s"
-        ]
+        plurals = [key for key in shown if self.label(key).endswith("s")]
+        counts = [key for key in plurals if type(shown[key]) is int and shown[key] != 1]
         if not (title and counts):
             return " · ".join(filter(None, [title, self._labelled(shown)]))
         amounts = self.join([f"{shown.pop(key)} {self.label(key)}" for key in counts])
@@ -41,10 +42,8 @@ class Teller(Voice):
         """The whole of a list, or the part of it that has the words in `filters`."""
         name, _ = outcome.listing or ("", [])
         # A list that a default has narrowed must say so.
-        asked = {
-            s.path[-1]: s.schema.get("default") for s in outcome.tool.slots if s.kind == "choice"
-        }
-        asked = {key: default for key, default in asked.items() if default}
+        choices = [s for s in outcome.tool.slots if s.kind == "choice" and s.schema.get("default")]
+        asked = {slot.path[-1]: slot.schema["default"] for slot in choices}
         asked |= outcome.input | ({self.say("filter"): filters} if filters else {})
         heading = (self.label(name) or self._noun(outcome)) + self._arguments(asked)
         if not items:
@@ -74,28 +73,23 @@ class Teller(Voice):
             phrase = "write_failed" if outcome.state == "absent" else f"write_{outcome.state}"
             told = self.say(phrase, action=outcome.tool.name, asked=self._arguments(outcome.input))
             return f"{told} {cause}".strip()
+        if not cause:
+            return self.say("bare_error")
         # An error that does not repeat what was looked up could seem to be about anything.
         unsaid = [v for v in outcome.input.values() if is_number(v) and str(v) not in cause]
         asked = f" ({self._noun(outcome)} {self.value(unsaid)})" if unsaid else ""
-        return (
-            f"{self.say('read_failed', asked=asked)} {cause}" if cause else self.say("bare_error")
-        )
+        return f"{self.say('read_failed', asked=asked)} {cause}"
 
     def _item(self, item: Any) -> str:
         if not isinstance(item, dict) or len(item) < 2:
             return self.value(item)
         [(_, first), *others] = item.items()
         plain = {"#status", "#title", "#name"}  # these need no label
-        more = [
-            self.value(v) if field_keys(k) & plain else f"{self.label(k)}: {self.value(v)}"
-            for k, v in others
-        ]
+        more = [self.value(v) if field_keys(k) & plain else self.field(k, v) for k, v in others]
         return f"{self.value(first)} ({', '.join(more)})"
 
     def _labelled(self, record: Record) -> str:
-        return " ".join(
-            _sentence(f"{self.label(key)}: {self.value(v)}") for key, v in record.items()
-        )
+        return " ".join(_sentence(self.field(key, value)) for key, value in record.items())
 
     def _arguments(self, arguments: Record) -> str:
         return f" {self.value(arguments)}" if arguments else ""

@@ -122,14 +122,12 @@ def _assign(reading: Reading, offers: list[Offer]) -> None:
             reading.used.update(span.words)
             shown = evidence >= weights.EXAMPLE or span.words[0].before.among(reading.tool.leads)
             reading.guessed |= span.kind == "guess" and not shown
-        left = [
-            o for o in left if o.slot is not offer.slot and reading.used.isdisjoint(o.span.words)
-        ]
+        left = [other for other in left if other.slot is not offer.slot]
+        left = [other for other in left if reading.used.isdisjoint(other.span.words)]
 
 
 def _sureness(offer: Offer) -> tuple[int, bool, bool, int]:
-    length = len(offer.span.words) if offer.slot.kind == "text" else 1
-    return offer.evidence, offer.slot.required, offer.span.kind != "guess", length
+    return offer.evidence, offer.slot.required, offer.span.kind != "guess", len(offer.span.words)
 
 
 def _settled(top: list[Offer], tool: Tool) -> Offer | None:
@@ -138,9 +136,9 @@ def _settled(top: list[Offer], tool: Tool) -> Offer | None:
     if not first.evidence and not first.slot.required:
         alike = [slot for slot in tool.slots if slot.kind == first.slot.kind or not slot.required]
         return first if len(alike) == 1 else None
-    names = [slot for slot in tool.slots if slot.kind == "name"]
-    if tool.writes and len(names) > 1 and sum(o.slot is first.slot for o in top) > 1:
-        return first if first.slot.many or first.slot not in names else None
+    several_names = sum(slot.kind == "name" for slot in tool.slots) > 1
+    if tool.writes and several_names and sum(offer.slot is first.slot for offer in top) > 1:
+        return None
     for offer in top:
         if sum(other.span == offer.span for other in top) == 1:
             return offer

@@ -76,19 +76,17 @@ def _fits(slot: Slot, span: Span, evidence: int, tool: Tool) -> bool:
     if slot.kind != "name" and tool.writes:  # free text has no telling end, but a title has
         introduced = labelled or last.among(tool.verbs | tool.subject)
         return span.kind == "name" and (introduced or "#create" not in tool.verbs)
-    if span.kind == "phrase":
-        return slot.required
+    if span.kind != "name" and not slot.required:
+        return False
     if span.kind == "guess":
-        # Next to a noun it may only describe it: "the old file", "tasques urgents".
-        beside_noun = follows_noun or span.words[-1].after.among(tool.subject | slot.described)
         if last.has("the") and last.before.among(tool.verbs & WRITES):
             return False  # "stop the container" does not say which
+        # Next to a noun it may only describe it: "the old file", "tasques urgents".
+        beside_noun = follows_noun or span.words[-1].after.among(tool.subject | slot.described)
         if beside_noun and (tool.writes or (follows_noun and last.text.endswith("s"))):
             return last.among(slot.name - tool.subject)
-        if not slot.required and evidence in (0, weights.DESCRIPTION_BESIDE):
-            return False
     # In "the plan Pro", Pro is a plan, whatever this argument is.
-    return labelled or not (follows_noun and last.before.has("the"))
+    return labelled or span.kind == "phrase" or not (follows_noun and last.before.has("the"))
 
 
 def _shape(slot: Slot, span: Span, text: str) -> int:

@@ -84,15 +84,14 @@ def instance(schema: Schema, given: dict[Path, Any], path: Path = ()) -> Any:
     kind, started = schema["type"], {p[len(path)] for p in given if p[: len(path)] == path}
     if schema["nullable"] and not started:
         return None
+    if schema.get("enum"):
+        return schema["default"] if schema.get("default") in schema["enum"] else schema["enum"][0]
     if kind == "object":
-        keys = [
-            key for key in schema["properties"] if key in {*started, *schema.get("required", [])}
-        ]
-        return {key: instance(schema["properties"][key], given, (*path, key)) for key in keys}
+        wanted = started.union(schema.get("required", []))
+        fields = schema["properties"].items()
+        return {key: instance(part, given, (*path, key)) for key, part in fields if key in wanted}
     if schema.get("default") is not None:
         return schema["default"]
-    if schema.get("enum"):
-        return schema["enum"][0]
     if kind == "array":
         return [instance(schema["items"], {})] * min(int(schema.get("minItems", 0)), 10)
     if kind in ("integer", "number"):

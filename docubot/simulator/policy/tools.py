@@ -96,7 +96,7 @@ def _tool(definition_json: str) -> Tool:
     description = (definition.get("description") or name.replace("_", " "))[:MAX_DESCRIPTION]
     language = language_of(f"{description} {name.replace('_', ' ')}", default="en")
     schema = simplified(definition["input_schema"])
-    slots = tuple(_slots(schema, (), True, language))[:MAX_SLOTS]
+    slots = tuple(_slots(schema, (), language))[:MAX_SLOTS]
     name_words = read_name(name, language)
     said, denied = _clauses(description, language)
     opening = said[0] if said else []
@@ -113,6 +113,7 @@ def _tool(definition_json: str) -> Tool:
     if writes:  # "when the user asks…" must not explain an "order": only its own verbs count
         described = described - WRITES | keys_of(verbs)
     examples = tuple(re.findall(r"«([^«»]+ [^«»]+)»", " ".join(sentences(description)[:2])))
+    shown = [word for text in examples for word in read(text, language)]
     return Tool(
         name=name,
         language=language,
@@ -121,9 +122,7 @@ def _tool(definition_json: str) -> Tool:
         slots=slots,
         summary=re.split(r"[,:;.]\s|\.$", description)[0],
         examples=examples,
-        leads=keys_of(
-            w.before for text in examples for w in read(text, language) if w.text.istitle()
-        ),
+        leads=keys_of(word.before for word in shown if word.text.istitle()),
         writes=writes,
         verbs=keys_of(verbs) - READS | {key for key in other_verbs if not key.startswith("#")},
         subject=keys_of([word for word in name_words if word not in verbs]),
@@ -174,11 +173,12 @@ def _may_be_a_noun(word: Word) -> bool:
     return word.among(MEANINGS) or word.text.endswith(("ing", "ment", "miento"))
 
 
-def _slots(schema: Schema, path: tuple[str, ...], required: bool, language: str) -> Iterator[Slot]:
+def _slots(schema: Schema, path: tuple[str, ...], language: str) -> Iterator[Slot]:
     for key, child in schema.get("properties", {}).items():
-        needed = required and key in schema.get("required", [])
-        if child["type"] == "object" and child["properties"]:
-            yield from _slots(child, (*path, key), needed, language)
+        needed = key in schema.get("required", [])
+        # Half of an optional object would need the other half made up.
+        if child.get("properties") and (needed or not child.get("required")):
+            yield from _slots(child, (*path, key), language)
             continue
         item = child["items"] if child["type"] == "array" else child
         description = str(child.get("description", ""))[:MAX_DESCRIPTION]
@@ -188,7 +188,7 @@ def _slots(schema: Schema, path: tuple[str, ...], required: bool, language: str)
         examples = [word.text[1:-1] for word in words if word.kind == "quoted"]
         examples += [word.text for word in words[cut + 1 :] if word.text[0].isupper()]
         roles = [role for lead, role in ROLE_NAMES.items() if any_has(name, lead)]
-        roles += ["origin"] * any_has(name[:1], "of")
+        roles += ["origin" for word in name[:1] if word.has("of")]
         named = keys_of(name) | tags(" ".join(roles))
         yield Slot(
             path=(*path, key),

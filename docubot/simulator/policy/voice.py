@@ -57,6 +57,9 @@ class Voice:
         plain = re.sub(r"[-_.]+|(?<=[a-z])(?=[A-Z])", " ", key).strip().lower()
         return _glossary(self.language).get(fold(plain), plain)
 
+    def field(self, key: str, value: Any, depth: int = 0) -> str:
+        return f"{self.label(key)}: {self.value(value, depth)}"
+
     def value(self, value: Any, depth: int = 0) -> str:
         if value is None or value in ("", [], {}):
             return self.say("nothing")
@@ -67,8 +70,7 @@ class Voice:
         if isinstance(value, list):
             return self.join([self.value(item, depth + 1) for item in value])
         if isinstance(value, dict):
-            fields = [f"{self.label(key)}: {self.value(v, depth + 1)}" for key, v in value.items()]
-            return f"({'; '.join(fields)})"
+            return f"({'; '.join(self.field(key, v, depth + 1) for key, v in value.items())})"
         if not isinstance(value, str):
             return str(value) if self.language == "en" else str(value).replace(".", ",")
         if day := re.fullmatch(r"(\d{4})-(0[1-9]|1[0-2])-(\d\d)", value):

@@ -361,7 +361,8 @@ class Keyboard(io.StringIO):
     ],
 )
 def test_no_confinement_needs_consent(stdin, option, runs, docubot, runner, folder, monkeypatch):
-    monkeypatch.setattr(runner, "prepare", lambda jobs: ["es pot fer servir la xarxa"])
+    monkeypatch.setattr(runner, "_gaps", ["es pot fer servir la xarxa"])
+    monkeypatch.setattr(runner, "prepare", lambda jobs: runner._gaps)
     monkeypatch.setattr(sys, "stdin", stdin)
     out = folder.with_name("out")
     code, said = docubot("grade", folder, "--out", out, *option)

@@ -75,7 +75,7 @@ class Api(ThreadingHTTPServer):
 
     @contextmanager
     def connexio(self) -> Iterator[sqlite3.Connection]:
-        with closing(sqlite3.connect(Path(self.carpeta.name, "reserves.db"), 30)) as db:
+        with closing(sqlite3.connect(Path(self.carpeta.name, "reserves.db"), timeout=30)) as db:
             db.row_factory = sqlite3.Row
             yield db
 

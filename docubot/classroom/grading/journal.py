@@ -63,6 +63,7 @@ class Journal:
     notes: list[Event] = field(default_factory=list)
     stop: Event = Event("crash")  # why it ended, in case that was too soon
     result: Result | None = None
+    killed: bool = False  # by the system or a person, and not for passing a limit
 
 
 def read(path: Path, key: str) -> Journal:

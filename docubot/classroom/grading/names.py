@@ -1,9 +1,10 @@
 """When two names are the same, and when they are only close enough to ask."""
 
 import re
-import unicodedata
 from functools import cache
 from itertools import combinations
+
+from docubot.nubelia.api_projectes import normalitzar
 
 MAX_WORDS = 7
 
@@ -12,8 +13,7 @@ MAX_WORDS = 7
 def words(name: str) -> tuple[str, ...]:
     """With no case, accents or punctuation. "Puig, Anna" is "Anna Puig"."""
     surnames, _, given = name.partition(",")
-    letters = unicodedata.normalize("NFKD", f"{given} {surnames}".casefold())
-    bare = re.sub(r"[\u0300-\u036f'’´`·•]|(?<=l)\.(?=l)", "", letters)
+    bare = re.sub(r"['’`·•]|(?<=l)\.(?=l)", "", normalitzar(f"{given} {surnames}"))
     return tuple(re.findall(r"[^\W_]+", bare))
 
 

@@ -33,7 +33,7 @@ from docubot.errors import ErrorDocuBot
 
 POLL_SECONDS = 0.005
 MIN_FREE_DISK = 16 * MB
-KILLED = -9
+SIGKILL = 9  # Windows has no such name
 # Slow to import, so loaded before any cell runs, but only for the batches that mention them.
 LIBRARIES = {
     "numpy.random": re.compile(r"numpy|pandas|matplotlib|avaluacio"),
@@ -142,7 +142,7 @@ class Runner:
     def _run_once(self, job: Job, stops: list[Event]) -> Journal:
         order = {**asdict(job), "libraries": job.libraries, "stopped": [s.step for s in stops]}
         told = self._attempt(order)
-        if not told.result and told.stop.detail == _ending(KILLED):  # by the system, or a person
+        if told.killed and not told.result:
             told = self._attempt(order)
         if told.step is None:
             if told.stop.kind == "checks":
@@ -187,6 +187,7 @@ class Runner:
         told = journal.read(folder / "journal", key)
         if told.stop.kind == "crash":  # it gave no reason of its own
             told.stop = limit or Event("crash", told.step, _ending(exit_code))
+            told.killed = not limit and exit_code == -SIGKILL
         return told
 
 

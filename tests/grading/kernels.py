@@ -35,8 +35,10 @@ def kernels(folder):
         client.load_connection_file()
         client.start_channels(stdin=False, hb=False, control=False)
         try:
-            while not client.iopub_channel.get_msg(timeout=120):  # its welcome: now it publishes
-                pass
+            for _ in range(120):  # until it publishes: its welcome alone is sometimes lost
+                client.kernel_info()
+                if client.iopub_channel.socket.poll(1000):
+                    break
             for source in cells if cells[-1] == check else [*cells, check]:
                 shown = []
                 client.execute_interactive(

@@ -69,6 +69,31 @@ def test_files_outside_are_out_of_reach(code, attempt, private):
     assert state(private) == before
 
 
+def test_time_zones_and_certificates_are_read_wherever_this_python_keeps_them(attempt, private):
+    """Conda's are under its own folder."""
+    folder = private.parent
+    zone, certificates, scratch = folder / "zones/Madrid", folder / "cert.pem", folder / "scratch"
+    for new in (zone.parent, scratch):
+        new.mkdir()
+    zone.write_text("zone", "utf-8")
+    certificates.write_text("certificates", "utf-8")
+    code = (
+        "import sys; from pathlib import Path\n"
+        "from docubot.classroom.grading.confinement import confine\n"
+        "confine(Path(sys.argv[1]))\n"
+        "for name in sys.argv[2:]: print(Path(name).read_text())"
+    )
+    places = {"PYTHONTZPATH": zone.parent, "SSL_CERT_FILE": certificates, "TMPDIR": scratch}
+    done = subprocess.run(
+        [sys.executable, "-c", code, scratch, zone, certificates, private],
+        env={**os.environ, **places},
+        capture_output=True,
+        text=True,
+    )
+    assert done.stdout.split() == ["zone", "certificates"]
+    assert "PermissionError" in done.stderr
+
+
 def test_modes_owners_times_and_attributes_do_not_change(attempt, private):
     before = state(private)
     code = "os.chmod(f, 0); os.chown(f, 1, 1); os.utime(f, (0, 0)); os.setxattr(f, 'user.a', b'')"

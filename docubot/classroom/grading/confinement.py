@@ -9,8 +9,10 @@ import os
 import site
 import socket
 import sqlite3
+import ssl
 import sys
 import sysconfig
+import zoneinfo
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
@@ -110,7 +112,9 @@ def _needed_by_python() -> list[Path]:
     """Never all of `sys.path`: an editable install puts the checkout, with the solutions, there."""
     libraries = [*site.getsitepackages(), site.getusersitepackages(), sysconfig.get_path("stdlib")]
     libraries += [path for path in sys.path if path.endswith(("-packages", "lib-dynload"))]
-    paths = [*map(Path, [*docubot.__path__, *libraries, *SYSTEM_FILES.split()])]
+    trusted = ssl.get_default_verify_paths()  # like time zones, they move with Python's build
+    data = filter(None, [*zoneinfo.TZPATH, trusted.cafile, trusted.capath, *SYSTEM_FILES.split()])
+    paths = [*map(Path, [*docubot.__path__, *libraries, *data])]
     paths.append(Path(sys.base_prefix, "lib"))  # conda keeps its shared libraries here
     return [path for path in dict.fromkeys(paths) if path.exists()]
 

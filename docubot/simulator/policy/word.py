@@ -80,6 +80,8 @@ class Writer:
             return self.from_passages(reading.message, passages) if searched else Answer(told)
         if not all(outcome.is_data for outcome in outcomes):
             return Answer(told, reading.unexplained, "guessed" if reading.guessed else "")
+        if not all(_fits(reading.rest, _cells(o)) for o in looked_up if o.listing):
+            return Answer(told, doubt="cannot_reason")
         if len(looked_up) == 1 and looked_up[0].rows:
             return self._from_list(reading, looked_up[0])
         if not looked_up or not all(isinstance(o.data, dict) and not o.listing for o in looked_up):
@@ -97,8 +99,8 @@ class Writer:
         # A word that a record holds is explained: "is it paused?", "which is Anna's?".
         if holding := [o for o in found if all(_holds(o.data, word) for word in left)]:
             found, left = holding if narrow else found, []
-        # A yes-or-no question gets the whole record, since one field might mislead.
-        specific = any(word.among(ASKING) for word in words) and not any_has(words, "status")
+        # A yes-or-no or a "how" question gets the whole record, since one field might mislead.
+        specific = any(word.among(ASKING) for word in words) and not any_has(words, "status how")
         asked = _asked_fields(reading, found[0].data) if specific and not left else []
         keys = asked or list(found[0].data)
         if not _fits(words, [found[0].data[key] for key in keys]):
@@ -169,6 +171,12 @@ def _asked_fields(reading: Reading, record: Record) -> list[str]:
     words = [w for w in content(reading.rest) if not w.among(reading.tool.subject)]
     hits = {key: {word for word in words if word.among(field_keys(key))} for key in record}
     return [key for key, own in hits.items() if own and not any(own < h for h in hits.values())]
+
+
+def _cells(outcome: Outcome) -> list[Any]:
+    """A list, its items and their fields."""
+    _, items = outcome.listing or ("", [])
+    return [items, *items, *(value for row in outcome.rows for value in row.values())]
 
 
 def _fits(words: list[Word], values: list[Any]) -> bool:

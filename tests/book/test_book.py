@@ -158,3 +158,15 @@ def test_a_damaged_notebook_is_named(content, tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(material, "PACKAGE", tmp_path / "docubot")
     assert main(["book", "--out", str(tmp_path / "llibre")]) == 2
     assert "01_a.ipynb" in capsys.readouterr().err
+
+
+def test_the_link_to_the_next_lesson_goes_even_with_a_cell_added_below_it(tmp_path, monkeypatch):
+    for folder in material.FOR_STUDENTS:
+        (tmp_path / folder).mkdir()
+    lesson = nbformat.read(ROOT / (name := "notebooks/05_tool_choice.ipynb"), as_version=4)
+    assert "**Següent:**" in lesson.cells[-1].source
+    lesson.cells.append(nbformat.v4.new_code_cell())
+    nbformat.write(lesson, tmp_path / name)
+    monkeypatch.setattr(material, "PACKAGE", tmp_path / "docubot")
+    write_sources(tmp_path / "sources", material.FOR_STUDENTS)
+    assert "**Següent:**" not in (tmp_path / "sources" / name).read_text("utf-8")

@@ -79,7 +79,8 @@ def _copy_notebook(source: Path, target: Path) -> str:
         raise ErrorDocuBot(f"No puc llegir el quadern {source}: està malmès o buit.") from error
     # Saved widget state would make the page fetch its scripts from the network.
     notebook.metadata = {"language_info": {"name": "python", "pygments_lexer": "ipython3"}}
-    notebook.cells[-1].source = NEXT_LESSON.sub("", notebook.cells[-1].source)
+    for cell in notebook.cells:
+        cell.source = NEXT_LESSON.sub("", cell.source)
     if source.parent.name == "solutions":
         opening.source = re.sub(r"^# \w+", "# Solució", opening.source)
     nbformat.write(notebook, target)  # type: ignore[no-untyped-call]

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from hatchling.builders.wheel import WheelBuilder
 
+from docubot.classroom import material
+
 ROOT = Path(__file__).resolve().parents[1]
 LAUNCHER = ROOT / "scripts/handout_launcher.py"
 
@@ -23,6 +25,12 @@ def pack(wheel: Path) -> bytes:
 
 
 def main() -> None:
+    if doubtful := sorted({*material.uncommitted()} & {*material.course_files()}):
+        sys.exit(
+            "Aquí hi ha canvis sense commit, i no sé si són apunts teus o són per als alumnes:\n"
+            + "".join(f"  {name}\n" for name in doubtful)
+            + "Si s'han de repartir, fes-ne commit. Si no, aparta'ls: git stash -u -- notebooks"
+        )
     out = ROOT / "dist"
     wheel = Path(next(WheelBuilder(str(ROOT)).build(directory=str(out), versions=["standard"])))
     for older in set(out.glob("docubot-*.whl")) - {wheel}:

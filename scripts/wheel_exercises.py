@@ -48,7 +48,10 @@ class FreshExercises(BuildHookInterface):
                 elif master.suffix == ".ipynb":
                     json.loads(master.read_bytes())["cells"]
             except (ValueError, LookupError, TypeError) as error:
-                raise SystemExit(f"No puc repartir {master}: està malmès. {error}") from None
+                advice = "Arregla'l, o torna a baixar el curs."
+                raise SystemExit(
+                    f"No puc repartir {master}: està malmès ({error}). {advice}"
+                ) from None
             build_data["force_include"][str(master)] = f"docubot/course/{name}"
 
     def finalize(self, *_: Any) -> None:

@@ -1,6 +1,7 @@
 """Where the lessons and exercises are: inside the package in a wheel, beside it in a checkout."""
 
 import json
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -56,12 +57,16 @@ def originals() -> dict[Path, bytes]:
 
 def masters() -> dict[Path, bytes]:
     files = {name: handout(name) for name in course_files()}
-    # Someone may have worked on a checkout's lessons in place, and git knows what they were.
-    changed = _git("diff", "-z", "--name-only", "--no-renames", "HEAD", "--", "notebooks")
-    for name in filter(None, changed.decode().split("\0")):
-        if committed := _git("show", f"HEAD:{name}"):
-            files[Path(name)] = committed
+    for name in uncommitted():
+        if committed := _git("show", f"HEAD:{name.as_posix()}"):
+            files[name] = committed
     return files
+
+
+def uncommitted() -> list[Path]:
+    """What someone may have worked on among a checkout's lessons, as far as git knows."""
+    status = _git("status", "-z", "--no-renames", "--untracked-files=all", "--", "notebooks")
+    return [Path(line[3:]) for line in os.fsdecode(status).split("\0") if line]
 
 
 def _git(*arguments: str) -> bytes:

@@ -1,6 +1,7 @@
 """A student's own copy: making it, carrying work over, updating and restoring."""
 
 import json
+import runpy
 import shutil
 import subprocess
 from pathlib import Path
@@ -163,6 +164,16 @@ def test_git_gives_a_damaged_lessons_original(clone, own, init, damage):
     damage(clone / LESSON)
     init()
     assert (own / LESSON).read_bytes() == original
+
+
+def test_no_handout_is_made_of_lessons_that_may_hold_ones_own_notes(clone):
+    edit(clone / LESSON, "Els meus apunts")
+    shutil.copy(clone / LESSON, clone / "notebooks/03_còpia meva.ipynb")
+    (clone / "notebooks/no es reparteix.txt").touch()
+    with pytest.raises(SystemExit) as refusal:
+        runpy.run_path(str(ROOT / "scripts/handout.py"))["main"]()
+    named = [Path(line.strip()) for line in str(refusal.value).splitlines()[1:-1]]
+    assert named == [Path("notebooks/03_còpia meva.ipynb"), LESSON]
 
 
 def test_without_git_a_damaged_master_is_named_and_never_copied(masters, own, init, monkeypatch):

@@ -25,7 +25,7 @@ def pack(wheel: Path) -> bytes:
 
 
 def main() -> None:
-    if doubtful := sorted({*material.uncommitted()} & {*material.course_files()}):
+    if doubtful := sorted({*material.uncommitted(new_files=True)} & {*material.course_files()}):
         sys.exit(
             "Aquí hi ha canvis sense commit, i no sé si són apunts teus o són per als alumnes:\n"
             + "".join(f"  {name}\n" for name in doubtful)

@@ -63,9 +63,10 @@ def masters() -> dict[Path, bytes]:
     return files
 
 
-def uncommitted() -> list[Path]:
+def uncommitted(*, new_files: bool = False) -> list[Path]:
     """What someone may have worked on among a checkout's lessons, as far as git knows."""
-    status = _git("status", "-z", "--no-renames", "--untracked-files=all", "--", "notebooks")
+    untracked = "--untracked-files=all" if new_files else "--untracked-files=no"
+    status = _git("status", "-z", "--no-renames", untracked, "--", "notebooks")
     return [Path(line[3:]) for line in os.fsdecode(status).split("\0") if line]
 
 

@@ -217,6 +217,14 @@ def test_a_number_outside_an_enum_is_not_passed_on():
     assert inputs("tira un dau de 7 cares", die) == []
 
 
+def test_a_made_up_number_is_a_multiple_within_its_bounds():
+    size = {"type": "integer", "minimum": 12, "multipleOf": 5}
+    tools = [tool("get_box", "Gets a box.", ["size"], size=size)]
+    messages = [{"role": "user", "content": "hello"}]
+    [call] = decide({"tools": tools, "messages": messages, "tool_choice": {"type": "any"}})
+    assert call["input"] == {"size": 15}
+
+
 def test_no_part_of_an_optional_object_is_made_up():
     sizes = dict.fromkeys(["width", "height"], {"type": "integer"})
     size = {"type": "object", "properties": sizes, "required": list(sizes)}

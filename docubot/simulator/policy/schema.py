@@ -96,7 +96,8 @@ def instance(schema: Schema, given: dict[Path, Any], path: Path = ()) -> Any:
         return [instance(schema["items"], {})] * min(int(schema.get("minItems", 0)), 10)
     if kind in ("integer", "number"):
         bounds = [schema[key] for key in _BOUNDS if key in schema]
-        near = [math.floor(bound) + shift for bound in bounds for shift in (0, 1, -1)]
+        step = schema.get("multipleOf", 1)
+        near = [(math.floor(bound / step) + n) * step for bound in bounds for n in (0, 1, -1)]
         middle = [sum(bounds) / 2] if kind == "number" else []
         return next((number for number in [0, *near, *middle] if accepts(schema, number)), 0)
     if kind == "boolean":

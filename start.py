@@ -1,12 +1,4 @@
-"""Prepara l'entorn del curs i l'obre.
-
-python start.py              obre el teu curs a JupyterLab (admet opcions com --no-browser)
-python start.py ORDRE ...    una ordre de docubot: ask, model, check, grade, book, init
-python start.py handout      fa el fitxer per repartir als alumnes, sense solucions
-python start.py test         executa totes les proves
-
---llengua en    in English        --llengua es    en español        --llengua ca    en català
-"""
+"""Sets up the course's environment and opens it. `python start.py --help` lists the commands."""
 
 from __future__ import annotations  # an old Python must get far enough to be told so
 
@@ -47,10 +39,10 @@ TEST_STEPS = [
 ]
 
 
-def translated(message: str) -> str:
+def _(message: str) -> str:
     """Nothing is installed yet, so this file reads its own catalogue."""
     wheel = next(ROOT.glob("*.whl"), None) if HANDED_OUT else None
-    name = f"docubot/editions/locale/{os.environ.get(LANGUAGE)}/start.po"
+    name = f"docubot/editions/locale/{os.environ.get(LANGUAGE)}/package/start.po"
     catalogue = zipfile.Path(wheel, name) if wheel else ROOT / name
     text = catalogue.read_text(encoding="utf-8") if catalogue.is_file() else ""
     for old, new in re.findall(r'msgid (".+")\nmsgstr (".+")', text.replace('"\n"', "")):
@@ -59,9 +51,19 @@ def translated(message: str) -> str:
     return message
 
 
-def say(message: str, *values: object) -> None:
-    message = translated(message)
-    print(message.format(*values) if values else message, file=sys.stderr, flush=True)
+def usage() -> str:
+    return _("""Prepara l'entorn del curs i l'obre.
+
+python start.py              obre el teu curs a JupyterLab (admet opcions com --no-browser)
+python start.py ORDRE ...    una ordre de docubot: ask, model, check, grade, book, init
+python start.py handout      fa el fitxer per repartir als alumnes, sense solucions
+python start.py test         executa totes les proves
+
+--llengua en    in English        --llengua es    en español        --llengua ca    en català""")
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
 
 
 def choose_language(arguments: list[str], command: str) -> list[str]:
@@ -119,7 +121,7 @@ def find_pip() -> tuple[str | Path, list[str]]:
     try:
         quietly(PYTHON, "-m", "ensurepip")
     except subprocess.CalledProcessError:
-        sys.exit(translated("Aquest Python no té pip. A Debian o Ubuntu, instal·la python3-venv."))
+        sys.exit(_("Aquest Python no té pip. A Debian o Ubuntu, instal·la python3-venv."))
     return PYTHON, []
 
 
@@ -158,7 +160,7 @@ def install_packages(*steps: list[str]) -> None:
         for step in steps:
             quietly(UV, "pip", *pinned, "--python", PYTHON, *step, **settings)
     except (subprocess.CalledProcessError, OSError, LookupError, ValueError):
-        say("Amb uv no he pogut. Ho provo amb pip, que pot trigar uns minuts...")
+        say(_("Amb uv no he pogut. Ho provo amb pip, que pot trigar uns minuts..."))
         for step in steps:
             quietly(*pip, *step)
 
@@ -174,7 +176,7 @@ def install(command: str) -> None:
         done = set()
     if not (missing := needs(command) - done):
         return
-    say("Instal·lant el que cal. Només passa el primer cop, i sol trigar menys d'un minut...")
+    say(_("Instal·lant el que cal. Només passa el primer cop, i sol trigar menys d'un minut..."))
     try:
         if done:
             install_packages(sorted(missing))
@@ -183,18 +185,18 @@ def install(command: str) -> None:
             install_packages(sorted(missing), ["--no-deps", *(wheels or ["--editable", "."])])
     except subprocess.CalledProcessError as error:
         say(error.stderr.decode(errors="replace").strip())
-        advice = (
+        advice = _(
             "La instal·lació ha fallat; el motiu és més amunt. Comprova que tens xarxa i, si fas "
             "servir l'índex de paquets del teu centre, que està al dia. Després, torna-ho a provar."
         )
-        sys.exit(translated(advice))
+        sys.exit(advice)
     # Python 3.11 reads this file in the locale's encoding, so it must not spell our folder's name.
     packages = "Lib/site-packages" if os.name == "nt" else "lib/*/site-packages"
     for link in VENV.glob(f"{packages}/*docubot*.pth"):
         link.unlink()  # it may be a hard link into the cache of uv
         link.write_text(os.path.relpath(ROOT, link.parent))
     stamp.write_text("\n".join({course, *done, *missing}))
-    say("Fet.")
+    say(_("Fet."))
 
 
 def hand_over(module: str, arguments: list[str]) -> int:
@@ -202,12 +204,12 @@ def hand_over(module: str, arguments: list[str]) -> int:
     command = [str(PYTHON), "-P", "-m", module, *arguments]
     if os.name != "nt":
         os.execv(PYTHON, command)
-    signal.signal(signal.SIGINT, lambda *_: None)
+    signal.signal(signal.SIGINT, lambda number, frame: None)
     return subprocess.call(command)
 
 
 def open_course(options: list[str]) -> int:
-    say("Obrint el curs al navegador. Per aturar-lo, prem Ctrl+C aquí.")
+    say(_("Obrint el curs al navegador. Per aturar-lo, prem Ctrl+C aquí."))
     os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"  # our kernel, not another one called python3
     os.environ.pop(LANGUAGE, None)  # from here on, the folder says
     in_a_container = ["--allow-root"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
@@ -226,14 +228,14 @@ def open_course(options: list[str]) -> int:
 def main(arguments: list[str]) -> int:
     arguments = choose_language(arguments, "".join(arguments[:1]))
     if sys.version_info < OLDEST_PYTHON:
-        too_old = "El curs necessita Python 3.11 o més nou, i aquest és el {}."
-        sys.exit(translated(too_old).format(sys.version.split()[0]))
+        too_old = _("El curs necessita Python 3.11 o més nou, i aquest és el {}.")
+        sys.exit(too_old.format(sys.version.split()[0]))
     if arguments in (["-h"], ["--help"]):
-        say(__doc__)
+        say(usage())
         return 0
     command = "lab" if not arguments or arguments[0].startswith("-") else arguments[0]
     if HANDED_OUT and command in ("handout", "test"):
-        sys.exit(translated("L'ordre {} només funciona al repositori del curs.").format(command))
+        sys.exit(_("L'ordre {} només funciona al repositori del curs.").format(command))
     install(command)
     os.environ["PATH"] = os.pathsep.join([str(PYTHON.parent), os.environ.get("PATH", os.defpath)])
     if command == "test":
@@ -245,7 +247,8 @@ def main(arguments: list[str]) -> int:
         return subprocess.call(prepare) or open_course(arguments)
     for name in arguments[1:] if command == "check" and WORK.is_dir() else []:
         if (path := Path(name).resolve()).parent == ROOT / "exercises":
-            say("Compte: {} és l'original. El teu és {}.", name, WORK / "exercises" / path.name)
+            own = WORK / "exercises" / path.name
+            say(_("Compte: {} és l'original. El teu és {}.").format(name, own))
     return hand_over("docubot", arguments)
 
 
@@ -253,4 +256,4 @@ if __name__ == "__main__":
     try:
         sys.exit(main(sys.argv[1:]))
     except KeyboardInterrupt:
-        sys.exit(translated("\nInterromput. Torna a executar l'ordre per continuar."))
+        sys.exit(_("\nInterromput. Torna a executar l'ordre per continuar."))

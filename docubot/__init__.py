@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from docubot import editions
+from docubot.editions import triar_llengua
 
 if TYPE_CHECKING:
     from docubot.classroom.feedback import comprovar
@@ -11,16 +11,11 @@ if TYPE_CHECKING:
     from docubot.client import MODEL, crear_client
     from docubot.flux import respondre_amb_eina
 
-__all__ = ["MODEL", "comprovar", "crear_client", "respondre_amb_eina", "restaurar"]
-
-if editions.language() != editions.SOURCE:  # la resta del paquet es llegeix de la seva traducció
-    from docubot.editions.layout import laid_out
-
-    __path__.insert(0, str(laid_out(editions.language())))
+__all__ = ["MODEL", "comprovar", "crear_client", "respondre_amb_eina", "restaurar", "triar_llengua"]
 
 # Cada nom es carrega quan es fa servir: importar l'SDK triga segons.
 _MODULS = {
-    "MODEL": "configuracio",
+    "MODEL": "client.configuracio",
     "crear_client": "client",
     "respondre_amb_eina": "flux",
     "comprovar": "classroom.feedback",

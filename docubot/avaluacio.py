@@ -15,6 +15,8 @@ from pydantic import BaseModel, Field, ValidationError
 from tqdm.auto import tqdm
 
 from docubot.client import crear_client, es_simulador, qui_respon
+from docubot.editions import _
+from docubot.editions.files import read_data
 from docubot.errors import ErrorDocuBot
 from docubot.flux import AVISOS, a_json, crides_de, demanar_torn
 from docubot.preus import DATA_PREUS as DATA_PREUS
@@ -23,13 +25,17 @@ from docubot.preus import cost as cost
 from docubot.preus import cost_de, entrada_de
 
 PREGUNTES = Path(__file__).with_name("preguntes.jsonl")  # escrites i etiquetades per un model
-FORMAT = (
+FORMAT = _(
     "Cada línia és un objecte amb «pregunta» (un text), «eina» (un nom o null) i, si cal, "
     "«arguments» (un objecte) i «reserva» (true o false)."
 )
 
 CORRECTE, ARGUMENTS, SENSE_RESPOSTA = "correcte", "arguments erronis", "sense resposta"
-PERDUDA, INNECESSARIA, EQUIVOCADA = "crida perduda", "crida innecessària", "eina equivocada"
+PERDUDA, INNECESSARIA, EQUIVOCADA = (
+    "crida perduda",
+    "crida innecessària",
+    "eina equivocada",
+)
 
 
 class Cas(BaseModel, extra="forbid", frozen=True):
@@ -44,17 +50,23 @@ class Cas(BaseModel, extra="forbid", frozen=True):
 def llegir_casos(fitxer: str | Path = PREGUNTES) -> list[Cas]:
     """Els casos d'un fitxer UTF-8 amb un objecte JSON a cada línia."""
     try:
-        linies = Path(fitxer).read_text("utf-8-sig").split("\n")
+        linies = read_data(Path(fitxer)).split("\n")
     except (OSError, UnicodeDecodeError) as error:
-        raise ErrorDocuBot(f"No puc llegir {fitxer}: ha d'existir i ser en UTF-8.") from error
+        raise ErrorDocuBot(
+            _("No puc llegir {fitxer}: ha d'existir i ser en UTF-8.").format(fitxer=fitxer)
+        ) from error
     casos = []
     for numero, linia in enumerate(linies, 1):
         try:
             casos += [Cas.model_validate_json(linia)] if linia.strip() else []
         except ValidationError as error:
             lloc = error.errors()[0]["loc"]
-            camp = f"el camp «{lloc[0]}»" if lloc else "el JSON"
-            raise ErrorDocuBot(f"{fitxer}, línia {numero}: revisa {camp}. {FORMAT}") from error
+            camp = _("el camp «{lloc}»").format(lloc=lloc[0]) if lloc else _("el JSON")
+            raise ErrorDocuBot(
+                _("{fitxer}, línia {numero}: revisa {camp}. {format}").format(
+                    fitxer=fitxer, numero=numero, camp=camp, format=FORMAT
+                )
+            ) from error
     return casos
 
 
@@ -82,10 +94,14 @@ def avaluar(
     esquemes = {eina["name"]: eina.get("input_schema", {}) for eina in eines}
     _revisar(casos, esquemes)
     if not es_simulador(client):
-        qui = f"el model {opcions['model']}" if "model" in opcions else qui_respon(client)
-        print(f"Es faran {len(casos)} peticions. Respon {qui}.", flush=True)
+        qui = (
+            _("el model {model}").format(model=opcions["model"])
+            if "model" in opcions
+            else qui_respon(client)
+        )
+        print(_("Es faran {n} peticions. Respon {qui}.").format(n=len(casos), qui=qui), flush=True)
     files = [_fila(cas) for cas in casos]
-    titol = f"Avaluació de {len(casos)} preguntes"
+    titol = _("Avaluació de {n} preguntes").format(n=len(casos))
     with tqdm(total=len(casos), desc=titol, bar_format="{desc} {bar}", disable=None) as barra:
         for n, (cas, fila) in enumerate(zip(casos, files, strict=True), 1):
             pregunta: MessageParam = {"role": "user", "content": cas.pregunta}
@@ -94,10 +110,14 @@ def avaluar(
             except ErrorDocuBot as error:
                 if n == 1:
                     raise
-                print(f"M'aturo a la pregunta {n}. {error}")  # el que ja has pagat no es perd
+                print(
+                    _("M'aturo a la pregunta {n}. {error}").format(n=n, error=error)
+                )  # el que ja has pagat no es perd
                 break
             fila |= _mesures(cas, resposta, esquemes)
-            barra.set_description_str(f"Pregunta {n} de {len(casos)}", refresh=False)
+            barra.set_description_str(
+                _("Pregunta {n} de {n2}").format(n=n, n2=len(casos)), refresh=False
+            )
             barra.update()
     return pd.DataFrame(files)
 
@@ -123,15 +143,21 @@ def resumir(taula: pd.DataFrame) -> dict[str, float]:
 def _revisar(casos: list[Cas], esquemes: Mapping[str, Any]) -> None:
     """Una etiqueta mal escrita comptaria com un error del model: millor saber-ho ara."""
     if not casos:
-        raise ErrorDocuBot("No hi ha cap cas per avaluar.")
+        raise ErrorDocuBot(_("No hi ha cap cas per avaluar."))
     for cas in casos:
         if cas.eina is not None and cas.eina not in esquemes:
-            raise ErrorDocuBot(f"«{cas.pregunta}» espera {cas.eina!r}, que no és entre les eines.")
+            raise ErrorDocuBot(
+                _("«{pregunta}» espera {eina!r}, que no és entre les eines.").format(
+                    pregunta=cas.pregunta, eina=cas.eina
+                )
+            )
         esquema = esquemes.get(cas.eina or "", {}) | {"required": []}
         for camp, valor in cas.arguments.items():
             if camp not in esquema.get("properties", {}) or not _compleix({camp: valor}, esquema):
                 raise ErrorDocuBot(
-                    f"«{cas.pregunta}» espera {camp}={valor!r}, i l'eina no ho admet."
+                    _("«{pregunta}» espera {camp}={valor!r}, i l'eina no ho admet.").format(
+                        pregunta=cas.pregunta, camp=camp, valor=valor
+                    )
                 )
 
 

@@ -10,6 +10,7 @@ from anthropic import Anthropic
 from anthropic.types import Message
 
 from docubot.conversa import Conflicte, Conversa
+from docubot.editions import _
 from docubot.errors import ErrorDocuBot
 from docubot.esdeveniments import Esdeveniment, Relat, amb_text
 from docubot.flux import crides_de, demanar_resposta, demanar_torn, te_crides, text_de, text_final
@@ -45,9 +46,11 @@ class Bucle:
     def en_preguntar(self, pregunta: str, *, directe: bool = True) -> Iterator[Esdeveniment]:
         """Com `preguntar`, però va donant esdeveniments. En `directe`, també el text."""
         if not pregunta.strip():
-            raise ErrorDocuBot("La pregunta és buida.")
+            raise ErrorDocuBot(_("La pregunta és buida."))
         if len(pregunta) > (maxim := self.max_historia):
-            raise ErrorDocuBot(f"La pregunta és massa llarga: el màxim és {maxim} caràcters.")
+            raise ErrorDocuBot(
+                _("La pregunta és massa llarga: el màxim és {maxim} caràcters.").format(maxim=maxim)
+            )
         conversa = self.estat
         if conversa.pendent:  # canviar de tema no és dir que sí
             yield from self._decidir(conversa, conversa.pendent.id, aprovada=False)
@@ -65,11 +68,11 @@ class Bucle:
     def en_continuar(self, *, directe: bool = True) -> Iterator[Esdeveniment]:
         conversa = self.estat
         if conversa.ha_respost or not conversa.messages:
-            raise Conflicte("No hi ha cap pregunta a mitges.")
+            raise Conflicte(_("No hi ha cap pregunta a mitges."))
         yield from self._avancar(conversa, directe)
 
     def _bucle(self, conversa: Conversa, directe: bool) -> Relat[str]:
-        for _ in range(len(conversa.passos), self.max_passos):
+        for __ in range(len(conversa.passos), self.max_passos):
             resposta = yield from self._demanar(conversa, demanar_torn, directe)
             if not crides_de(resposta):
                 return text_final(resposta)
@@ -113,7 +116,11 @@ class Bucle:
     def _atendre(self, conversa: Conversa) -> Iterator[Esdeveniment]:
         pas = conversa.passos[-1]
         if len(pas.accions) > self.max_crides:
-            pas.negar(f"un torn pot dur {self.max_crides} crides com a màxim")
+            pas.negar(
+                _("un torn pot dur {max_crides} crides com a màxim").format(
+                    max_crides=self.max_crides
+                )
+            )
             yield from map(self._informar, pas.accions)
         for accio in pas.atendre(self.guarda, self.sessio, partial(self._escriure, conversa)):
             if not accio.lectura:  # una lectura perduda es pot repetir
@@ -129,7 +136,7 @@ class Bucle:
         """Un no de l'usuari val fins que torni a escriure, per molt que el model hi insisteixi."""
         negades = [a for a in conversa.accions if a.rebutjada and a.crida.name == accio.crida.name]
         if accio.crida.input in [a.crida.input for a in negades]:
-            return no_feta(accio.crida, Estat.NO_AUTORITZAT, "l'usuari ja ho ha rebutjat")
+            return no_feta(accio.crida, Estat.NO_AUTORITZAT, _("l'usuari ja ho ha rebutjat"))
         accio.comencar()
         conversa.desar(self.magatzem)
         resultat = self.guarda.atendre(self.sessio, accio.crida)
@@ -142,7 +149,7 @@ class Bucle:
     ) -> Iterator[Esdeveniment]:
         # Demanem quina acció és: així un doble clic no aprova la següent, que ningú no ha vist.
         if not (pendent := conversa.pendent) or pendent.id != id_pendent:
-            raise Conflicte("Aquesta acció no espera cap confirmació.")
+            raise Conflicte(_("Aquesta acció no espera cap confirmació."))
         accio = next(a for a in conversa.accions if a.resultat.pendent)
         accio.comencar()
         conversa.desar(self.magatzem)  # de dues decisions alhora, només en passa una

@@ -13,88 +13,99 @@ from types import ModuleType
 from typing import Any
 
 from docubot import editions
+from docubot.editions import _
 from docubot.errors import ErrorDocuBot
 
 # argparse ships no translations; these are the phrases of its own that our commands can print.
 CATALAN = {
-    "usage: ": "ús: ",
-    "options": "opcions",
-    "positional arguments": "arguments",
-    "show this help message and exit": "mostra aquesta ajuda",
-    "the following arguments are required: %s": "hi falta %s",
-    "unrecognized arguments: %s": "no entenc %s",
-    "expected one argument": "necessita un valor",
-    "expected at least one argument": "necessita almenys un valor",
-    "invalid %(type)s value: %(value)r": "%(value)r no és un valor vàlid",
-    "invalid choice: %(value)r (choose from %(choices)s)": "%(value)r no és cap de %(choices)s",
+    "usage: ": _("ús: "),
+    "options": _("opcions"),
+    "positional arguments": _("arguments"),
+    "show this help message and exit": _("mostra aquesta ajuda"),
+    "the following arguments are required: %s": _("hi falta %s"),
+    "unrecognized arguments: %s": _("no entenc %s"),
+    "expected one argument": _("necessita un valor"),
+    "expected at least one argument": _("necessita almenys un valor"),
+    "invalid %(type)s value: %(value)r": _("%(value)r no és un valor vàlid"),
+    "invalid choice: %(value)r (choose from %(choices)s)": _("%(value)r no és cap de %(choices)s"),
 }
 
 
 def build_parser() -> argparse.ArgumentParser:
     vars(argparse)["_"] = lambda phrase: CATALAN.get(phrase, phrase)
-    parser = argparse.ArgumentParser(prog="docubot", description="El curs d'ús d'eines amb Claude.")
-    commands = parser.add_subparsers(title="ordres", metavar="ORDRE", required=True)
+    parser = argparse.ArgumentParser(
+        prog="docubot", description=_("El curs d'ús d'eines amb Claude.")
+    )
+    commands = parser.add_subparsers(title=_("ordres"), metavar=_("ORDRE"), required=True)
 
     def command(name: str, module: str, summary: str) -> argparse.ArgumentParser:
         subparser = commands.add_parser(name, help=summary, description=summary)
         subparser.set_defaults(module=module)
         return subparser
 
-    init = command("init", "classroom.init", "copia les lliçons i els exercicis a una carpeta")
-    init.add_argument("folder", metavar="CARPETA", type=Path)
+    init = command("init", "classroom.init", _("copia les lliçons i els exercicis a una carpeta"))
+    init.add_argument("folder", metavar=_("CARPETA"), type=Path)
     init.add_argument("--propi", dest="own", action="store_true", help=argparse.SUPPRESS)
 
-    ask = command("ask", "views.ask", "respon una pregunta i mostra cada pas")
-    ask.add_argument("question", metavar="PREGUNTA")
+    ask = command("ask", "views.ask", _("respon una pregunta i mostra cada pas"))
+    ask.add_argument("question", metavar=_("PREGUNTA"))
 
-    model = command("model", "views.model", "tria qui respon: el simulador, Claude o un de local")
+    model = command(
+        "model", "views.model", _("tria qui respon: el simulador, Claude o un de local")
+    )
     model.add_argument(
         "backend",
-        metavar="QUI",
+        metavar=_("QUI"),
         nargs="?",
-        help="simulador, claude o l'URL d'un servidor; sense res, diu qui respon ara",
+        help=_("simulador, claude o l'URL d'un servidor; sense res, diu qui respon ara"),
     )
-    model.add_argument("name", metavar="MODEL", nargs="?", help="el nom del model")
+    model.add_argument("name", metavar=_("MODEL"), nargs="?", help=_("el nom del model"))
 
-    check = command("check", "classroom.check", "comprova els teus exercicis")
-    check.add_argument("notebooks", metavar="QUADERN", type=Path, nargs="+")
+    check = command("check", "classroom.check", _("comprova els teus exercicis"))
+    check.add_argument("notebooks", metavar=_("QUADERN"), type=Path, nargs="+")
 
-    grade = command("grade", "classroom.grading.command", "corregeix els lliuraments d'una classe")
-    grade.add_argument("path", metavar="LLIURAMENTS", type=Path, help="una carpeta o un zip")
-    grade.add_argument("--out", metavar="CARPETA", type=Path, required=True, help="els resultats")
+    grade = command(
+        "grade", "classroom.grading.command", _("corregeix els lliuraments d'una classe")
+    )
+    grade.add_argument("path", metavar=_("LLIURAMENTS"), type=Path, help=_("una carpeta o un zip"))
+    grade.add_argument(
+        "--out", metavar=_("CARPETA"), type=Path, required=True, help=_("els resultats")
+    )
     grade.add_argument(
         "--exercicis",
         dest="counted",
         metavar="NN",
         nargs="+",
-        help="els que compten, com ara 01 02 o 01-04; es recorda fins que hi posis «auto» "
-        "(per defecte, els que ha començat mitja classe)",
+        help=_(
+            "els que compten, com ara 01 02 o 01-04; es recorda fins que hi posis «auto» (per "
+            "defecte, els que ha començat mitja classe)"
+        ),
     )
     grade.add_argument(
         "--alumnes",
         dest="class_list",
-        metavar="FITXER",
+        metavar=_("FITXER"),
         type=Path,
-        help="la llista de la classe: un CSV de la plataforma, o un nom per línia",
+        help=_("la llista de la classe: un CSV de la plataforma, o un nom per línia"),
     )
     grade.add_argument(
-        "--processos", dest="workers", metavar="N", type=int, help="quants quaderns alhora"
+        "--processos", dest="workers", metavar="N", type=int, help=_("quants quaderns alhora")
     )
     grade.add_argument(
         "--sense-aillament",
         dest="agreed",
         action="store_true",
-        help="si aquest ordinador no pot aïllar els quaderns, executa'ls igualment",
+        help=_("si aquest ordinador no pot aïllar els quaderns, executa'ls igualment"),
     )
 
-    book = command("book", "classroom.book", "construeix el curs com a web estàtic")
-    book.add_argument("--out", metavar="CARPETA", type=Path, required=True)
-    book.add_argument("--solucions", dest="solutions", action="store_true", help="amb solucions")
+    book = command("book", "classroom.book", _("construeix el curs com a web estàtic"))
+    book.add_argument("--out", metavar=_("CARPETA"), type=Path, required=True)
+    book.add_argument("--solucions", dest="solutions", action="store_true", help=_("amb solucions"))
     language: dict[str, Any] = {"dest": "languages", "choices": editions.languages()}
     for remembering in (init, grade):
-        remembering.add_argument("--llengua", nargs=1, help="la carpeta la recorda", **language)
+        remembering.add_argument("--llengua", nargs=1, help=_("la carpeta la recorda"), **language)
     book.add_argument(
-        "--llengua", nargs="+", help="una o més; la primera és la portada", **language
+        "--llengua", nargs="+", help=_("una o més; la primera és la portada"), **language
     )
     return parser
 
@@ -137,6 +148,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except KeyboardInterrupt:
-        print("\nInterromput.", file=sys.stderr)
+        print(_("\nInterromput."), file=sys.stderr)
         return 130
     return exit_code

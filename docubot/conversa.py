@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from docubot.editions import _
 from docubot.errors import ErrorDocuBot
 from docubot.guarda import Estat, Magatzem, Pendent
 from docubot.pas import Accio, Pas
@@ -44,7 +45,11 @@ class Conversa(BaseModel):
                 (self.usuari, self.id, self.versio, estat, magatzem.rellotge()),
             ).rowcount
         if not desada:
-            raise Conflicte(f"Una altra petició ha continuat la conversa.{self.escriptures()}")
+            raise Conflicte(
+                _("Una altra petició ha continuat la conversa.{self}").format(
+                    self=self.escriptures()
+                )
+            )
 
     @property
     def accions(self) -> list[Accio]:
@@ -95,7 +100,10 @@ class Conversa(BaseModel):
 
     def escriptures(self) -> str:
         """Si el model no ho pot explicar, ho diem nosaltres: l'usuari ha de saber què s'ha fet."""
-        frases = {Estat.COMPLETAT: "Ja s'ha executat", Estat.DESCONEGUT: "Potser s'ha executat"}
+        frases = {
+            Estat.COMPLETAT: _("Ja s'ha executat"),
+            Estat.DESCONEGUT: _("Potser s'ha executat"),
+        }
         return "".join(
             f" {frases[accio.resultat.estat]} {accio.crida.name}."
             for accio in self.accions

@@ -4,6 +4,7 @@ from typing import Any
 
 from anthropic.types import ToolParam
 
+from docubot.editions import _
 from docubot.errors import ErrorEina
 from docubot.nubelia.api_projectes import DESCRIPCIO_PROJECTE, obtenir_projecte
 
@@ -13,7 +14,7 @@ EINA_CONSULTAR_PROJECTE: ToolParam = {
     "input_schema": {
         "type": "object",
         "properties": {
-            "nom": {"type": "string", "description": "Nom del projecte, per exemple «Atlas»."}
+            "nom": {"type": "string", "description": _("Nom del projecte, per exemple «Atlas».")}
         },
         "required": ["nom"],
     },
@@ -26,4 +27,6 @@ def executar_eina(nom: str, arguments: dict[str, Any]) -> Any:
     """Executa l'eina que el model ha demanat. Retorna dades o llança una excepció."""
     if nom == "consultar_projecte":
         return obtenir_projecte(arguments.get("nom"))
-    raise ErrorEina(f"No existeix cap eina anomenada {nom!r}. L'única és consultar_projecte.")
+    raise ErrorEina(
+        _("No existeix cap eina anomenada {nom!r}. L'única és consultar_projecte.").format(nom=nom)
+    )

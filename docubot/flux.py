@@ -9,23 +9,26 @@ from anthropic import Anthropic, omit
 from anthropic.types import Message, MessageParam, ToolResultBlockParam, ToolUseBlock
 
 from docubot.client import crear_client
+from docubot.client.peticio import cridar_amb_reintents
+from docubot.editions import _
 from docubot.eines import EINES, executar_eina
 from docubot.errors import ErrorDocuBot, ErrorEina
-from docubot.peticio import cridar_amb_reintents
 from docubot.prompts import PROU_EINES, SYSTEM_DOCUBOT_EINES
 
 Executor = Callable[[str, dict[str, Any]], Any]
 
 MAX_TOKENS = 4096  # el pensament també en gasta
 MAX_PAUSES = 3
-ERROR_INTERN = "L'eina ha fallat per un error intern. Més tard potser funcionarà."
+ERROR_INTERN = _("L'eina ha fallat per un error intern. Més tard potser funcionarà.")
 AVISOS = {
-    "max_tokens": "La resposta s'ha tallat perquè era massa llarga. Fes una pregunta més concreta.",
-    "model_context_window_exceeded": "La conversa és massa llarga. Comença'n una de nova.",
-    "refusal": "El model ha declinat respondre aquesta pregunta.",
-    "schema_enforcement_failed": "El model no ha pogut complir l'esquema. Torna-ho a provar.",
-    "pause_turn": "El model ha deixat la resposta a mitges. Torna-ho a provar.",
-    "tool_use": "El model necessitava més passos dels que té permesos.",
+    "max_tokens": _(
+        "La resposta s'ha tallat perquè era massa llarga. Fes una pregunta més concreta."
+    ),
+    "model_context_window_exceeded": _("La conversa és massa llarga. Comença'n una de nova."),
+    "refusal": _("El model ha declinat respondre aquesta pregunta."),
+    "schema_enforcement_failed": _("El model no ha pogut complir l'esquema. Torna-ho a provar."),
+    "pause_turn": _("El model ha deixat la resposta a mitges. Torna-ho a provar."),
+    "tool_use": _("El model necessitava més passos dels que té permesos."),
 }
 
 log = logging.getLogger("docubot")
@@ -41,7 +44,7 @@ def respondre_amb_eina(
 ) -> str:
     """Respon una pregunta amb un sol pas d'eines. Si passes `messages`, hi queda la conversa."""
     if not pregunta.strip():
-        raise ErrorDocuBot("La pregunta és buida.")
+        raise ErrorDocuBot(_("La pregunta és buida."))
     client = client or crear_client()
     messages = [] if messages is None else messages
     messages.append({"role": "user", "content": pregunta})
@@ -62,7 +65,7 @@ def demanar_torn(
     """Demana el torn següent del model i l'afegeix sencer a `messages`."""
     opcions = {"max_tokens": MAX_TOKENS, "system": SYSTEM_DOCUBOT_EINES, **opcions}
     opcions.setdefault("tools", eines or omit)
-    for _ in range(1 + MAX_PAUSES):
+    for __ in range(1 + MAX_PAUSES):
         resposta = cridar_amb_reintents(client, messages=messages, **opcions)
         messages.append(resposta.to_param())
         # Una pausa es reprèn reenviant el torn, si això no hi deixa cap crida sense resultat.
@@ -101,7 +104,7 @@ def resultat_de(crida: ToolUseBlock, executar: Executor = executar_eina) -> Tool
     except ErrorEina as error:  # prevista: el text està escrit per al model
         return {**resultat, "content": str(error) or ERROR_INTERN, "is_error": True}
     except Exception as error:  # imprevista: el detall es queda al nostre registre
-        log.error("L'eina %s ha fallat: %r", crida.name, error)
+        log.error(_("L'eina %s ha fallat: %r"), crida.name, error)
         return {**resultat, "content": ERROR_INTERN, "is_error": True}
 
 
@@ -120,5 +123,5 @@ def text_final(resposta: Message) -> str:
     if crides_de(resposta):
         return AVISOS["tool_use"]
     if resposta.stop_reason in ("end_turn", "stop_sequence"):
-        return text_de(resposta).strip() or "El model no ha respost res. Torna-ho a provar."
-    return AVISOS.get(resposta.stop_reason or "", "La resposta ha quedat incompleta.")
+        return text_de(resposta).strip() or _("El model no ha respost res. Torna-ho a provar.")
+    return AVISOS.get(resposta.stop_reason or "", _("La resposta ha quedat incompleta."))

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from anthropic.types import ToolUseBlock
 from pydantic import BaseModel, PlainSerializer, PlainValidator
 
+from docubot.editions import _
 from docubot.guarda import Estat, Guarda, Resultat, Sessio, en_un_fil
 
 
@@ -29,12 +30,12 @@ class Accio(BaseModel, arbitrary_types_allowed=True):
     def nova(cls, crida: ToolUseBlock, guarda: Guarda) -> "Accio":
         eina = guarda.eines.get(crida.name)  # un nom inventat no arriba a executar res
         lectura = eina is None or not (eina.escriu or eina.cal_confirmar)
-        resultat = no_feta(crida, Estat.NO_VALID, "l'usuari ha canviat de pregunta")
+        resultat = no_feta(crida, Estat.NO_VALID, _("l'usuari ha canviat de pregunta"))
         return cls(crida=crida, resultat=resultat, lectura=lectura)
 
     def comencar(self) -> None:
         """El que en quedarà si el procés mor abans que acabi."""
-        missatge = "S'ha interromput: no se sap si s'ha fet o no."
+        missatge = _("S'ha interromput: no se sap si s'ha fet o no.")
         self.resultat = Resultat(id_crida=self.crida.id, estat=Estat.DESCONEGUT, missatge=missatge)
         self.atesa = False
 
@@ -71,4 +72,6 @@ class Pas(BaseModel):
 
 
 def no_feta(crida: ToolUseBlock, estat: Estat, motiu: str) -> Resultat:
-    return Resultat(id_crida=crida.id, estat=estat, missatge=f"No s'ha fet: {motiu}.")
+    return Resultat(
+        id_crida=crida.id, estat=estat, missatge=_("No s'ha fet: {motiu}.").format(motiu=motiu)
+    )

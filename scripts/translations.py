@@ -1,45 +1,53 @@
-"""Keep the catalogues in step with the Catalan: `translations.py update|check LANGUAGE [PART...]`.
+"""Keep the catalogues in step with the Catalan: `translations.py COMMAND LANGUAGE [PART...]`.
 
 `update` adds new texts, marks changed ones as fuzzy and drops the rest. `check` lists what is
-missing, stale or would change the code.
+missing, stale or would change the code. A part is a catalogue's name, such as `lesson-08` or
+`guard`, on whichever shelves it has a file; with none, all are meant.
 """
 
 import ast
 import builtins
+import io
 import json
 import keyword
 import re
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-import jinja2
-from babel.messages import Catalog
+from babel.messages import Catalog, Message
+from babel.messages.extract import extract
 from babel.messages.pofile import read_po, write_po
 
 from docubot import editions
 from docubot.classroom.catalog import CHECKS
 from docubot.classroom.material import course_files
 from docubot.classroom.starters import make_solution, make_starter
-from docubot.editions.files import Catalogue, context_of, through, translate
-from docubot.editions.layout import UNTRANSLATED, package_files, read_catalogues
+from docubot.editions.catalogues import Catalogue, entries
+from docubot.editions.files import context_of, part_of, texts_for, through, translate
 
 ROOT = Path(__file__).parents[1]
 # The catalogue of each part of the package, by how its paths begin. The first match counts.
 PARTS = {
+    r"editions/|simulator/policy/": "",
     r"nubelia/|prompts|eines|preguntes": "nubelia",
     r"guarda/": "guard",
-    r"[^/]+$(?<!cli\.py)": "teaching",
-    r"views/|simulator/": "views",
-    r"classroom/grading/": "grading",
+    r"client/": "client",
+    r"avaluacio": "evaluation",
+    r"simulator/": "simulator",
+    r"views/": "views",
     r"classroom/checks/ex(\d\d)": r"exercise-\1",
-    r"": "classroom",
+    r"classroom/(checks/|marking|isolation|watchdog|report)": "checks",
+    r"classroom/grading/(runner|child|shell|launcher|confinement|outcome|notebook)": "running",
+    r"classroom/grading/": "grading",
+    r"classroom/|cli\.py": "classroom",
+    r"": "teaching",
 }
-ORDER = "start nubelia guard teaching views classroom grading lesson exercise"
-TEACHING = re.compile(r"(?!docubot/(classroom|views|simulator|cli))")  # their comments are read
-CATALAN = re.compile(r"[àèòç·]|\b([dl]'|(el|els|les|una?|que|amb) )")
+LISTED = ("nubelia", "guard", "client", "evaluation", "teaching")  # lessons show their comments
+DATA = (".md", ".sql", ".jsonl")  # what `read_data` translates
+OWN_EXERCISE = re.compile(r"exercise-[5-9]")  # an instructor's, in their own language
 NOT_PROSE = re.compile(
     r"\s*(SELECT|INSERT|UPDATE|DELETE|CREATE|PRAGMA|BEGIN)\b.*|(noqa|type|fmt|ruff):.*|!/.*"
     r"|(?=\S*(_|\w[./:=-]\w|\d|[a-z][A-Z]))[\w./:=*-]+|[-.]+[a-z-]+",
@@ -47,35 +55,37 @@ NOT_PROSE = re.compile(
 )
 MARKUP = re.compile(r"\{%.*?%\}|\{\{.*?\}\}|<[^<>]*>")
 QUOTED_PROSE = re.compile(r"""lang="ca"|(?<!class=)"[^"<>{}=]*([A-ZÀ-ú]|\w \w)[^"<>{}=]*\"""")
-PLACEHOLDER = re.compile(r"\{\{|\}\}|\{\w*\}|%(?:\(\w+\))?[sdr]\b")
+PLACEHOLDER = re.compile(r"\{\{|\}\}|\{\w*(?:![rsa])?(?::[^ {}]+)?\}|%(?:\(\w+\))?[sdr]\b")
 LINK_OR_TAG = re.compile(r"\]\([^)#]*|</?(?:details|summary|img|div|span|b|a|p|td|code)\b|```")
+SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.JoinedStr)
+
+Text = tuple[str, str | tuple[str, str], str]  # context, text (or singular and plural), note
+Source = tuple[str, str, bytes]  # shelf and part, the file's name, its content
 
 
 @cache
-def sources() -> list[tuple[str, str, bytes]]:
-    """Each file's catalogue, name and content. An exercise comes twice: unsolved and solved."""
-    found = []
-    for name in package_files():
-        if not name.startswith(UNTRANSLATED):
-            part = next(m.expand(to) for start, to in PARTS.items() if (m := re.match(start, name)))
-            found.append((part, f"docubot/{name}", (editions.PACKAGE / name).read_bytes()))
-    found.append(("start", "start.py", (ROOT / "start.py").read_bytes()))
+def sources() -> list[Source]:
+    """Each file, with the catalogue that it feeds. An exercise comes unsolved and solved."""
+    found = [("package/start", "start.py", (ROOT / "start.py").read_bytes())]
+    for path in sorted(editions.PACKAGE.rglob("*")):
+        inner = path.relative_to(editions.PACKAGE).as_posix()
+        part = next(m.expand(to) for start, to in PARTS.items() if (m := re.match(start, inner)))
+        is_data = path.suffix in DATA and part != "guard"  # its SQL holds no text for people
+        if part and (path.suffix in (".py", ".html") or is_data):
+            found.append((f"package/{part}", f"docubot/{inner}", path.read_bytes()))
+        if part in LISTED and path.suffix == ".py":
+            found.append((f"listings/{part}", f"docubot/{inner}", path.read_bytes()))
     for path in course_files():
-        name = path.as_posix()
+        name, part = path.as_posix(), part_of(path)
         if path.parent.name == "exercises":
             solution = ROOT / "solutions" / path.name
-            for content in (make_starter(solution), make_solution(solution)):
-                found.append((f"exercise-{path.name[:2]}", name, content))
+            found.append((f"course/{part}", name, make_starter(solution)))
+            found.append((f"instructor/{part}", name, make_solution(solution)))
         else:
-            part = f"lesson-{path.name[:2]}" if path.suffix == ".ipynb" else path.parent.name
-            found.append((part, name, (ROOT / path).read_bytes()))
-    found.append(("guide", "docs/guia-docent.md", (ROOT / "docs/guia-docent.md").read_bytes()))
-    own = re.compile(r"exercise-[5-9]")  # an instructor's exercises are in their own language
-    rank = {part: n for n, part in enumerate(ORDER.split())}
-    return sorted(
-        (source for source in found if not own.match(source[0])),
-        key=lambda s: (rank.get(s[0].partition("-")[0], len(rank)), s[0], ".ipynb" not in s[1]),
-    )
+            found.append((f"course/{part}", name, (ROOT / path).read_bytes()))
+    guide = "docs/guia-docent.md"
+    found.append(("instructor/guide", guide, (ROOT / guide).read_bytes()))
+    return [source for source in found if not OWN_EXERCISE.search(source[0])]
 
 
 def code_of(name: str, content: bytes) -> list[str]:
@@ -85,43 +95,25 @@ def code_of(name: str, content: bytes) -> list[str]:
     return [content.decode()] if name.endswith(".py") else []
 
 
-def nodes_of(name: str) -> list[ast.AST]:
-    cells = [cell for _, n, content in sources() if n == name for cell in code_of(name, content)]
-    return [node for cell in cells for node in ast.walk(ast.parse(cell))]
+def nodes_of(name: str, content: bytes) -> list[ast.AST]:
+    return [node for cell in code_of(name, content) for node in ast.walk(ast.parse(cell))]
 
 
 def strings_in(nodes: list[ast.AST]) -> set[str]:
     return {n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)}
 
 
-def keys_in(nodes: list[ast.AST]) -> set[str]:
-    """The strings that code looks up, compares or exports."""
-    keys: list[ast.AST | None] = []
-    for node in nodes:
-        match node:
-            case ast.Assign([ast.Name("__all__")], ast.List(names)):
-                keys += names
-            case ast.arg(annotation=key) | ast.FunctionDef(returns=key):
-                keys.append(key)
-            case ast.Subscript(slice=key) | ast.MatchValue(key):
-                keys += [key, *getattr(key, "elts", [])]
-            case ast.Call(ast.Attribute(attr="get" | "pop" | "setdefault"), [key, *_]):
-                keys.append(key)
-            case ast.Dict():
-                keys += node.keys
-            case ast.Compare():
-                sides = [node.left, *node.comparators]
-                keys += [key for side in sides for key in getattr(side, "elts", [side])]
-    return strings_in([key for key in keys if key])
-
-
+@cache
 def local_names(name: str) -> list[str]:
     """What a notebook binds, but for what something outside it may know by that name."""
-    nodes = nodes_of(name)
+    nodes = [node for _, n, content in sources() if n == name for node in nodes_of(n, content)]
     strings, keywords = strings_in(nodes), {n.arg for n in nodes if isinstance(n, ast.keyword)}
     bound, fixed = [], {"ALUMNE", "self", *dir(builtins)}
     if name.startswith("exercises/"):
-        asked = strings_in(nodes_of(f"docubot/classroom/{CHECKS.name}/ex{Path(name).stem}.py"))
+        checks = CHECKS / f"ex{Path(name).stem}.py"
+        asked = strings_in(nodes_of(checks.name, checks.read_bytes()))
+        # An answer may pass by name the argument of any function that it is given.
+        fixed |= {node.arg for node in nodes if isinstance(node, ast.arg)}
     else:
         asked = set()
     for node in nodes:
@@ -146,47 +138,73 @@ def local_names(name: str) -> list[str]:
     return [id for id in dict.fromkeys(bound) if id not in fixed and len(id) > 1]
 
 
-def is_prose(name: str, text: str, kind: str) -> bool:
-    if re.fullmatch("[0-9a-f]{64}", text):
-        return False
+def is_prose(text: str, kind: str) -> bool:
+    """Whether to offer a translator a piece of a file that has no marks, such as a notebook."""
     if kind == "markup":
         return bool(re.search(r"[^\W\d]{2}", MARKUP.sub("", text)) or QUOTED_PROSE.search(text))
-    if kind in ("comment", "docstring") and not TEACHING.match(name):
-        return kind == "docstring" and bool(CATALAN.search(text))
-    if name == "start.py":  # it looks up its messages itself
-        return "python start.py" in text or kind == "string" and bool(re.search(r"[\w}]\.+$", text))
-    if text == ".," or name.endswith(".json") and re.fullmatch(r"\d+(\.\d{3})+", text):
-        return True  # how numbers are written
-    if re.search(r"[«»]|\W [io] \W|\A [io] \Z|  -- ", text):
-        return True  # quotation marks, a conjunction between values, a comment in SQL
+    if text == ".," or re.search(r"[«»]|\W [io] \W|\A [io] \Z|  -- ", text):
+        return True  # how numbers are written, quotation marks, a conjunction, a comment in SQL
     words = re.sub(r"\{\w+\}|</?\w+>", "", text)
     return bool(re.search(r"[^\W\d_]{2}", words)) and not NOT_PROSE.fullmatch(text)
 
 
-@cache
-def templates() -> dict[str, Catalog]:
-    """Every text in reading order, in the catalogue of the first file that has it."""
-    parts: dict[str, Catalog] = {}
-    seen = set()
+def marked(name: str, content: bytes) -> Iterator[Text]:
+    """The messages of the package's code and templates."""
+    method = "python" if name.endswith(".py") else "jinja2.ext:babel_extract"
+    options = {"trimmed": "true", "silent": "false"}
+    keywords = {"_": None, "ngettext": (1, 2), "gettext": None}
+    for _, text, _, _ in extract(method, io.BytesIO(content), keywords, options=options):
+        yield "", text, "string"
 
-    def add(context: str, text: str, note: str) -> None:
-        if (context, text) not in seen:
-            seen.add((context, text))
-            message = parts.setdefault(part, Catalog()).add(text, context=context or None)
-            message.locations, message.auto_comments, message.flags = [(name, None)], [note], set()
+
+def pieces(name: str, content: bytes) -> list[Text]:
+    found: list[Text] = []
 
     def say(text: str, kind: str, note: str) -> str:
-        context = context_of(name, text, kind)
-        if is_prose(name, text, kind) and not (context and text in keys):
-            add(context, text, f"{kind}; {note}" if note else kind)
+        if is_prose(text, kind):
+            found.append((context_of(name, text, kind), text, f"{kind}; {note}" if note else kind))
         return text
 
-    for part, name, content in sources():  # noqa: B007
-        keys = keys_in(nodes_of(name)) if name.startswith("docubot/") else set()
-        for id in local_names(name) if name.endswith(".ipynb") else []:
-            add(f"names in {name}", id, "name")
-        through(name, content, say, {})
-    return parts
+    through(name, content, say, {})
+    return found
+
+
+def texts_of(source: Source) -> list[Text]:
+    part, name, content = source
+    if part.startswith("listings/"):
+        return [text for text in pieces(name, content) if not text[2].startswith("string")]
+    if part.startswith("package/") and name.endswith(DATA):
+        return [("", text, note) for _, text, note in pieces(name, content) if note != "comment"]
+    if part.startswith("package/"):
+        return list(marked(name, content))
+    if not name.endswith(".ipynb"):
+        return pieces(name, content)
+    words = {
+        getattr(n, field, "") for n in nodes_of(name, content) for field in ("id", "arg", "name")
+    }
+    names = [(f"names in {name}", id, "name") for id in local_names(name) if id in words]
+    return names + pieces(name, content)
+
+
+@cache
+def template(part: str) -> Catalog:
+    """A catalogue's texts in reading order. A solution's holds only what its exercise's lacks."""
+    given = template(part.replace("instructor/", "course/")) if "instructor/" in part else Catalog()
+    catalog = Catalog()
+    for source in (source for source in sources() if source[0] == part):
+        for context, text, note in texts_of(source):
+            if not given.get(text, context or None) and not catalog.get(text, context or None):
+                message = catalog.add(text, context=context or None)
+                message.locations, message.auto_comments = [(source[1], None)], [note]
+                message.flags = set()
+    return catalog
+
+
+def parts(language: str) -> list[str]:
+    """Those that the source asks for, and those that are there."""
+    folder = editions.CATALOGUES / language
+    there = {path.relative_to(folder).with_suffix("").as_posix() for path in folder.glob("*/*.po")}
+    return sorted({source[0] for source in sources()} | there)
 
 
 def path_of(language: str, part: str) -> Path:
@@ -207,27 +225,42 @@ def write(language: str, part: str, catalog: Catalog) -> None:
     )
     for message in catalog:
         message.flags &= {"fuzzy"}  # Babel takes any % or { for a format
-    path_of(language, part).parent.mkdir(exist_ok=True)
+    path_of(language, part).parent.mkdir(parents=True, exist_ok=True)
     with path_of(language, part).open("wb") as file:
         file.write(header.encode())
         write_po(file, catalog, 100, omit_header=True, ignore_obsolete=True, include_previous=True)
 
 
-def updated(language: str, part: str, known: Catalogue) -> Catalog:
-    """`known` brings the translation of a text that has moved here from another catalogue."""
+def compendium(language: str) -> dict[object, str]:
+    """Every translation there is, for a text that has moved or is used again."""
+    return {(entry.context, entry.id): entry.string for entry in entries(language, "*/*")}
+
+
+def updated(language: str, part: str, known: dict[object, str]) -> Catalog:
     catalog = read(language, part)
     for message in list(catalog):
         if message.id and not message.string:
             catalog.delete(message.id, message.context)
-    catalog.update(templates()[part], keep_user_comments=True)
+    catalog.update(template(part), keep_user_comments=True)
     for message in list(catalog)[1:]:
         # Babel reads the former text of a fuzzy entry back as a translator's comment.
         message.user_comments = [note for note in message.user_comments if note[:1] != "|"]
-        if text := known.get(message.context or "", {}).get(str(message.id)):
+        if is_done(message):
+            continue
+        if text := known.get((message.context, message.id)):
             message.string, message.previous_id, message.flags = text, [], set()
         elif message.context:  # a word that looks like another has nothing to do with it
             message.string, message.previous_id, message.flags = "", [], set()
     return catalog
+
+
+def forms(text: str | tuple[str, ...]) -> tuple[str, ...]:
+    """A text, or its singular and plural."""
+    return (text,) if isinstance(text, str) else tuple(text)
+
+
+def is_done(message: Message) -> bool:
+    return bool(message.id) and all(forms(message.string or "")) and not message.fuzzy
 
 
 def skeleton(source: str, names: dict[str, str]) -> str:
@@ -264,55 +297,78 @@ def entry_faults(text: str, new: str, kind: str) -> Iterator[str]:
         yield "other links or tags"
 
 
-def file_faults(name: str, content: bytes, catalogue: Catalogue) -> Iterator[str]:
-    names = catalogue.get(f"names in {name}", {})
-    nodes = [n for n in nodes_of(name) if not isinstance(n, ast.keyword)] if names else []
+def file_faults(name: str, content: bytes, texts: Catalogue) -> Iterator[str]:
+    names = texts.get(f"names in {name}", {})
+    nodes = [n for n in nodes_of(name, content) if not isinstance(n, ast.keyword)]
     used = {getattr(node, field, "") for node in nodes for field in ("id", "arg", "name")}
     after = Counter(names.get(id, id) for id in used)
     yield from (f"two names become `{id}`" for id, count in after.items() if count > 1)
     try:
-        edition = translate(name, content, catalogue)
+        edition = translate(name, content, texts)
         for old, new in zip(code_of(name, content), code_of(name, edition), strict=True):
             if skeleton(old, names) != skeleton(new, {}):
                 yield f"the code changes in:\n{new[:600]}"
-        if name.startswith("docubot/") and name.endswith(".html"):
-            jinja2.Environment().parse(edition.decode())
-    except (SyntaxError, jinja2.TemplateSyntaxError) as error:
-        yield f"{error}: {getattr(error, 'text', '')}"
+    except SyntaxError as error:
+        yield f"{error}: {error.text}"
+
+
+def hidden_marks(name: str, content: bytes) -> Iterator[str]:
+    """A throwaway `_` hides the mark from its whole function, and Babel reads no f-string."""
+    for scope in nodes_of(name, content):
+        inside = list(ast.walk(scope)) if isinstance(scope, SCOPES) else []
+        if not any(isinstance(n, ast.Call) and getattr(n.func, "id", "") == "_" for n in inside):
+            continue
+        stores = [n.id for n in inside if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]
+        if isinstance(scope, ast.JoinedStr):
+            yield f"line {scope.lineno}: move `_()` out of the f-string"
+        elif "_" in stores + [n.arg for n in inside if isinstance(n, ast.arg)]:
+            yield f"line {scope.lineno}: this calls `_()`, so give its throwaway `_` another name"
 
 
 def stale(language: str, part: str) -> list[str]:
     """Texts with no translation, and translations of texts that are gone."""
-    wanted = {(m.context, m.id) for m in templates().get(part, []) if m.id}
-    entries = [message for message in read(language, part) if message.id]
-    done = {(m.context, m.id) for m in entries if m.string and not m.fuzzy}
+    wanted = {(m.context, m.id) for m in template(part) if m.id}
+    done = {(m.context, m.id) for m in read(language, part) if is_done(m)}
     return [f"{part}: not translated: {text[:70]!r}" for _, text in wanted - done] + [
         f"{part}: no longer in the source: {text[:70]!r}" for _, text in done - wanted
     ]
 
 
-def faults(language: str, part: str, catalogue: Catalogue) -> Iterator[str]:
-    for message in read(language, part):
-        if message.id and message.string and not message.fuzzy:
-            kind = "".join(message.auto_comments).partition(";")[0]
-            for fault in entry_faults(str(message.id), str(message.string), kind):
-                yield f"{part}: {fault}: {message.string[:70]!r}"
+def faults(language: str, part: str) -> Iterator[str]:
+    for message in filter(is_done, read(language, part)):
+        kind = "".join(message.auto_comments).partition(";")[0]
+        for text, new in zip(forms(message.id), forms(message.string), strict=False):
+            yield from (f"{part}: {fault}: {new[:70]!r}" for fault in entry_faults(text, new, kind))
+        if part.startswith("package/") and len(wordings(language)[message.id]) > 1:
+            yield f"{part}: another catalogue translates this otherwise: {message.id[:70]!r}"
+    shelf = part.partition("/")[0]
     for _, name, content in (source for source in sources() if source[0] == part):
-        yield from (f"{name}: {fault}" for fault in file_faults(name, content, catalogue))
+        if shelf == "package":
+            yield from (f"{name}: {fault}" for fault in hidden_marks(name, content))
+        elif shelf != "listings":
+            found = file_faults(name, content, texts_for(Path(name), language))
+            yield from (f"{name}: {fault}" for fault in found)
+
+
+@cache
+def wordings(language: str) -> dict[object, set[object]]:
+    """The package's catalogues are read as one, so a message must have one translation."""
+    found = defaultdict(set)
+    for entry in entries(language, "package/*"):
+        found[entry.id].add(entry.string)
+    return found
 
 
 def main(command: str, language: str, *chosen: str) -> int:
-    known = read_catalogues(language)
-    parts = chosen or sorted(
-        {*templates(), *(p.stem for p in path_of(language, "x").parent.glob("*.po"))}
-    )
+    names = [part for part in parts(language) if not chosen or part.partition("/")[2] in chosen]
     if command == "update":
-        for part in parts:
-            if part in templates():
+        known = compendium(language)
+        for part in names:
+            if len(template(part)):
                 write(language, part, updated(language, part, known))
             else:
-                path_of(language, part).unlink()
-    found = [f for part in parts for f in (*stale(language, part), *faults(language, part, known))]
+                path_of(language, part).unlink(missing_ok=True)
+    found = [fault for part in names for fault in (*stale(language, part), *faults(language, part))]
     print(*found, f"{len(found)} to mend.", sep="\n")
     return bool(found)
 

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from docubot.editions import _
 from docubot.errors import ErrorDocuBot
 
 CHECKS = Path(__file__).with_name("checks")
@@ -24,7 +25,7 @@ class Exercise:
 
     @property
     def heading(self) -> str:
-        return f"Exercici {self.id} · {self.title}"
+        return _("Exercici {id} · {title}").format(id=self.id, title=self.title)
 
     @property
     def checks(self) -> Path:
@@ -38,8 +39,10 @@ def exercises() -> dict[str, Exercise]:
     for exercise in map(_read, sorted(CHECKS.glob("ex[0-9][0-9]_*.py"))):
         if (first := found.setdefault(exercise.id, exercise)) is not exercise:
             raise ErrorDocuBot(
-                f"{first.checks.name} i {exercise.checks.name} tenen el mateix número. "
-                "Els exercicis propis van del 50 al 99, que el curs no farà servir mai."
+                _(
+                    "{name} i {name2} tenen el mateix número. Els exercicis propis van del 50 al "
+                    "99, que el curs no farà servir mai."
+                ).format(name=first.checks.name, name2=exercise.checks.name)
             )
     return found
 
@@ -49,7 +52,9 @@ def find(name: str | int) -> Exercise:
     number = str(name).strip().partition("_")[0].zfill(2)
     if number not in exercises():
         raise ErrorDocuBot(
-            f"No hi ha cap exercici {name!r}. Els exercicis són: {', '.join(exercises())}."
+            _("No hi ha cap exercici {name!r}. Els exercicis són: {exercises}.").format(
+                name=name, exercises=", ".join(exercises())
+            )
         )
     return exercises()[number]
 
@@ -66,4 +71,8 @@ def _read(path: Path) -> Exercise:
                     declared[DECLARED[name]] = (literal,) if alone else literal
         return Exercise(id=slug[:2], slug=slug, **declared)
     except (SyntaxError, ValueError, TypeError) as error:
-        raise ErrorDocuBot(f"No puc llegir `TITLE` i `NAMES` de {path.name}: {error}.") from None
+        raise ErrorDocuBot(
+            _("No puc llegir `TITLE` i `NAMES` de {name}: {error}.").format(
+                name=path.name, error=error
+            )
+        ) from None

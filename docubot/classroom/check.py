@@ -10,6 +10,7 @@ from docubot.classroom.grading.outcome import Outcome
 from docubot.classroom.grading.runner import Runner, default_workers, jobs_in
 from docubot.classroom.material import HOW_TO_RESTORE
 from docubot.classroom.report import as_text
+from docubot.editions import _
 
 
 def run(notebooks: list[Path]) -> int:
@@ -37,7 +38,9 @@ def marked(notebooks: dict[Path, Notebook]) -> list[tuple[Path, Exercise, Outcom
 
 
 def _read(path: Path) -> Notebook | None:
-    problem = "és una carpeta, i cal un quadern." if path.is_dir() else "no trobo aquest fitxer."
+    problem = (
+        _("és una carpeta, i cal un quadern.") if path.is_dir() else _("no trobo aquest fitxer.")
+    )
     if path.is_file():
         file = read_file(path)
         if file.notebook:

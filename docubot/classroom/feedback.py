@@ -8,6 +8,7 @@ from docubot.classroom.checks.student import is_stub
 from docubot.classroom.isolation import running_shell
 from docubot.classroom.marking import mark
 from docubot.classroom.report import as_html, as_text
+from docubot.editions import _
 from docubot.views.markup import show
 
 # Older handouts have course cells that bind globals below an answer: a text in each, and the names.
@@ -32,7 +33,7 @@ def comprovar(exercici: str | int) -> None:
 def fet(*respostes: object) -> bool:
     """Diu si ja has escrit aquestes respostes. Si encara n'hi ha cap per fer, t'ho recorda."""
     if any(map(is_stub, respostes)):
-        print("Pendent: completa les cel·les anteriors, executa-les i torna aquí.")
+        print(_("Pendent: completa les cel·les anteriors, executa-les i torna aquí."))
         return False
     return True
 

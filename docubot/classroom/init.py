@@ -11,6 +11,7 @@ from pathlib import Path
 
 from docubot import editions
 from docubot.classroom import material
+from docubot.editions import _
 from docubot.errors import ErrorDocuBot
 
 RECORD = ".originals.json"  # the hash of each original, to tell an untouched file from work
@@ -22,16 +23,24 @@ LITTER = {".ipynb_checkpoints", "__pycache__"}
 def run(folder: Path, own: bool = False) -> int:
     """`own` is start.py's folder, which begins with any work saved among the masters."""
     if folder.resolve() == material.course_root():
-        raise ErrorDocuBot(f"A {folder} hi ha els originals del curs. Tria una altra carpeta.")
+        raise ErrorDocuBot(
+            _("A {folder} hi ha els originals del curs. Tria una altra carpeta.").format(
+                folder=folder
+            )
+        )
     originals = material.originals()
     try:
         news = _carry_over(folder) if own and not (folder / RECORD).exists() else {}
         news |= _update(folder, originals)
         editions.remember(folder)
     except OSError as error:
-        raise ErrorDocuBot(f"No puc copiar el curs a {folder}: {material.cause(error)}") from error
+        raise ErrorDocuBot(
+            _("No puc copiar el curs a {folder}: {material}").format(
+                folder=folder, material=material.cause(error)
+            )
+        ) from error
 
-    print(f"El teu curs és a {folder}.")
+    print(_("El teu curs és a {folder}.").format(folder=folder))
     for heading, names in news.items():
         if names:
             print(heading, *(f"  {name}" for name in names), sep="\n")
@@ -39,7 +48,11 @@ def run(folder: Path, own: bool = False) -> int:
         print(material.HOW_TO_RESTORE)
     if not own:
         quote = subprocess.list2cmdline if os.name == "nt" else shlex.join
-        print(f"Per començar, executa això i obre {next(iter(originals))}:")
+        print(
+            _("Per començar, executa això i obre {originals}:").format(
+                originals=next(iter(originals))
+            )
+        )
         print(" ", quote([sys.executable, "-m", "jupyterlab", str(folder)]))  # it may be off PATH
     return 0
 
@@ -53,7 +66,7 @@ def _carry_over(folder: Path) -> dict[str, list[Path]]:
         if (work := path.read_bytes()) != masters.get(name):
             put(folder, name, work, mode=path.stat().st_mode)  # a .env stays private
             carried.append(name)
-    return {"Hi he portat la feina que ja tenies:": carried}
+    return {_("Hi he portat la feina que ja tenies:"): carried}
 
 
 def _update(folder: Path, originals: dict[Path, bytes]) -> dict[str, list[Path]]:
@@ -77,9 +90,9 @@ def _update(folder: Path, originals: dict[Path, bytes]) -> dict[str, list[Path]]
     folder.mkdir(parents=True, exist_ok=True)
     (folder / RECORD).write_text(json.dumps(record, indent=1), "utf-8")
     return {
-        "Aquests no són com l'original d'ara, i no els he tocat:": outdated,
-        "Aquests estan malmesos, i no els he tocat:": broken,
-        "D'aquests, l'original està malmès i no l'he copiat. Torna a baixar el curs:": lost,
+        _("Aquests no són com l'original d'ara, i no els he tocat:"): outdated,
+        _("Aquests estan malmesos, i no els he tocat:"): broken,
+        _("D'aquests, l'original està malmès i no l'he copiat. Torna a baixar el curs:"): lost,
     }
 
 

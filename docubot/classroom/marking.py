@@ -13,13 +13,14 @@ from docubot.classroom.checks.verdict import Check, Verdict
 from docubot.classroom.isolation import Namespace, borrowed, ignore, simulated, snapshot, unattended
 from docubot.classroom.report import Result, make_result
 from docubot.classroom.watchdog import Stopped, Watchdog
+from docubot.editions import _
 from docubot.errors import ErrorDocuBot
 
-UNREADABLE = (
-    "No he sabut llegir el que ha donat el teu codi ({}). "
-    "Compara'n la forma amb la que demana l'enunciat."
+UNREADABLE = _(
+    "No he sabut llegir el que ha donat el teu codi ({}). Compara'n la forma amb la que demana "
+    "l'enunciat."
 )
-STOPPED = "El teu codi s'hi encalla, gasta massa recursos o fa caure Python, i l'he aturat."
+STOPPED = _("El teu codi s'hi encalla, gasta massa recursos o fa caure Python, i l'he aturat.")
 
 _in_use = threading.Lock()
 
@@ -27,7 +28,7 @@ _in_use = threading.Lock()
 def mark(
     exercise_id: str | int,
     namespace: Namespace,
-    begin: Callable[[str], bool] = lambda _: True,
+    begin: Callable[[str], bool] = lambda __: True,
     called: Callable[[], None] = ignore,
 ) -> Result:
     """The mark that the globals of a notebook earn. They are left as they were.
@@ -38,7 +39,7 @@ def mark(
     exercise = find(exercise_id)
     checks = load_checks(exercise)
     if _in_use.locked():
-        raise ErrorDocuBot("Ja hi ha una comprovació en marxa: treu `comprovar` de la funció.")
+        raise ErrorDocuBot(_("Ja hi ha una comprovació en marxa: treu `comprovar` de la funció."))
     faults: list[str] = []  # the course's own, which leave no mark at all
     watchdog = Watchdog(called)
     with _in_use, watchdog, simulated(faults), unattended(namespace, _refuse_input):
@@ -46,7 +47,9 @@ def mark(
         verdicts = [run(c) if begin(c.id) else Verdict("failed", STOPPED) for c in checks]
     if faults:
         raise ErrorDocuBot(
-            f"Les comprovacions de l'exercici {exercise.id} no s'han pogut executar: {faults[0]}"
+            _("Les comprovacions de l'exercici {id} no s'han pogut executar: {faults}").format(
+                id=exercise.id, faults=faults[0]
+            )
         )
     rows = [
         {"id": c.id, "title": c.title, "maximum": c.points, "status": v.status, "message": v.text}
@@ -60,12 +63,15 @@ def load_checks(exercise: Exercise) -> tuple[Check, ...]:
     try:
         module = import_module(f"docubot.classroom.checks.{exercise.checks.stem}")
     except Exception as error:
-        raise ErrorDocuBot(f"No puc carregar {exercise.checks.name}: {error!r}.") from error
+        raise ErrorDocuBot(
+            _("No puc carregar {name}: {error!r}.").format(name=exercise.checks.name, error=error)
+        ) from error
     checks = tuple(value for value in vars(module).values() if isinstance(value, Check))
     if (total := sum(check.points for check in checks)) != exercise.maximum:
         raise ErrorDocuBot(
-            f"Les comprovacions de {exercise.checks.name} sumen {total} punts, "
-            f"i n'han de sumar {exercise.maximum}."
+            _(
+                "Les comprovacions de {name} sumen {total} punts, i n'han de sumar {maximum}."
+            ).format(name=exercise.checks.name, total=total, maximum=exercise.maximum)
         )
     return checks
 
@@ -101,6 +107,8 @@ def _catches(code: CodeType) -> bool:
 
 def _refuse_input(*args: object, **options: object) -> NoReturn:
     raise Stopped(
-        "crida `input()`, i mentre es comprova no hi ha ningú per respondre. "
-        "Les dades han d'arribar pels paràmetres"
+        _(
+            "crida `input()`, i mentre es comprova no hi ha ningú per respondre. Les dades han "
+            "d'arribar pels paràmetres"
+        )
     )

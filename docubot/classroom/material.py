@@ -7,12 +7,12 @@ import subprocess
 from pathlib import Path
 
 from docubot.classroom.starters import make_starter
-from docubot.editions import PACKAGE
-from docubot.editions.layout import translated
+from docubot.editions import PACKAGE, _
+from docubot.editions.files import translated
 from docubot.errors import ErrorDocuBot
 
 FOR_STUDENTS = ("notebooks", "exercises")
-HOW_TO_RESTORE = (
+HOW_TO_RESTORE = _(
     "Per recuperar l'original sense perdre el teu, executa en una cel·la de qualsevol quadern: "
     "from docubot import restaurar; restaurar()"
 )
@@ -22,7 +22,7 @@ def course_root() -> Path:
     for root in (PACKAGE / "course", PACKAGE.parent):
         if all((root / folder).is_dir() for folder in FOR_STUDENTS):
             return root
-    raise ErrorDocuBot("No trobo les lliçons i els exercicis. Torna a instal·lar el curs.")
+    raise ErrorDocuBot(_("No trobo les lliçons i els exercicis. Torna a instal·lar el curs."))
 
 
 def course_files(folders: tuple[str, ...] = FOR_STUDENTS) -> list[Path]:
@@ -47,7 +47,11 @@ def handout(name: Path) -> bytes:
     try:
         return make_starter(solution)
     except (ValueError, LookupError, TypeError) as error:
-        raise ErrorDocuBot(f"No puc fer l'enunciat a partir de {solution}: {error}") from error
+        raise ErrorDocuBot(
+            _("No puc fer l'enunciat a partir de {solution}: {error}").format(
+                solution=solution, error=error
+            )
+        ) from error
 
 
 def originals() -> dict[Path, bytes]:
@@ -87,7 +91,9 @@ def cause(error: OSError) -> str:
     """Why a copy of the course could not be written, to end a Catalan sentence."""
     match error:
         case PermissionError():
-            return f"no tinc permís per a {error.filename}."
+            return _("no tinc permís per a {filename}.").format(filename=error.filename)
         case FileExistsError() | NotADirectoryError():
-            return f"en el camí a {error.filename} hi ha un fitxer on caldria una carpeta."
+            return _("en el camí a {filename} hi ha un fitxer on caldria una carpeta.").format(
+                filename=error.filename
+            )
     return f"{error.strerror or error}."

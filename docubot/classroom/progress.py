@@ -6,10 +6,11 @@ from docubot.classroom.catalog import exercises
 from docubot.classroom.check import marked
 from docubot.classroom.grading.files import read_file
 from docubot.classroom.material import HOW_TO_RESTORE, course_files, handout
+from docubot.editions import _
 from docubot.errors import ErrorDocuBot
 from docubot.views.markup import show
 
-DAMAGED = "✗ no puc llegir el quadern"
+DAMAGED = _("✗ no puc llegir el quadern")
 
 
 def mostrar_progres(carpeta: str | Path = "../exercises") -> None:
@@ -17,22 +18,26 @@ def mostrar_progres(carpeta: str | Path = "../exercises") -> None:
     folder = Path(carpeta)
     if not folder.is_dir():
         raise ErrorDocuBot(
-            f"No trobo la carpeta dels exercicis ({folder}). "
-            'Digues-me on és: mostrar_progres("camí/exercises").'
+            _(
+                "No trobo la carpeta dels exercicis ({folder}). Digues-me on és: "
+                'mostrar_progres("camí/exercises").'
+            ).format(folder=folder)
         )
     states = _states(folder)
-    rows, lines = ["| Exercici | Tal com l'has desat |", "| :-- | :-- |"], []
+    rows, lines = [_("| Exercici | Tal com l'has desat |"), "| :-- | :-- |"], []
     for exercise in exercises().values():
         own = folder / f"{exercise.slug}.ipynb"
-        _, state, path = states.get(exercise.id, (0, "○ per fer", own))
+        __, state, path = states.get(exercise.id, (0, _("○ per fer"), own))
         title = f"{exercise.id} · {exercise.title}"
         state += "" if path == own else f" (a `{path.name}`)"
         link = f"[{title}](<{path.as_posix()}>)" if path.is_file() else title
         rows.append(f"| {link} | {state} |")
         lines.append(f"{title}: {state}")
-    earned = sum(points for points, _, _ in states.values())
-    total = f"Duus {earned} de {sum(exercise.maximum for exercise in exercises().values())} punts."
-    advice = [HOW_TO_RESTORE] if any(state == DAMAGED for _, state, _ in states.values()) else []
+    earned = sum(points for points, __, __ in states.values())
+    total = _("Duus {earned} de {exercises} punts.").format(
+        earned=earned, exercises=sum(exercise.maximum for exercise in exercises().values())
+    )
+    advice = [HOW_TO_RESTORE] if any(state == DAMAGED for __, state, __ in states.values()) else []
     table = "\n\n".join(["\n".join(rows), f"**{total}**", *advice])
     show(table, "\n".join([*lines, total, *advice]), "markdown")
 
@@ -47,10 +52,12 @@ def _states(folder: Path) -> dict[str, tuple[int, str, Path]]:
     states = {}
     for path, exercise, outcome in marked(notebooks):
         if not outcome.result:
-            states[exercise.id] = (0, "✗ no el puc executar: obre'l i fes Run All", path)
+            states[exercise.id] = (0, _("✗ no el puc executar: obre'l i fes Run All"), path)
         elif outcome.started:
             sign = "✓" if outcome.points == exercise.maximum else "◐"
-            state = f"{sign} {outcome.points} de {exercise.maximum} punts"
+            state = _("{sign} {points} de {maximum} punts").format(
+                sign=sign, points=outcome.points, maximum=exercise.maximum
+            )
             states[exercise.id] = (outcome.points, state, path)
     damaged = [path for path in paths if path.name in own and path not in notebooks]
     return states | {own[path.name]: (0, DAMAGED, path) for path in damaged}

@@ -6,6 +6,7 @@ from html import escape
 from typing import Any, Literal, TypedDict
 
 from docubot.classroom.catalog import find
+from docubot.editions import _
 
 Status = Literal["passed", "failed", "pending"]
 
@@ -103,7 +104,7 @@ def _inline(text: str) -> str:
 
 def _points(check: CheckResult) -> str:
     points = f"{check['points']}/{check['maximum']}"
-    return f"pendent, {points}" if check["status"] == "pending" else points
+    return _("pendent, {points}").format(points=points) if check["status"] == "pending" else points
 
 
 def untouched(result: Result) -> bool:
@@ -111,17 +112,19 @@ def untouched(result: Result) -> bool:
 
 
 def _heading(result: Result) -> str:
-    score = f"{result['points']} de {result['maximum']} punts"
-    state = f"pendent ({score})" if untouched(result) else score
+    score = _("{points} de {maximum} punts").format(
+        points=result["points"], maximum=result["maximum"]
+    )
+    state = _("pendent ({score})").format(score=score) if untouched(result) else score
     return f"{find(result['exercise']).heading}: {state}"
 
 
 def _notes(result: Result) -> list[str]:
     notes = []
     if result["points"] == result["maximum"]:
-        notes.append("Molt bé: has superat totes les comprovacions.")
+        notes.append(_("Molt bé: has superat totes les comprovacions."))
     elif not untouched(result):
-        notes.append("Si t'encalles, desplega les pistes del final del quadern.")
+        notes.append(_("Si t'encalles, desplega les pistes del final del quadern."))
     if not result["student"]:
-        notes.append("Abans de lliurar el quadern, escriu el teu nom a `ALUMNE`.")
+        notes.append(_("Abans de lliurar el quadern, escriu el teu nom a `ALUMNE`."))
     return notes

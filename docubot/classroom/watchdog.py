@@ -13,6 +13,7 @@ from collections.abc import Callable
 from typing import Any, Self
 
 from docubot.classroom.grading.limits import PATROL_SECONDS, Limits
+from docubot.editions import _
 
 
 class Stopped(BaseException):
@@ -21,7 +22,7 @@ class Stopped(BaseException):
 
 class Endless(Stopped):
     def __str__(self) -> str:
-        return "no acaba mai, i l'he aturat. Busca-hi un bucle que no arribi a sortir"
+        return _("no acaba mai, i l'he aturat. Busca-hi un bucle que no arribi a sortir")
 
 
 class Watchdog:

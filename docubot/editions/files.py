@@ -3,17 +3,44 @@
 import json
 import re
 from html import escape, unescape
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
+from docubot.editions import PACKAGE, SOURCE, _, language
+from docubot.editions.catalogues import Catalogue, catalogue
 from docubot.editions.python import Say, rewrite
-
-Catalogue = dict[str, dict[str, str]]  # by context ("" for none), then by Catalan text
 
 PARAGRAPH = re.compile(r"^```.*?^```|\S.*?(?=\n[ \t]*\n|\n```|\s*\Z)", re.MULTILINE | re.DOTALL)
 LINE = re.compile(r"<style>.*?</style>|\{#.*?#\}|(\S[^\n]*)", re.DOTALL)
 TEXT_NODE = re.compile(r"(?<=>)[^<>]+(?=</(?:text|tspan|title|desc)>|<tspan)")
 SQL = re.compile(r"-- (.*)|'((?:[^']|'')*)'")
 JSON_TEXT = re.compile(r'"(?:[^"\\]|\\.)*"(?=(:)?)')
+
+
+def read_data(path: Path) -> str:
+    """The text of a UTF-8 file. The package's own data comes in this process's language."""
+    text = path.read_text("utf-8-sig")
+    if language() == SOURCE or not path.resolve().is_relative_to(PACKAGE):
+        return text
+    return translate_text(path.suffix, text, lambda piece, kind, note: piece and _(piece), {})
+
+
+def translated(name: Path, content: bytes, code: str | None = None) -> bytes:
+    """A course file, by its path from the course's root, in this process's language or another."""
+    if (code := code or language()) == SOURCE:
+        return content
+    return translate(name.as_posix(), content, texts_for(name, code))
+
+
+def texts_for(name: Path, code: str) -> Catalogue:
+    """A solution's own texts are on the instructor's shelf, which students do not get."""
+    return catalogue(code, f"course/{part_of(name)}", f"instructor/{part_of(name)}")
+
+
+def part_of(name: Path) -> str:
+    """The name of the catalogues that hold a course file's texts."""
+    if name.suffix == ".ipynb":
+        return f"{'lesson' if name.parent.name == 'notebooks' else 'exercise'}-{name.name[:2]}"
+    return "guide" if name.parent.name == "docs" else name.parent.name
 
 
 def context_of(name: str, text: str, kind: str) -> str:
@@ -37,6 +64,10 @@ def through(name: str, content: bytes, say: Say, names: dict[str, str]) -> bytes
             return _notebook(text, say, names).encode()
     except (ValueError, LookupError, TypeError):  # a picture, or damage that its reader will tell
         return content
+    return translate_text(suffix, text, say, names).encode()
+
+
+def translate_text(suffix: str, text: str, say: Say, names: dict[str, str]) -> str:
     match suffix:
         case ".py":
             text = rewrite(text, say, names)
@@ -50,9 +81,7 @@ def through(name: str, content: bytes, say: Say, names: dict[str, str]) -> bytes
             text = SQL.sub(lambda m: _sql(m, say), text)
         case ".jsonl":  # records, whose keys are a format
             text = JSON_TEXT.sub(lambda m: m[0] if m[1] else _json(m[0], say), text)
-        case ".json":  # a table, whose keys are its headings
-            text = JSON_TEXT.sub(lambda m: _json(m[0], say), text)
-    return text.encode()
+    return text
 
 
 def _notebook(text: str, say: Say, names: dict[str, str]) -> str:

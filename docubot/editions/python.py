@@ -23,11 +23,7 @@ def rewrite(source: str, say: Say, names: dict[str, str]) -> str:
     except SyntaxError:  # a cell with a magic, or someone's unfinished work
         return source
     lines = source.split("\n")
-    starts = [0, 0, *accumulate(len(line) + 1 for line in lines)]
-
-    def at(row: int, byte: int) -> int:
-        return starts[row] + len(lines[row - 1].encode()[:byte].decode())
-
+    at = offsets(source)
     nodes = list(ast.walk(tree))
     docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
     keywords = {at(n.lineno, n.col_offset) for n in nodes if isinstance(n, ast.keyword)}
@@ -37,7 +33,7 @@ def rewrite(source: str, say: Say, names: dict[str, str]) -> str:
     ]
     previous = ""
     for kind, word, (row, column), _, _ in tokenize.generate_tokens(io.StringIO(source).readline):
-        start = starts[row] + column
+        start = at(row, 0) + column
         if kind == tokenize.COMMENT:  # with the lines that continue it
             alone = not lines[row - 1][:column].strip()
             block = re.findall(rf"\A#.*(?:\n {{{column}}}#.*)*", source[start:])[0]
@@ -61,6 +57,13 @@ def rewrite(source: str, say: Say, names: dict[str, str]) -> str:
         else:
             written += old if re.match("(?i)f?r", old) else _string(what, old, before, say, names)
     return written + source[position:]
+
+
+def offsets(source: str) -> Callable[[int, int], int]:
+    """Turns the row and the byte that `ast` gives for a node into a position in the source."""
+    lines = [*source.split("\n"), ""]  # the tokenizer ends on a row of its own
+    starts = [0, 0, *accumulate(len(line) + 1 for line in lines)]
+    return lambda row, byte: starts[row] + len(lines[row - 1].encode()[:byte].decode())
 
 
 def _literals(node: ast.AST) -> Iterator[Literal]:
@@ -114,7 +117,12 @@ def _string(node: Literal, old: str, before: str, say: Say, names: dict[str, str
     code = {label: _field(part, say, names) for label, part in fields.items()}
     if new == text and ast.dump(node) == original:
         return old
+    return as_literal(new, code if isinstance(node, ast.JoinedStr) else None, old, before)
 
+
+def as_literal(new: str, fields: dict[str, str] | None, old: str, before: str) -> str:
+    """A text as source, to follow `before` in place of `old`. With `fields`, as an f-string."""
+    code = fields or {}
     block = re.match(r"""f?("{3}|'{3})(\\\n)?""", old)
     quote = '"""' if block or any('"' in field for field in code.values()) else '"'
     quote = "'" if not block and not code and '"' in new and "'" not in new else quote
@@ -122,7 +130,7 @@ def _string(node: Literal, old: str, before: str, say: Say, names: dict[str, str
     body = re.sub(r'"(?="|\Z)' if len(quote) == 3 else quote, r"\\\g<0>", body)
     if block:
         body = (block[2] or "") + re.sub(r"\\.", lambda m: "\n" if m[0] == r"\n" else m[0], body)
-    prefix = "f" * isinstance(node, ast.JoinedStr)
+    prefix = "" if fields is None else "f"
     body = FIELD.sub(lambda m: code.get(m[1], m[0]), body) if prefix else body
     whole = f"{prefix}{quote}{body}{quote}"
     if block or len(quote) == 3 or len(before + whole) < WIDTH:

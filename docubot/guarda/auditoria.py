@@ -11,6 +11,7 @@ from typing import Any
 from .crida import Crida
 from .eina import Eina
 from .escriptures import empremta
+from .llengua import _
 from .resultat import Resultat
 from .sessio import CODI
 
@@ -65,7 +66,7 @@ class Auditoria:
             if self.fitxer and len(self._endarrerit) < MAX_ENDARRERIT:
                 self._endarrerit += json.dumps(linia, default=str).encode() + b"\n"
             if not self.al_dia():
-                log.error("No puc escriure el registre d'auditoria: s'aturen les escriptures.")
+                log.error(_("No puc escriure el registre d'auditoria: s'aturen les escriptures."))
 
     def al_dia(self) -> bool:
         """Prova de desar el que hi hagi endarrerit, i diu si ho ha aconseguit."""

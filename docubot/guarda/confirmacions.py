@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .estats import Estat, NoAutoritzat, NoDisponible, Rebuig
+from .llengua import _
 from .magatzem import Magatzem
 from .resultat import JaAtesa, Pendent, Resultat
 
@@ -18,7 +19,11 @@ class CalConfirmar(Rebuig):
     estat = Estat.PENDENT_CONFIRMACIO
 
     def __init__(self, pendent: Pendent) -> None:
-        super().__init__(f"Encara no s'ha fet: falta la confirmació de l'usuari. {pendent.resum}")
+        super().__init__(
+            _("Encara no s'ha fet: falta la confirmació de l'usuari. {resum}").format(
+                resum=pendent.resum
+            )
+        )
         self.pendent = pendent
 
 
@@ -34,11 +39,11 @@ class Confirmacio:
     def exigir(self, ara: float) -> Pendent:
         """L'acció, si té un sí que encara val. Si no, atura la crida i diu per què."""
         if self.aprovada == 0:
-            raise NoAutoritzat("No s'ha fet: l'usuari no ho ha aprovat.", "rebutjada")
+            raise NoAutoritzat(_("No s'ha fet: l'usuari no ho ha aprovat."), "rebutjada")
         if self.final:
             raise JaAtesa(self.final)
         if self.pendent.caduca <= ara:
-            raise NoAutoritzat("No s'ha fet: la confirmació ha caducat.", "confirmacio_caducada")
+            raise NoAutoritzat(_("No s'ha fet: la confirmació ha caducat."), "confirmacio_caducada")
         if self.aprovada is None:
             raise CalConfirmar(self.pendent)
         return self.pendent
@@ -62,7 +67,7 @@ class Confirmacions:
 
     def desar(self, crida: str, pendent: Pendent) -> None:
         if len(self.pendents(pendent.usuari)) >= MAX_PER_USUARI:
-            missatge = "No s'ha fet: l'usuari ja té massa accions per confirmar."
+            missatge = _("No s'ha fet: l'usuari ja té massa accions per confirmar.")
             raise NoDisponible(missatge, "massa_pendents")
         fila = pendent.id, crida, pendent.usuari, json.dumps(vars(pendent))
         ordre = "INSERT INTO confirmacions VALUES (?, ?, ?, ?, NULL, NULL, ?)"
@@ -75,7 +80,7 @@ class Confirmacions:
         if files := self.magatzem.executar(ordre, aprovada, id_pendent, usuari):
             return _llegir(files[0])
         raise NoAutoritzat(
-            "Aquesta confirmació no és vàlida, o ja s'ha fet servir. Ara no s'ha executat res.",
+            _("Aquesta confirmació no és vàlida, o ja s'ha fet servir. Ara no s'ha executat res."),
             "confirmacio_invalida",
         )
 

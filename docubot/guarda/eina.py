@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 from pydantic import BaseModel
 
 from .esquema import ESQUEMA_ERROR, esquema_arguments, esquema_per_al_model, esquema_resultat
+from .llengua import _
 from .sessio import Context
 
 if TYPE_CHECKING:
@@ -54,9 +55,15 @@ class Eina(Generic[A]):
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[a-zA-Z0-9_-]{1,128}", self.nom):
-            raise ValueError(f"El nom {self.nom!r} només pot dur lletres ASCII, xifres, _ i -.")
+            raise ValueError(
+                _("El nom {nom!r} només pot dur lletres ASCII, xifres, _ i -.").format(nom=self.nom)
+            )
         if self.temps_limit <= 0 or self.intents < 1:
-            raise ValueError(f"{self.nom} necessita un temps límit positiu i almenys un intent.")
+            raise ValueError(
+                _("{nom} necessita un temps límit positiu i almenys un intent.").format(
+                    nom=self.nom
+                )
+            )
         esquema_resultat(self.resultat)  # un resultat massa obert falla ara, no en producció
         definicio = {
             "name": self.nom,

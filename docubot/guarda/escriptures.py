@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 from hashlib import sha256
 
 from .estats import Estat, NoValid
+from .llengua import _
 from .magatzem import Magatzem
 from .resultat import Resultat
 
 DUBTE = 3600  # segons durant els quals un final desconegut fa sospitar de les propostes noves
 FA_POC = 60  # segons
-AVIS_DUBTE = "Atenció: no se sap si un intent anterior amb aquesta eina es va arribar a fer."
-AVIS_REPETIDA = "Atenció: s'acaba de fer una acció idèntica."
+AVIS_DUBTE = _("Atenció: no se sap si un intent anterior amb aquesta eina es va arribar a fer.")
+AVIS_REPETIDA = _("Atenció: s'acaba de fer una acció idèntica.")
 
 
 def empremta(*parts: object) -> str:
@@ -46,7 +47,9 @@ class Escriptures:
         consulta = "SELECT * FROM escriptures WHERE crida = ? OR (usuari = ? AND clau = ?)"
         seva = self.magatzem.fila(consulta, nova.crida, nova.usuari, nova.clau)
         if seva and seva["accio"] != nova.accio:
-            raise NoValid("No s'ha fet: aquesta clau ja és d'una altra acció.", "clau_reutilitzada")
+            raise NoValid(
+                _("No s'ha fet: aquesta clau ja és d'una altra acció."), "clau_reutilitzada"
+            )
         if seva and seva["final"]:
             return replace(nova, clau=seva["clau"], final=seva["final"])
 

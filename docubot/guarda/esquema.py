@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from .estats import Estat
+from .llengua import _
 
 Esquema = dict[str, Any]
 
@@ -39,7 +40,9 @@ def esquema_per_al_model(model: type[BaseModel], *, strict: bool) -> Esquema:
 
     def adaptar(node: Esquema) -> None:
         if strict and _es_obert(node):
-            raise ValueError(f"Amb strict, {model.__name__} no pot tenir cap dict ni Any.")
+            raise ValueError(
+                _("Amb strict, {kind} no pot tenir cap dict ni Any.").format(kind=model.__name__)
+            )
         if strict and "oneOf" in node:
             node["anyOf"] = node.pop("oneOf")
         if fora := [f"{k}: {node.pop(k)}" for k in list(node) if not s_enten(k, node[k])]:
@@ -58,7 +61,9 @@ def esquema_arguments(model: type[BaseModel]) -> Esquema:
     esquema = _netejar(model.model_json_schema(), tancar)
     for camp in esquema["properties"]:
         if not re.fullmatch(r"[a-zA-Z0-9_.-]{1,64}", camp):
-            raise ValueError(f"L'API no admet l'argument {camp!r}: treu-ne accents i espais.")
+            raise ValueError(
+                _("L'API no admet l'argument {camp!r}: treu-ne accents i espais.").format(camp=camp)
+            )
     return esquema
 
 
@@ -68,8 +73,10 @@ def esquema_resultat(model: type[BaseModel]) -> Esquema:
     def exigir_declarat(node: Esquema) -> None:
         if _es_obert(node):
             raise ValueError(
-                f"{model.__name__} deixaria sortir camps sense declarar. "
-                "Canvia cada dict, Any o extra='allow' per un model amb els camps que calguin."
+                _(
+                    "{kind} deixaria sortir camps sense declarar. Canvia cada dict, Any o "
+                    "extra='allow' per un model amb els camps que calguin."
+                ).format(kind=model.__name__)
             )
 
     return _netejar(model.model_json_schema(mode="serialization"), exigir_declarat)
@@ -85,7 +92,11 @@ def _netejar(arrel: Esquema, revisar: Callable[[Esquema], None]) -> Esquema:
         if "$ref" in node:
             nom = node["$ref"].rpartition("/")[2]
             if nom in oberts:
-                raise ValueError(f"{nom} es conté a si mateix: fes servir un model sense cicles.")
+                raise ValueError(
+                    _("{nom} es conté a si mateix: fes servir un model sense cicles.").format(
+                        nom=nom
+                    )
+                )
             node, oberts = arrel["$defs"][nom] | node, (*oberts, nom)
         net = {
             k: v for k, v in node.items() if k not in {"title", "$ref", "$defs", "discriminator"}
@@ -102,6 +113,6 @@ def _netejar(arrel: Esquema, revisar: Callable[[Esquema], None]) -> Esquema:
 
     esquema = visitar(arrel, ())
     if "properties" not in esquema:
-        raise ValueError("Els arguments i el resultat han de ser models amb camps.")
+        raise ValueError(_("Els arguments i el resultat han de ser models amb camps."))
     esquema.pop("description", None)  # la docstring de la classe és per a qui programa
     return esquema

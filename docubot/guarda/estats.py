@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from enum import StrEnum
 
+from .llengua import _
+
 
 class Estat(StrEnum):
     """El model rep sempre un d'aquests estats: un error no es pot confondre amb unes dades."""
@@ -55,4 +57,6 @@ class Desconegut(Rebuig):
     estat = Estat.DESCONEGUT
 
     def __init__(self, codi: str) -> None:
-        super().__init__("No se sap si l'acció s'ha fet o no. Repetir-la la podria duplicar.", codi)
+        super().__init__(
+            _("No se sap si l'acció s'ha fet o no. Repetir-la la podria duplicar."), codi
+        )

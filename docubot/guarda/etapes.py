@@ -14,6 +14,7 @@ from .estats import Desconegut, NoAutoritzat, NoDisponible, NoTrobat, NoValid
 from .execucio import amb_temps_limit, escriure, llegir
 from .fils import esperar
 from .forma import congelar, minimitzar, validar
+from .llengua import _
 from .memoria import Memoria
 from .resultat import Pendent
 from .sessio import Context, Usuari
@@ -35,7 +36,7 @@ class Etapes:
         concedides = [nom for nom in self.eines if nom in crida.sessio.eines]
         if crida.nom not in concedides:
             raise NoAutoritzat(
-                "Aquesta eina no es pot fer servir en aquesta sessió.", "eina_no_concedida"
+                _("Aquesta eina no es pot fer servir en aquesta sessió."), "eina_no_concedida"
             )
         crida.eina = self.eines[str(crida.nom)]
 
@@ -51,9 +52,9 @@ class Etapes:
         eina = crida.eina
         usuari = esperar(self.usuaris(crida.sessio.usuari)) if crida.sessio.usuari else None
         if usuari is None:
-            raise NoAutoritzat("L'usuari no ha iniciat la sessió.", "no_autenticat")
+            raise NoAutoritzat(_("L'usuari no ha iniciat la sessió."), "no_autenticat")
         if eina.permis not in usuari.permisos:
-            raise NoAutoritzat("L'usuari no té permís per fer això.", "sense_permis")
+            raise NoAutoritzat(_("L'usuari no té permís per fer això."), "sense_permis")
         crida.context = Context(usuari)
         if eina.escriu or eina.cal_confirmar:
             self.memoria.recordar(crida)  # abans de mirar el recurs, que ella pot haver canviat
@@ -61,7 +62,7 @@ class Etapes:
             propietari = esperar(eina.propietari(crida.arguments))
             if propietari is None or propietari != usuari.client:
                 raise NoTrobat(
-                    "No s'ha trobat res amb aquest identificador.",
+                    _("No s'ha trobat res amb aquest identificador."),
                     "inexistent" if propietari is None else "d_un_altre_client",
                 )
 
@@ -69,7 +70,7 @@ class Etapes:
         """Els límits i l'estat del recurs. El servei els ha de tornar a mirar en escriure."""
         regles = crida.eina.regles
         if regles and esperar(regles(crida.arguments, crida.context)) is not None:
-            raise TypeError("Les regles no retornen res: per aturar la crida, llança NoValid.")
+            raise TypeError(_("Les regles no retornen res: per aturar la crida, llança NoValid."))
 
     def confirmacio(self, crida: Crida) -> None:
         """S'atura si l'acció és sensible, o si en podria duplicar una altra."""
@@ -77,7 +78,10 @@ class Etapes:
         if vist:
             if _resum(crida, vist.avis) != vist.resum or avis not in ("", vist.avis):
                 raise NoValid(
-                    "No s'ha fet: les condicions han canviat des que l'usuari va veure el resum.",
+                    _(
+                        "No s'ha fet: les condicions han canviat des que l'usuari va veure el "
+                        "resum."
+                    ),
                     "resum_canviat",
                 )
         elif crida.eina.cal_confirmar or avis:
@@ -110,7 +114,7 @@ class Etapes:
             crida.resposta = llegir(intentar, eina.intents)
             return
         if not self.auditoria.al_dia():
-            raise NoDisponible("No s'ha fet: ara no es poden fer canvis.", "sense_auditoria")
+            raise NoDisponible(_("No s'ha fet: ara no es poden fer canvis."), "sense_auditoria")
         intents = eina.intents if eina.idempotent else 1
         self.memoria.comencar(crida, escriptura, segons=intents * eina.temps_limit + 1)
         crida.resposta = escriure(intentar, intents, dubtosa=escriptura.dubtosa)
@@ -123,18 +127,24 @@ class Etapes:
             if crida.escriptura:  # s'ha executat: dir que ha fallat convidaria a repetir-la
                 raise Desconegut("resultat_invalid") from error
             raise NoDisponible(
-                "El servei ha donat una resposta que no es pot llegir.", "resultat_invalid"
+                _("El servei ha donat una resposta que no es pot llegir."), "resultat_invalid"
             ) from error
         mida, maxim = len(json.dumps(crida.dades, ensure_ascii=False)), crida.eina.max_resultat
         if mida > maxim:
-            motiu = f"El resultat ocupa {mida} caràcters, i el màxim és {maxim}."
+            motiu = _("El resultat ocupa {mida} caràcters, i el màxim és {maxim}.").format(
+                mida=mida, maxim=maxim
+            )
             if not crida.escriptura:
                 raise NoDisponible(motiu, "resultat_massa_gran")
-            crida.dades = {"avis": f"L'acció s'ha fet. {motiu}"}
+            crida.dades = {"avis": _("L'acció s'ha fet. {motiu}").format(motiu=motiu)}
 
 
 def _resum(crida: Crida, avis: str) -> str:
     if crida.eina.resum:
         return f"{esperar(crida.eina.resum(crida.arguments, crida.context))} {avis}".strip()
     arguments = json.dumps(crida.arguments.model_dump(mode="json"), ensure_ascii=False)
-    return f"Executar {crida.eina.nom} amb {arguments}. {avis}".strip()
+    return (
+        _("Executar {nom} amb {arguments}. {avis}")
+        .format(nom=crida.eina.nom, arguments=arguments, avis=avis)
+        .strip()
+    )

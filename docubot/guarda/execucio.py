@@ -5,6 +5,7 @@ from typing import Any
 
 from .estats import Desconegut, NoDisponible, Rebuig
 from .fils import en_un_fil
+from .llengua import _
 
 # Pel nom de la classe, per no haver d'importar cap biblioteca.
 SENSE_RESPOSTA = {
@@ -31,7 +32,9 @@ def llegir(intentar: Callable[[], Any], intents: int) -> Any:
             if not _sense_resposta(error):
                 raise
             if not queden:
-                raise NoDisponible("El servei no respon ara mateix.", "sense_resposta") from error
+                raise NoDisponible(
+                    _("El servei no respon ara mateix."), "sense_resposta"
+                ) from error
 
 
 def escriure(intentar: Callable[[], Any], intents: int, *, dubtosa: bool) -> Any:

@@ -9,6 +9,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
 from .estats import NoValid
+from .llengua import _
 
 A = TypeVar("A", bound=BaseModel)
 
@@ -18,39 +19,39 @@ MAX_PROBLEMES = 5
 SENYALS_D_ERROR = ("error", "errors", "status_code")
 
 PROBLEMES = {
-    "missing": "hi falta, i és obligatori",
-    "extra_forbidden": "no és cap argument d'aquesta eina",
-    "int_type": "ha de ser un nombre enter",
-    "float_type": "ha de ser un nombre",
-    "string_type": "ha de ser un text",
-    "bool_type": "ha de ser true o false",
-    "list_type": "ha de ser una llista",
-    "model_type": "ha de ser un objecte",
-    "dict_type": "ha de ser un objecte",
-    "dataclass_type": "ha de ser un objecte",
-    "value_error": "no és vàlid: {error}",  # el que diu un validador teu
-    "literal_error": "ha de ser {expected}",
-    "enum": "ha de ser {expected}",
-    "greater_than": "ha de ser més gran que {gt}",
-    "greater_than_equal": "ha de ser com a mínim {ge}",
-    "less_than": "ha de ser més petit que {lt}",
-    "less_than_equal": "ha de ser com a màxim {le}",
-    "string_too_short": "ha de tenir una llargada mínima de {min_length}",
-    "string_too_long": "ha de tenir una llargada màxima de {max_length}",
-    "string_pattern_mismatch": "ha de seguir el patró {pattern}",
+    "missing": _("hi falta, i és obligatori"),
+    "extra_forbidden": _("no és cap argument d'aquesta eina"),
+    "int_type": _("ha de ser un nombre enter"),
+    "float_type": _("ha de ser un nombre"),
+    "string_type": _("ha de ser un text"),
+    "bool_type": _("ha de ser true o false"),
+    "list_type": _("ha de ser una llista"),
+    "model_type": _("ha de ser un objecte"),
+    "dict_type": _("ha de ser un objecte"),
+    "dataclass_type": _("ha de ser un objecte"),
+    "value_error": _("no és vàlid: {error}"),  # el que diu un validador teu
+    "literal_error": _("ha de ser {expected}"),
+    "enum": _("ha de ser {expected}"),
+    "greater_than": _("ha de ser més gran que {gt}"),
+    "greater_than_equal": _("ha de ser com a mínim {ge}"),
+    "less_than": _("ha de ser més petit que {lt}"),
+    "less_than_equal": _("ha de ser com a màxim {le}"),
+    "string_too_short": _("ha de tenir una llargada mínima de {min_length}"),
+    "string_too_long": _("ha de tenir una llargada màxima de {max_length}"),
+    "string_pattern_mismatch": _("ha de seguir el patró {pattern}"),
 }
 
 
 def congelar(arguments: object, ignorats: Collection[str]) -> str:
     """Els arguments com a text JSON: ja no poden canviar, i dos d'iguals donen el mateix text."""
     if not isinstance(arguments, dict):
-        raise NoValid("Els arguments han de ser un objecte JSON.", "no_es_json")
+        raise NoValid(_("Els arguments han de ser un objecte JSON."), "no_es_json")
     _limitar(arguments)
     propis = {camp: valor for camp, valor in arguments.items() if camp not in ignorats}
     try:
         return json.dumps(propis, sort_keys=True, allow_nan=False)
     except (TypeError, ValueError):
-        raise NoValid("Els arguments han de ser JSON vàlid.", "no_es_json") from None
+        raise NoValid(_("Els arguments han de ser JSON vàlid."), "no_es_json") from None
 
 
 def validar(model: type[A], text: str) -> A:
@@ -60,7 +61,9 @@ def validar(model: type[A], text: str) -> A:
     except ValidationError as error:
         problemes = error.errors(include_url=False, include_input=False)[:MAX_PROBLEMES]
         raise NoValid(
-            f"Arguments no vàlids: {'; '.join(map(_explicar, problemes))}.",
+            _("Arguments no vàlids: {explicar}.").format(
+                explicar="; ".join(map(_explicar, problemes))
+            ),
             codi=problemes[0]["type"],
             camps=[str(problema["loc"][0]) for problema in problemes if problema["loc"]],
         ) from None
@@ -87,7 +90,9 @@ def minimitzar(model: type[BaseModel], resposta: object) -> dict[str, Any]:
     """Es queda amb els camps declarats, a tots els nivells, i comprova que són com diem."""
     validat = model.model_validate(resposta, extra="ignore", from_attributes=True)
     if _es_una_fallada(resposta, validat):
-        raise ValueError(f"La resposta de l'eina sembla un error, i no un {model.__name__}.")
+        raise ValueError(
+            _("La resposta de l'eina sembla un error, i no un {kind}.").format(kind=model.__name__)
+        )
     # Escriu `model`, i no `validat`, que pot ser d'una subclasse amb més camps.
     text = TypeAdapter(model).dump_json(
         validat, by_alias=True, warnings="error", polymorphic_serialization=False
@@ -108,23 +113,23 @@ def _es_una_fallada(resposta: object, validat: BaseModel) -> bool:
 
 def _limitar(arguments: dict[Any, Any]) -> None:
     mida, nivell = 0, [arguments]
-    for _ in range(MAX_NIVELLS + 1):
+    for __ in range(MAX_NIVELLS + 1):
         seguent: list[Any] = []
         for valor in nivell:
             mida += len(valor) if isinstance(valor, str | list | tuple | dict) else 1
             if mida > MAX_MIDA:
-                raise NoValid("Els arguments són massa llargs.", "massa_gran")
+                raise NoValid(_("Els arguments són massa llargs."), "massa_gran")
             if isinstance(valor, dict):
                 seguent += [*valor, *valor.values()]
             elif isinstance(valor, list | tuple):
                 seguent += valor
         if not (nivell := seguent):
             return
-    raise NoValid("Els arguments tenen massa nivells.", "massa_nivells")
+    raise NoValid(_("Els arguments tenen massa nivells."), "massa_nivells")
 
 
 def _explicar(problema: ErrorDetails) -> str:
     camp = ".".join(map(str, problema["loc"]))[:60] or "input"
-    plantilla = PROBLEMES.get(problema["type"], "no té el format que cal: {original}")
+    plantilla = PROBLEMES.get(problema["type"], _("no té el format que cal: {original}"))
     text = plantilla.format_map({**problema.get("ctx", {}), "original": problema["msg"]})
-    return f"«{camp}» " + text[:300].rstrip(".").replace("' or '", "' o '")
+    return _("«{camp}» ").format(camp=camp) + text[:300].rstrip(".").replace("' or '", _("' o '"))

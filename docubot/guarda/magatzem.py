@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import Any
 from weakref import WeakSet, finalize
 
+from .llengua import _
+
 FORMAT = 1
 SIGNATURA = 0x47524441  # «GRDA»: així no confonem cap altra base de dades amb un magatzem
 TAULES = Path(__file__).with_name("magatzem.sql").read_text("utf-8")
@@ -31,7 +33,11 @@ class Magatzem:
         try:
             self._preparar()
         except (sqlite3.Error, OSError) as error:
-            raise ValueError(f"No puc obrir {self.fitxer} com a magatzem: {error}") from error
+            raise ValueError(
+                _("No puc obrir {fitxer} com a magatzem: {error}").format(
+                    fitxer=self.fitxer, error=error
+                )
+            ) from error
         _oberts.add(self)
 
     @contextmanager
@@ -87,9 +93,13 @@ class Magatzem:
             marques = f"PRAGMA application_id = {SIGNATURA}; PRAGMA user_version = {FORMAT};"
             db.executescript(f"BEGIN IMMEDIATE; {TAULES} {marques} COMMIT;")
         elif signatura != SIGNATURA:
-            raise sqlite3.DatabaseError("és la base de dades d'un altre programa.")
+            raise sqlite3.DatabaseError(_("és la base de dades d'un altre programa."))
         elif versio != FORMAT:
-            raise sqlite3.DatabaseError(f"té el format {versio}, i aquest codi entén el {FORMAT}.")
+            raise sqlite3.DatabaseError(
+                _("té el format {versio}, i aquest codi entén el {format}.").format(
+                    versio=versio, format=FORMAT
+                )
+            )
         for queden in reversed(range(ESPERA * 100)):  # aquí SQLite no espera els altres processos
             try:
                 db.execute("PRAGMA journal_mode = WAL")  # llegir no fa esperar qui escriu

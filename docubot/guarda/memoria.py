@@ -15,6 +15,7 @@ from .crida import Antecedents, Crida
 from .escriptures import Escriptura, Escriptures, empremta
 from .estats import Desconegut, NoDisponible, Rebuig
 from .forma import essencia
+from .llengua import _
 from .magatzem import Magatzem
 from .resultat import JaAtesa, Pendent, Resultat
 from .sessio import Context
@@ -64,7 +65,7 @@ class Memoria:
                 if crida.aprovada:
                     self.confirmacions.gastar(crida.aprovada, resultat)
         except sqlite3.Error:
-            log.error("No puc desar com ha acabat una crida: constarà com a desconeguda.")
+            log.error(_("No puc desar com ha acabat una crida: constarà com a desconeguda."))
 
     def algu_s_ha_avancat(self, crida: Crida) -> bool:
         """Diu si el magatzem ja no diu d'aquesta crida el que deia quan l'hem mirat."""
@@ -77,7 +78,7 @@ class Memoria:
     def _si_res_no_ha_canviat(self, crida: Crida, *, al_disc: bool = False) -> Iterator[None]:
         with self.magatzem.transaccio(al_disc=al_disc):
             if crida.antecedents != self._antecedents(crida):
-                raise NoDisponible("No s'ha fet: una altra petició s'ha avançat.", "avancada")
+                raise NoDisponible(_("No s'ha fet: una altra petició s'ha avançat."), "avancada")
             yield
         crida.antecedents = None  # a partir d'aquí, els canvis són nostres
 

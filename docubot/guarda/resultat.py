@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from .estats import Estat
+from .llengua import _
 
 if TYPE_CHECKING:
     from anthropic.types import ToolResultBlockParam
@@ -65,7 +66,11 @@ class Resultat:
         return json.dumps({camp: getattr(self, camp) for camp in camps})
 
     def __repr__(self) -> str:
-        return f"[aturada a {self.etapa}] {self.contingut}" if self.etapa else self.contingut
+        return (
+            _("[aturada a {etapa}] {contingut}").format(etapa=self.etapa, contingut=self.contingut)
+            if self.etapa
+            else self.contingut
+        )
 
 
 class JaAtesa(Exception):

@@ -15,6 +15,7 @@ from .escriptures import AVIS_DUBTE
 from .estats import Desconegut, Estat, NoDisponible, Rebuig
 from .etapes import Etapes
 from .fils import esperar
+from .llengua import _
 from .magatzem import Magatzem
 from .memoria import Memoria
 from .resultat import JaAtesa, Pendent, Resultat
@@ -91,7 +92,11 @@ class Guarda:
             eines = [nom for nom, eina in self.eines.items() if qui and eina.permis in qui.permisos]
         concedides = frozenset(eines)
         if desconegudes := concedides - self.eines.keys():
-            raise ValueError(f"La guarda no té aquestes eines: {', '.join(sorted(desconegudes))}.")
+            raise ValueError(
+                _("La guarda no té aquestes eines: {desconegudes}.").format(
+                    desconegudes=", ".join(sorted(desconegudes))
+                )
+            )
         return Sessio(id or self.nou_id(), usuari, concedides, motiu)
 
     def definicions(self, sessio: Sessio) -> "list[ToolParam]":
@@ -145,11 +150,11 @@ class Guarda:
         if isinstance(error, Rebuig):
             rebuig, excepcio = error, error.__cause__
         else:  # imprevist: la crida no passa, i el text de l'excepció no surt d'aquí
-            rebuig = NoDisponible("L'eina ha fallat per un error intern.", "error_intern")
+            rebuig = NoDisponible(_("L'eina ha fallat per un error intern."), "error_intern")
             excepcio = error
         if rebuig.codi == "error_intern":
             log.error(
-                "%s a l'etapa %s: mira resultat.excepcio", type(excepcio).__name__, crida.etapa
+                _("%s a l'etapa %s: mira resultat.excepcio"), type(excepcio).__name__, crida.etapa
             )
         estat, missatge = rebuig.estat, str(rebuig)[:MAX_MISSATGE]
         dubtosa = crida.escriptura and crida.escriptura.dubtosa and not crida.comencada
@@ -177,8 +182,12 @@ def _catalogar(eines: Iterable[Eina[Any]], de_sessio: Collection[str]) -> dict[s
     cataleg: dict[str, Eina[Any]] = {}
     for eina in eines:
         if eina.nom in cataleg:
-            raise ValueError(f"Hi ha dues eines que es diuen {eina.nom}.")
+            raise ValueError(_("Hi ha dues eines que es diuen {nom}.").format(nom=eina.nom))
         if camps := sorted(eina.arguments.model_fields.keys() & set(de_sessio)):
-            raise ValueError(f"{eina.nom} no pot demanar «{camps[0]}» al model: és de la sessió.")
+            raise ValueError(
+                _("{nom} no pot demanar «{camps}» al model: és de la sessió.").format(
+                    nom=eina.nom, camps=camps[0]
+                )
+            )
         cataleg[eina.nom] = eina
     return cataleg

@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from .llengua import _
+
 CODI = re.compile(r"[a-z][a-z0-9_]{0,39}")
 
 
@@ -17,7 +19,7 @@ class Usuari:
 
     def __post_init__(self) -> None:
         if isinstance(self.permisos, str):  # `in` hi trobaria qualsevol tros del text
-            raise TypeError("Els permisos han de ser un conjunt de textos, no un sol text.")
+            raise TypeError(_("Els permisos han de ser un conjunt de textos, no un sol text."))
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,9 @@ class Sessio:
 
     def __post_init__(self) -> None:
         if not CODI.fullmatch(self.motiu):
-            raise ValueError("El motiu va al registre: ha de ser un codi com «suport», no un text.")
+            raise ValueError(
+                _("El motiu va al registre: ha de ser un codi com «suport», no un text.")
+            )
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .esquema import Esquema
+from .llengua import _
 
 MINIMS = {"minimum", "exclusiveMinimum", "minLength", "minItems"}
 MAXIMS = {"maximum", "exclusiveMaximum", "maxLength", "maxItems"}
@@ -43,7 +44,11 @@ def exigir_versio_nova(abans: dict[str, Any], ara: dict[str, Any]) -> None:
     """Per a les proves: falla si hi ha un canvi que trenca i la versió no ha pujat."""
     greus = [f"{c.lloc} ({c.descripcio})" for c in comparar_contractes(abans, ara) if c.trenca]
     if greus and ara["versio"] <= abans["versio"]:
-        raise ValueError(f"{abans['nom']} necessita una versió nova: {'; '.join(greus)}.")
+        raise ValueError(
+            _("{nom} necessita una versió nova: {greus}.").format(
+                nom=abans["nom"], greus="; ".join(greus)
+            )
+        )
 
 
 def _comparar(abans: Esquema, ara: Esquema, lloc: str, entra: bool) -> Iterator[Canvi]:
@@ -69,12 +74,20 @@ def _comparar_camps(abans: Esquema, ara: Esquema, lloc: str, entra: bool) -> Ite
         on = f"{lloc}.{camp}"
         calia, cal = camp in abans.get("required", ()), camp in ara.get("required", ())
         if camp not in nous:
-            yield Canvi(on, "camp eliminat", trenca=True)
+            yield Canvi(on, _("camp eliminat"), trenca=True)
         elif camp not in vells:
-            yield Canvi(on, f"camp nou, {'obligatori' if cal else 'opcional'}", entra and cal)
+            yield Canvi(
+                on,
+                _("camp nou, {valor}").format(valor=_("obligatori") if cal else _("opcional")),
+                entra and cal,
+            )
         else:
             if calia != cal:
-                yield Canvi(on, f"ara és {'obligatori' if cal else 'opcional'}", entra == cal)
+                yield Canvi(
+                    on,
+                    _("ara és {valor}").format(valor=_("obligatori") if cal else _("opcional")),
+                    entra == cal,
+                )
             yield from _comparar(vells[camp], nous[camp], on, entra)
 
 
@@ -115,6 +128,6 @@ def _normalitzar(esquema: Esquema) -> Esquema:
 def _de_a(vell: Any, nou: Any) -> str:
     def dir_ho(valor: Any) -> str:
         text = ", ".join(map(str, valor)) if isinstance(valor, list) else str(valor)
-        return "res" if valor is None else text if len(text) <= 60 else f"{text[:59]}…"
+        return _("res") if valor is None else text if len(text) <= 60 else f"{text[:59]}…"
 
     return f"{dir_ho(vell)} → {dir_ho(nou)}"

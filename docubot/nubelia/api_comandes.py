@@ -2,6 +2,7 @@
 
 import sqlite3
 
+from docubot.editions import _
 from docubot.nubelia.base_dades import llegir_files
 from docubot.nubelia.operacions import Conflicte, Fila, una_sola_vegada
 
@@ -17,9 +18,13 @@ def obtenir_comanda(numero: int) -> Fila | None:
 def impediment(comanda: Fila, quantitat: int) -> tuple[str, str] | None:
     """Per què no es pot fer aquest canvi, amb un missatge i un codi, o None si es pot fer."""
     if comanda["estat"] != MODIFICABLE:
-        return f"La comanda ja està {comanda['estat']} i no es pot modificar.", "ja_enviada"
+        return _("La comanda ja està {estat} i no es pot modificar.").format(
+            estat=comanda["estat"]
+        ), "ja_enviada"
     if quantitat > (maxim := MAX_IMPORT // comanda["preu_euros"]):
-        limit = f"Una comanda no pot passar de {MAX_IMPORT} euros: com a màxim, {maxim} unitats."
+        limit = _(
+            "Una comanda no pot passar de {max_import} euros: com a màxim, {maxim} unitats."
+        ).format(max_import=MAX_IMPORT, maxim=maxim)
         return limit, "limit_import"
     return None
 
@@ -30,7 +35,7 @@ def modificar_comanda(numero: int, quantitat: int, *, client: int, clau: str | N
     def escriure(connexio: sqlite3.Connection) -> Fila:
         consulta = "SELECT * FROM comandes WHERE numero = ? AND client = ?"
         if not (comanda := connexio.execute(consulta, (numero, client)).fetchone()):
-            raise Conflicte("No hi ha cap comanda amb aquest número.")
+            raise Conflicte(_("No hi ha cap comanda amb aquest número."))
         if motiu := impediment(comanda, quantitat):
             raise Conflicte(motiu[0])
         connexio.execute("UPDATE comandes SET quantitat = ? WHERE numero = ?", (quantitat, numero))

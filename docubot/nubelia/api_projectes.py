@@ -3,19 +3,21 @@
 import unicodedata
 from typing import Any
 
+from docubot.editions import _
 from docubot.errors import ErrorEina
 from docubot.nubelia.base_dades import llegir_files
 
 CLIENT_PER_DEFECTE = 1
 MAX_NOM = 80
 DESCRIPCIO_PROJECTE = (  # el que llegeix el model de l'eina `consultar_projecte`
-    "Consulta les dades actuals d'un projecte concret de l'usuari a Nubelia. "
-    "Fes-la servir quan pregunti per l'estat, el progrés, les tasques, el responsable o la "
-    "data de lliurament d'un projecte que anomena: «com va Atlas?», «qui porta Boreal?». "
-    "No la facis servir per a preguntes sobre com funciona Nubelia o com es fa una cosa "
-    "(crear, arxivar o exportar un projecte). "
-    "Retorna l'estat, les tasques obertes i completades, el responsable, la data de "
-    "lliurament i el pla contractat."
+    _(
+        "Consulta les dades actuals d'un projecte concret de l'usuari a Nubelia. Fes-la servir "
+        "quan pregunti per l'estat, el progrés, les tasques, el responsable o la data de "
+        "lliurament d'un projecte que anomena: «com va Atlas?», «qui porta Boreal?». No la facis "
+        "servir per a preguntes sobre com funciona Nubelia o com es fa una cosa (crear, arxivar o "
+        "exportar un projecte). Retorna l'estat, les tasques obertes i completades, el "
+        "responsable, la data de lliurament i el pla contractat."
+    )
 )
 
 
@@ -34,14 +36,24 @@ def projectes(*, client: int = CLIENT_PER_DEFECTE) -> list[dict[str, Any]]:
 def obtenir_projecte(nom: object, *, client: int = CLIENT_PER_DEFECTE) -> dict[str, Any]:
     """Les dades d'un projecte. El nom l'escriu un model: es valida i es normalitza."""
     if not isinstance(nom, str) or not 0 < len(nom.strip()) <= MAX_NOM:
-        raise ErrorEina(f"Cal el nom d'un projecte: un text d'entre 1 i {MAX_NOM} caràcters.")
+        raise ErrorEina(
+            _("Cal el nom d'un projecte: un text d'entre 1 i {max_nom} caràcters.").format(
+                max_nom=MAX_NOM
+            )
+        )
     seus = projectes(client=client)
     for projecte in seus:
         if normalitzar(projecte["nom"]) == normalitzar(nom):
             return projecte
     noms = ", ".join(projecte["nom"] for projecte in seus)
-    pista = f"Projectes disponibles: {noms}." if seus else "L'usuari encara no té cap projecte."
-    raise ProjecteNoTrobat(f"No existeix cap projecte anomenat '{nom.strip()}'. {pista}")
+    pista = (
+        _("Projectes disponibles: {noms}.").format(noms=noms)
+        if seus
+        else _("L'usuari encara no té cap projecte.")
+    )
+    raise ProjecteNoTrobat(
+        _("No existeix cap projecte anomenat '{nom}'. {pista}").format(nom=nom.strip(), pista=pista)
+    )
 
 
 def normalitzar(nom: str) -> str:

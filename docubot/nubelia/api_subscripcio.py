@@ -2,6 +2,7 @@
 
 import sqlite3
 
+from docubot.editions import _
 from docubot.nubelia.api_projectes import CLIENT_PER_DEFECTE
 from docubot.nubelia.base_dades import llegir_files
 from docubot.nubelia.operacions import Conflicte, Fila, una_sola_vegada
@@ -32,7 +33,7 @@ def _canviar(estat: str, client: int, clau: str | None) -> Fila:
             (estat, client, estat),
         ).fetchone()
         if fila is None:
-            raise Conflicte(f"La subscripció ja està {estat}.")
+            raise Conflicte(_("La subscripció ja està {estat}.").format(estat=estat))
         return dict(fila)
 
     return una_sola_vegada(

@@ -1,5 +1,6 @@
 """Els usuaris de Nubelia i el que pot fer cada rol."""
 
+from docubot.editions import _
 from docubot.nubelia.base_dades import connexio_escriptura, llegir_files
 from docubot.nubelia.operacions import Fila
 
@@ -24,7 +25,9 @@ def obtenir_usuari(usuari: str) -> Fila | None:
 def canviar_rol(usuari: str, rol: str) -> None:
     """El que faria un administrador des de la configuració. DocuBot no en té cap eina."""
     if rol not in ROLS:
-        raise ValueError(f"No conec el rol {rol!r}. Tria entre: {', '.join(ROLS)}.")
+        raise ValueError(
+            _("No conec el rol {rol!r}. Tria entre: {rols}.").format(rol=rol, rols=", ".join(ROLS))
+        )
     with connexio_escriptura() as connexio:
         if not connexio.execute("UPDATE usuaris SET rol = ? WHERE id = ?", (rol, usuari)).rowcount:
-            raise ValueError(f"No existeix l'usuari {usuari!r}.")
+            raise ValueError(_("No existeix l'usuari {usuari!r}.").format(usuari=usuari))

@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from docubot.editions.files import read_data
 from docubot.nubelia.xarxa import reparar, xarxa_nova
 
 DADES_INICIALS = Path(__file__).with_name("dades.sql")
@@ -65,7 +66,7 @@ def _fitxer() -> Path:
         if _carpeta is None:
             _carpeta = TemporaryDirectory(prefix="nubelia-", ignore_cleanup_errors=True)
             with closing(_connectar(Path(_carpeta.name, "nubelia.db"), "rwc")) as connexio:
-                connexio.executescript(f"BEGIN; {DADES_INICIALS.read_text('utf-8')} COMMIT;")
+                connexio.executescript(f"BEGIN; {read_data(DADES_INICIALS)} COMMIT;")
         return Path(_carpeta.name, "nubelia.db")
 
 

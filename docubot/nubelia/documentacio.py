@@ -9,6 +9,8 @@ from pathlib import Path
 
 import snowballstemmer
 
+from docubot.editions import _
+from docubot.editions.files import read_data
 from docubot.errors import ErrorDocuBot
 from docubot.nubelia.api_projectes import normalitzar
 
@@ -16,11 +18,11 @@ WIKI = Path(__file__).with_name("wiki")
 MAX_FRAGMENTS = 3
 
 # Surten a qualsevol pregunta: si comptessin, sempre trobaríem alguna cosa.
-PARAULES_BUIDES = (
-    "al als amb aquest aquesta aquestes aquests cal com de del dels el els em en ens es esta fa "
-    "faig fer fins ha he hi ho la les md me mes meu meus meva meves ne no nubelia on pel pels per "
-    "podem pot puc quan quant quanta quantes quants que qui quin quina quines quins se si son te "
-    "tinc tot tots un una va vull"
+PARAULES_BUIDES = _(
+    "al als amb aquest aquesta aquestes aquests cal com de del dels el els em en ens es esta "
+    "fa faig fer fins ha he hi ho la les md me mes meu meus meva meves ne no nubelia on pel "
+    "pels per podem pot puc quan quant quanta quantes quants que qui quin quina quines quins "
+    "se si son te tinc tot tots un una va vull"
 )
 
 
@@ -42,8 +44,8 @@ def cercar_documentacio(consulta: str, *, wiki: Path = WIKI) -> list[dict[str, s
         index.execute("CREATE VIRTUAL TABLE wiki USING fts5(font, text)")
         index.executemany("INSERT INTO wiki VALUES (?, ?)", files)
         trobats = index.execute(
-            """SELECT rowid - 1, -bm25(wiki, 4, 1) AS punts FROM wiki  -- el títol pesa més
-               WHERE wiki MATCH ? ORDER BY punts DESC LIMIT ?""",
+            _("""SELECT rowid - 1, -bm25(wiki, 4, 1) AS punts FROM wiki  -- el títol pesa més
+               WHERE wiki MATCH ? ORDER BY punts DESC LIMIT ?"""),
             (termes, MAX_FRAGMENTS),
         ).fetchall()
     # El que queda molt per sota del millor només comparteix una paraula de passada.
@@ -65,9 +67,11 @@ def _fragments(wiki: Path) -> list[dict[str, str]]:
 
 def _llegir(pagina: Path) -> str:
     try:
-        return unicodedata.normalize("NFC", pagina.read_text("utf-8-sig")).strip()
+        return unicodedata.normalize("NFC", read_data(pagina)).strip()
     except UnicodeDecodeError:
-        raise ErrorDocuBot(f"No s'ha desat {pagina.name} amb codificació UTF-8.") from None
+        raise ErrorDocuBot(
+            _("No s'ha desat {name} amb codificació UTF-8.").format(name=pagina.name)
+        ) from None
 
 
 @lru_cache(maxsize=4096)
@@ -75,7 +79,7 @@ def _arrels(text: str) -> tuple[str, ...]:
     """Les paraules que compten, sense accents ni terminacions: «les factures» dona «factur»."""
     paraules = re.findall(r"[^\W_]{2,}", normalitzar(text).replace("·", ""))
     paraules = [paraula for paraula in paraules if paraula not in PARAULES_BUIDES.split()]
-    return tuple(snowballstemmer.stemmer("catalan").stemWords(paraules))
+    return tuple(snowballstemmer.stemmer(_("catalan")).stemWords(paraules))
 
 
 def _com(buscades: list[str], text: str) -> str:

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Callable
 from typing import Any
 
+from docubot.editions import _
 from docubot.errors import ErrorEina
 from docubot.nubelia.base_dades import connexio_escriptura
 
@@ -37,9 +38,9 @@ def una_sola_vegada(
             )
             return resposta
         if anterior["peticio"] != text:
-            raise Conflicte("Aquesta clau ja s'ha fet servir amb uns altres arguments.")
+            raise Conflicte(_("Aquesta clau ja s'ha fet servir amb uns altres arguments."))
         if connexio.execute(
             "SELECT 1 FROM operacions WHERE recurs = ? AND id > ?", (recurs, anterior["id"])
         ).fetchone():  # repetir la resposta d'aleshores faria creure que encara és certa
-            raise Conflicte("Aquest canvi ja es va fer, però després n'hi ha hagut un altre.")
+            raise Conflicte(_("Aquest canvi ja es va fer, però després n'hi ha hagut un altre."))
         return dict(json.loads(anterior["resposta"]))

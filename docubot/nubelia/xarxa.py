@@ -7,14 +7,16 @@ from contextlib import contextmanager
 from functools import wraps
 from typing import ParamSpec, TypeVar
 
+from docubot.editions import _
+
 P = ParamSpec("P")
 R = TypeVar("R")
 
 AVARIES = {
-    "lent": "Nubelia fa la feina, però triga massa",
-    "caigut": "Nubelia no accepta connexions",
-    "peticio_perduda": "La petició no arriba a Nubelia",
-    "resposta_perduda": "Nubelia fa la feina, però la resposta no torna",
+    "lent": _("Nubelia fa la feina, però triga massa"),
+    "caigut": _("Nubelia no accepta connexions"),
+    "peticio_perduda": _("La petició no arriba a Nubelia"),
+    "resposta_perduda": _("Nubelia fa la feina, però la resposta no torna"),
 }
 RETARD = 5.0  # segons
 # Com passa amb moltes biblioteques, els errors de xarxa duen l'URL, i l'URL du la credencial.
@@ -58,13 +60,13 @@ def per_la_xarxa(funcio: Callable[P, R]) -> Callable[P, R]:
     @wraps(funcio)
     def remota(*args: P.args, **kwargs: P.kwargs) -> R:
         if _toca("caigut"):
-            raise ConnectionRefusedError(f"Connexió rebutjada: {URL}")
+            raise ConnectionRefusedError(_("Connexió rebutjada: {url}").format(url=URL))
         if _toca("peticio_perduda"):
-            raise TimeoutError(f"Sense resposta de {URL}")
+            raise TimeoutError(_("Sense resposta de {url}").format(url=URL))
         with _trajecte():
             resposta = funcio(*args, **kwargs)
         if _toca("resposta_perduda"):
-            raise TimeoutError(f"Sense resposta de {URL}")
+            raise TimeoutError(_("Sense resposta de {url}").format(url=URL))
         return resposta
 
     return remota
@@ -90,7 +92,7 @@ def _trajecte() -> Iterator[None]:
         if _toca("lent"):
             passa.wait(RETARD)
         if xarxa is not _xarxa:  # mentrestant han canviat les dades: no hi hem d'escriure
-            raise TimeoutError(f"Sense resposta de {URL}")
+            raise TimeoutError(_("Sense resposta de {url}").format(url=URL))
         yield
     finally:
         with _pany:
@@ -107,5 +109,9 @@ def _toca(avaria: str) -> bool:
 
 def _coneguda(avaria: str) -> str:
     if avaria not in AVARIES:
-        raise ValueError(f"No conec l'avaria {avaria!r}. Tria entre: {', '.join(AVARIES)}.")
+        raise ValueError(
+            _("No conec l'avaria {avaria!r}. Tria entre: {avaries}.").format(
+                avaria=avaria, avaries=", ".join(AVARIES)
+            )
+        )
     return avaria

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 
+from docubot.editions import _
 from docubot.simulator.errors import Json, Lacking, Rejection
 from docubot.simulator.models import Model
 
@@ -49,7 +50,7 @@ def check_text(block: Json, field: str) -> None:
 def _checked_blocks(index: int, message: Json) -> Iterator[Placed]:
     role = message["role"]
     if "output_config" in message:
-        raise Lacking("`output_config` dins d'un missatge")
+        raise Lacking(_("`output_config` dins d'un missatge"))
     if role != "assistant" and not message["content"]:
         raise Rejection(f"messages.{index}: {role} messages must have non-empty content")
     for position, block in enumerate(message["content"]):
@@ -68,7 +69,7 @@ def _check_result_block(path: str, block: Json) -> None:
     if status and "is_error" in block:
         raise Rejection(f"{path}: `status` and `is_error` cannot be sent together")
     if status == "running":
-        raise Lacking("els resultats parcials (`status: running`)")
+        raise Lacking(_("els resultats parcials (`status: running`)"))
     failed = block.get("is_error") or status == "failed"
     parts = block.get("content") or ()
     if failed and any(part["type"] != "text" for part in parts):

@@ -10,6 +10,7 @@ from typing import Any
 import httpx2
 from pydantic_core import from_json
 
+from docubot.editions import _
 from docubot.simulator.cache import Entries, bill, read_prefixes
 from docubot.simulator.citations import citable, cite
 from docubot.simulator.conversation import check_conversation
@@ -63,7 +64,9 @@ class Simulator:
             raise
         except Exception as bug:  # the SDK would call it a connection error, and retry
             log.debug("The simulator failed", exc_info=True)
-            broken = Broken(f"Error intern del simulador, no de la teva petició: {bug!r}")
+            broken = Broken(
+                _("Error intern del simulador, no de la teva petició: {bug!r}").format(bug=bug)
+            )
             broken.headers["x-simulator-bug"] = "true"
             return _error_response(broken)
 

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from docubot.editions import _
+
 Json = dict[str, Any]
 
 ERROR_TYPES = {
@@ -15,7 +17,7 @@ ERROR_TYPES = {
     504: "timeout_error",
     529: "overloaded_error",
 }
-SIGNED = "[Simulador del curs, no l'API de Claude]"
+SIGNED = _("[Simulador del curs, no l'API de Claude]")
 
 
 class Rejection(Exception):
@@ -32,8 +34,10 @@ class Lacking(Rejection):
     """The request may be right, but it needs something that is not simulated."""
 
     def __init__(self, feature: str, remedy: str = "") -> None:
-        remedy = remedy or "Per provar-ho et cal l'API de debò (DOCUBOT_BACKEND=claude)."
-        message = f"{SIGNED} El simulador no té aquesta funció: {feature}. {remedy}"
+        remedy = remedy or _("Per provar-ho et cal l'API de debò (DOCUBOT_BACKEND=claude).")
+        message = _("{signed} El simulador no té aquesta funció: {feature}. {remedy}").format(
+            signed=SIGNED, feature=feature, remedy=remedy
+        )
         super().__init__(message, 400, "simulator_lacks_feature")
 
 

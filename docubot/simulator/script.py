@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, get_args
 import httpx2
 from anthropic.types import StopReason
 
+from docubot.editions import _
 from docubot.simulator.errors import SIGNED, Broken, Json, Rejection
 
 STOP_REASONS = get_args(StopReason)
@@ -18,7 +19,7 @@ BLOCK_FIELDS: dict[str, tuple[dict[str, type], dict[str, type]]] = {
     "thinking": ({}, {"thinking": str}),
     "tool_use": ({"name": str, "input": dict}, {"id": str}),
 }
-FAULT = f"{SIGNED} Fallada prevista al guió."
+FAULT = _("{signed} Fallada prevista al guió.").format(signed=SIGNED)
 KINDS = "text, tool_use o thinking"
 TURN_FIELDS = {"content", "stop_reason", "stop_sequence", "stop_details"}
 
@@ -36,7 +37,11 @@ class Draft(NamedTuple):
 class Script:
     def __init__(self, turns: Iterable[Any]) -> None:
         if isinstance(turns, str | bytes | Mapping) or not isinstance(turns, Iterable):
-            raise ValueError(f"El guió ha de ser una llista de torns, i és {reprlib.repr(turns)}.")
+            raise ValueError(
+                _("El guió ha de ser una llista de torns, i és {reprlib}.").format(
+                    reprlib=reprlib.repr(turns)
+                )
+            )
         if isinstance(turns, list | tuple):  # so that the mistake shows where it was written
             for number, turn in enumerate(turns, 1):
                 if not callable(turn):
@@ -51,7 +56,7 @@ class Script:
                 number, turn = next(self._turns, (0, None))
             turn = turn(body) if callable(turn) else turn
         except Exception as error:
-            raise Broken(f"El codi del guió ha fallat: {error!r}") from error
+            raise Broken(_("El codi del guió ha fallat: {error!r}").format(error=error)) from error
         try:
             return _read_turn(number, turn) if number else None
         except ValueError as error:
@@ -66,14 +71,20 @@ def _read_turn(number: int, turn: Any) -> Draft | Exception:
             return _read_draft(turn)
         return _read_draft({"content": turn})
     except ValueError as error:
-        raise ValueError(f"El torn {number} del guió no és vàlid: {error}.") from None
+        raise ValueError(
+            _("El torn {number} del guió no és vàlid: {error}.").format(number=number, error=error)
+        ) from None
 
 
 def _read_fault(fault: Any) -> Exception:
     if fault == "timeout":
         return httpx2.ReadTimeout(FAULT)
     if not isinstance(fault, int) or not 400 <= fault <= 599:
-        raise ValueError(f'una fallada és un codi HTTP de 400 a 599 o "timeout", i no {fault!r}')
+        raise ValueError(
+            _('una fallada és un codi HTTP de 400 a 599 o "timeout", i no {fault!r}').format(
+                fault=fault
+            )
+        )
     rejection = Rejection(FAULT, fault)
     rejection.headers = {"retry-after-ms": "1"}
     return rejection
@@ -81,20 +92,26 @@ def _read_fault(fault: Any) -> Exception:
 
 def _read_draft(turn: Json) -> Draft:
     if unknown := turn.keys() - TURN_FIELDS:
-        raise ValueError(f"hi sobra {', '.join(sorted(map(repr, unknown)))}")
+        raise ValueError(_("hi sobra {repr}").format(repr=", ".join(sorted(map(repr, unknown)))))
     content, reason = turn["content"], turn.get("stop_reason")
     if reason is not None and reason not in STOP_REASONS:
-        raise ValueError(f"stop_reason és {reason!r}, i ha de ser un de {', '.join(STOP_REASONS)}")
+        raise ValueError(
+            _("stop_reason és {reason!r}, i ha de ser un de {stop_reasons}").format(
+                reason=reason, stop_reasons=", ".join(STOP_REASONS)
+            )
+        )
     blocks = content if isinstance(content, list | tuple) else [content]
     if not isinstance(given := turn.get("stop_details") or {}, dict):
-        raise ValueError("stop_details ha de ser un diccionari")
+        raise ValueError(_("stop_details ha de ser un diccionari"))
     usual = {"type": "refusal", "category": "general_harms", "explanation": None}
     details = usual | given if reason == "refusal" else None
     fields = [[_read_block(block) for block in blocks], reason, turn.get("stop_sequence"), details]
     try:  # a copy, too: one block may be played many times
         return Draft(*json.loads(json.dumps(fields)))
     except (TypeError, ValueError) as error:
-        raise ValueError(f"conté un valor que no es pot escriure en JSON ({error})") from None
+        raise ValueError(
+            _("conté un valor que no es pot escriure en JSON ({error})").format(error=error)
+        ) from None
 
 
 def _read_block(block: Any) -> Json:
@@ -102,10 +119,18 @@ def _read_block(block: Any) -> Json:
         return {"type": "text", "text": block}
     kind = str(block.get("type")) if isinstance(block, dict) else None
     if kind not in BLOCK_FIELDS:
-        raise ValueError(f"{reprlib.repr(block)} no és un text ni un bloc {KINDS}")
+        raise ValueError(
+            _("{reprlib} no és un text ni un bloc {kinds}").format(
+                reprlib=reprlib.repr(block), kinds=KINDS
+            )
+        )
     required, optional = BLOCK_FIELDS[kind]
     fields = required | {name: expected for name, expected in optional.items() if name in block}
     for name, expected in fields.items():
         if not isinstance(block.get(name), expected):
-            raise ValueError(f"un bloc {kind} necessita `{name}`, de tipus {expected.__name__}")
+            raise ValueError(
+                _("un bloc {kind} necessita `{name}`, de tipus {kind2}").format(
+                    kind=kind, name=name, kind2=expected.__name__
+                )
+            )
     return {"type": kind} | {name: block[name] for name in fields}

@@ -13,6 +13,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, Valida
 from pydantic_core import ErrorDetails
 from typing_extensions import NotRequired, TypedDict  # noqa: UP035 (pydantic, on Python 3.11)
 
+from docubot.editions import _
 from docubot.simulator.conversation import ONLY_TEXT
 from docubot.simulator.errors import Json, Lacking, Rejection
 
@@ -22,7 +23,7 @@ LACKING_BLOCK = re.compile(
     "image|document|search_result|redacted_thinking|container_upload|browser_state|compaction"
     "|tool_reference|.+_tool_(use|result)"
 )
-NO_THREAD = "Passa thread=False a tool_runner i s'enviarà tota la conversa a cada petició."
+NO_THREAD = _("Passa thread=False a tool_runner i s'enviarà tota la conversa a cada petició.")
 
 
 def _as_blocks(content: Any) -> Any:
@@ -158,7 +159,10 @@ def read_request(body: Any, shape: TypeAdapter[Any]) -> Json:
     if isinstance(body, dict):
         for field in sorted(LACKING_FIELDS & body.keys()):
             if body[field] is not None:
-                raise Lacking(f"el paràmetre `{field}`", NO_THREAD if field == "thread" else "")
+                raise Lacking(
+                    _("el paràmetre `{field}`").format(field=field),
+                    NO_THREAD if field == "thread" else "",
+                )
         body = {field: value for field, value in body.items() if field not in LACKING_FIELDS}
     try:
         return {**DEFAULTS, **shape.validate_python(body)}
@@ -175,13 +179,13 @@ def _explain(error: ErrorDetails, body: Any) -> Rejection:
         case "union_tag_invalid":
             tag = error["ctx"]["tag"]
             if path.startswith("tools.") and (tag[-8:].isdecimal() or "_tool" in tag):
-                return Lacking(f"les eines que defineix Anthropic, com `{tag}`")
+                return Lacking(_("les eines que defineix Anthropic, com `{tag}`").format(tag=tag))
             if ".tool_result." in path:
-                _, turn, _, block, *_ = error["loc"]
+                turn, block = error["loc"][1], error["loc"][3]
                 if body["messages"][turn]["content"][block].get("is_error") is True:
                     return Rejection(f"{path.rpartition('.content.')[0]}: {ONLY_TEXT}")
             if LACKING_BLOCK.fullmatch(tag):
-                return Lacking(f"els blocs `{tag}` a {path}")
+                return Lacking(_("els blocs `{tag}` a {path}").format(tag=tag, path=path))
         case "union_tag_not_found":
             path, message = f"{path}.type", "Field required"
         case "list_type" if path.endswith("tool_result.content"):

@@ -7,6 +7,7 @@ from base64 import b64decode, b64encode
 from collections.abc import Container, Iterator
 from typing import Any, NamedTuple
 
+from docubot.editions import _
 from docubot.simulator.conversation import blocks_of
 from docubot.simulator.errors import SIGNED, Json, Rejection
 from docubot.simulator.models import Model
@@ -28,7 +29,7 @@ MODIFIED = (
     "`thinking` or `redacted_thinking` blocks in the latest assistant message cannot be modified. "
     "These blocks must remain as they were in the original response."
 )
-ADVICE = (
+ADVICE = _(
     "La documentació de l'API demana reenviar el torn de l'assistent tal com ha arribat "
     "(resposta.to_param()), encara que ara la petició s'accepti."
 )
@@ -126,7 +127,7 @@ def check_thinking(request: Json, model: Model, betas: str, after_thinking: Cont
         if index == latest:
             seals.append(seal)
             if position > int.from_bytes(seal.position) or digest(block["thinking"]) != seal.text:
-                log.warning("%s Has editat o mogut un bloc de pensament. %s", SIGNED, ADVICE)
+                log.warning(_("%s Has editat o mogut un bloc de pensament. %s"), SIGNED, ADVICE)
     calls = blocks_of([messages[latest]], "tool_use")
     if not seals and any(call["id"] in after_thinking for call in calls):
-        log.warning("%s Has tret el bloc de pensament d'un torn amb eines. %s", SIGNED, ADVICE)
+        log.warning(_("%s Has tret el bloc de pensament d'un torn amb eines. %s"), SIGNED, ADVICE)

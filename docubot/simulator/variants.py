@@ -1,20 +1,22 @@
 """Unscripted replies: the policy's decision, bent in the ways that a real model's may differ."""
 
+from docubot.editions import _
 from docubot.simulator.errors import Json
 from docubot.simulator.models import Model
 from docubot.simulator.parameters import FORCING, THINKING_OFF
 
 VARIANTS = ("thinking", "preamble", "parallel", "wording", "no_call", "silent")
-PREAMBLE = "Un moment, ho miro."
-SUMMARY = "El simulador no pensa: un model de debò resumiria aquí el seu raonament."
+PREAMBLE = _("Un moment, ho miro.")
+SUMMARY = _("El simulador no pensa: un model de debò resumiria aquí el seu raonament.")
 
 
 def read_variants(names: str) -> frozenset[str]:
     variants = frozenset(name.strip() for name in names.split(",")) - {""}
     if unknown := sorted(variants.difference(VARIANTS)):
         raise ValueError(
-            f"El simulador no té la variant {', '.join(unknown)}. "
-            f"DOCUBOT_VARIANT pot contenir: {', '.join(VARIANTS)}."
+            _(
+                "El simulador no té la variant {unknown}. DOCUBOT_VARIANT pot contenir: {variants}."
+            ).format(unknown=", ".join(unknown), variants=", ".join(VARIANTS))
         )
     return variants
 

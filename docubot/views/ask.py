@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from docubot.agent import Agent
 from docubot.client import qui_respon
+from docubot.editions import _
 from docubot.errors import ErrorDocuBot
 from docubot.esdeveniments import Esdeveniment
 from docubot.flux import a_json
@@ -19,20 +20,24 @@ UNPRINTABLE = {"Cc", "Cf", "Cs", "Zl", "Zp"}  # escapes, direction overrides, li
 def run(question: str) -> int:
     """0 once answered; 1 if the model gave no answer or an action lacked a terminal to ask on."""
     if not question.strip():
-        raise ErrorDocuBot("La pregunta és buida.")
+        raise ErrorDocuBot(_("La pregunta és buida."))
     if len(question) > MAX_QUESTION:
-        raise ErrorDocuBot(f"La pregunta és massa llarga: el màxim és {MAX_QUESTION} caràcters.")
+        raise ErrorDocuBot(
+            _("La pregunta és massa llarga: el màxim és {max_question} caràcters.").format(
+                max_question=MAX_QUESTION
+            )
+        )
     agent = Agent()
-    say(f"Respon {qui_respon(agent.client)}.", "")
+    say(_("Respon {client}.").format(client=qui_respon(agent.client)), "")
     unattended = False
     try:
         show(agent.en_preguntar(question))
         while pending := agent.pendent:
             if unattended := not at_a_terminal():
-                say("    No hi ha cap terminal per confirmar-ho, i per tant es rebutja.")
+                say(_("    No hi ha cap terminal per confirmar-ho, i per tant es rebutja."))
             show(
                 agent.en_decidir(
-                    pending, aprovada=not unattended and says_yes("    Ho confirmes? [s/N] ")
+                    pending, aprovada=not unattended and says_yes(_("    Ho confirmes? [s/N] "))
                 )
             )
     except ErrorDocuBot as error:  # it may quote the server

@@ -6,6 +6,7 @@ from typing import Any
 import anthropic
 
 from docubot.client import es_simulador, explicar_error, qui_respon
+from docubot.editions import _
 from docubot.views.markup import card, note, show
 
 # JupyterLab wraps printed text in the middle of a word. Every notebook starts with `presentar`.
@@ -15,7 +16,10 @@ WHOLE_WORDS = "<style>.jp-OutputArea .jp-OutputArea-output pre{word-break:normal
 def presentar(client: anthropic.Anthropic) -> None:
     """Diu qui respondrà les cel·les d'aquest quadern."""
     who = qui_respon(client)
-    show(card(f"<b>Respon</b> {escape(who)}.") + WHOLE_WORDS, f"Respon {who}.")
+    show(
+        card(_("<b>Respon</b> {who}.").format(who=escape(who))) + WHOLE_WORDS,
+        _("Respon {who}.").format(who=who),
+    )
     # The simulator's other errors are the student's own, and a traceback leads to the line.
     _explain(anthropic.NotFoundError if es_simulador(client) else anthropic.APIError)
 
@@ -23,12 +27,14 @@ def presentar(client: anthropic.Anthropic) -> None:
 def peu(client: anthropic.Anthropic) -> None:
     """El peu d'una taula o d'un gràfic: d'on han sortit les xifres."""
     if es_simulador(client):
-        text = (
-            "Xifres del simulador. Il·lustren la idea, però no diuen res de Claude: "
-            "per mesurar-lo, tria'l amb «python start.py model claude» i repeteix el quadern."
+        text = _(
+            "Xifres del simulador. Il·lustren la idea, però no diuen res de Claude: per "
+            "mesurar-lo, tria'l amb «python start.py model claude» i repeteix el quadern."
         )
     else:
-        text = f"Xifres d'una sola execució. Ha respost {qui_respon(client)}."
+        text = _("Xifres d'una sola execució. Ha respost {client}.").format(
+            client=qui_respon(client)
+        )
     show(note(text), text)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from html import escape
 from typing import TYPE_CHECKING
 
+from docubot.editions import _
 from docubot.views.markup import show
 
 if TYPE_CHECKING:
@@ -48,7 +49,7 @@ class Bars:
         )
 
     def _written(self, name: str) -> str:
-        return "desconegut" if math.isnan(self.values[name]) else self.write(self.values[name])
+        return _("desconegut") if math.isnan(self.values[name]) else self.write(self.values[name])
 
 
 def grafic_percentatges(taula: "pd.DataFrame", titol: str) -> None:
@@ -59,7 +60,7 @@ def grafic_percentatges(taula: "pd.DataFrame", titol: str) -> None:
 
 def show_bars(panels: list[Bars], note: str = "") -> None:
     lines = [panel.text() for panel in panels]
-    alt = escape(" ".join(["Gràfic de barres.", *lines]))
+    alt = escape(" ".join([_("Gràfic de barres."), *lines]))
     show(
         f'<div class="tex2jax_ignore mathjax_ignore" role="img" aria-label="{alt}" '
         f'style="max-width:52em">{"".join(panel.html() for panel in panels)}</div>'

@@ -11,6 +11,7 @@ from anthropic import Anthropic
 
 from docubot.avaluacio import DATA_PREUS, resumir
 from docubot.client import MODEL, es_simulador
+from docubot.editions import _
 from docubot.views.backend import peu
 from docubot.views.bars import BLUE, GREY, ORANGE, Bars, show_bars
 from docubot.views.markup import note, show
@@ -38,12 +39,12 @@ def amb_un_model_real(taula: pd.DataFrame, comparacio: str, client: Anthropic) -
     """Les teves xifres, al costat de les que un model real va treure en la mateixa comparació."""
     stored = json.loads(REAL_SCORES.read_text("utf-8"))
     peu(client)
-    source = (
-        f"Les de {stored['model']} són desades: una sola execució, el {stored['date']}, "
-        f"amb {stored['server']}. No diuen res de cap altre model."
-    )
+    source = _(
+        "Les de {model} són desades: una sola execució, el {date}, amb {server}. No diuen res "
+        "de cap altre model."
+    ).format(model=stored["model"], date=stored["date"], server=stored["server"])
     show(note(source), source)
-    ours = "simulador" if es_simulador(client) else f"{MODEL} (ara)"
+    ours = _("simulador") if es_simulador(client) else _("{model} (ara)").format(model=MODEL)
     theirs = pd.DataFrame(stored["scores"][comparacio])
     return pd.concat({ours: taula, stored["model"]: theirs}, axis="columns")
 
@@ -58,11 +59,13 @@ def grafic_avaluacio(avaluacions: Mapping[str, pd.DataFrame]) -> None:
         values = {name: summary[measure] for name, summary in summaries.items()}
         top = 100 if "%" in measure else None
         panels.append(Bars(measure, values, partial(_number, measure), colour, top))
-    show_bars(panels, f"Cost calculat amb els preus del {DATA_PREUS}.")
+    show_bars(
+        panels, _("Cost calculat amb els preus del {data_preus}.").format(data_preus=DATA_PREUS)
+    )
 
 
 def _number(measure: str, value: float) -> str:
     if math.isnan(value):
-        return "desconegut"
+        return _("desconegut")
     written = f"{value:,.{4 if measure == COST else 0}f}"
-    return written.translate(str.maketrans(",.", ".,"))
+    return written.translate(str.maketrans(",.", _(".,")))

@@ -6,12 +6,14 @@ import re
 import textwrap
 from typing import Any
 
+from docubot.editions.listing import as_listing
 from docubot.views.markup import show
 
 
 def mostrar_codi(*objectes: Any) -> None:
     """Mostra el codi font real de funcions, classes o mòduls."""
-    _show_listing("\n\n".join(textwrap.dedent(inspect.getsource(o)) for o in objectes), "python")
+    sources = (textwrap.dedent(inspect.getsource(objecte)) for objecte in objectes)
+    _show_listing("\n\n".join(map(as_listing, sources)), "python")
 
 
 def mostrar_json(dades: Any) -> None:

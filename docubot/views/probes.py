@@ -8,19 +8,20 @@ from typing import Any
 import anthropic
 from anthropic.types import Message
 
+from docubot.client.peticio import cridar_amb_reintents
+from docubot.editions import _
 from docubot.eines import EINA_CONSULTAR_PROJECTE as LOOK_UP
 from docubot.errors import ErrorDocuBot
 from docubot.flux import crides_de, text_de
-from docubot.peticio import cridar_amb_reintents
 from docubot.preus import entrada_de
 
 MAX_TOKENS = 2048
 CONTEXT = 6000  # tokens: the agent's tools and a few questions
 REQUESTS, MAX_INPUT = 6, 25_000  # of all the probes together, to announce their cost
-QUESTION = "com va Atlas?"
+QUESTION = _("com va Atlas?")
 PAINT = {
     "name": "pintar",
-    "description": "Pinta una paret del color que diu l'usuari.",
+    "description": _("Pinta una paret del color que diu l'usuari."),
     "input_schema": {
         "type": "object",
         "properties": {"color": {"type": "string", "enum": ["blanc", "negre"]}},
@@ -29,7 +30,7 @@ PAINT = {
     },
 }
 Verdict = tuple[bool | None, str]  # None: the trial did not tell
-NO_CALL = None, "no se sap, perquè el model no ha fet cap crida"
+NO_CALL = None, _("no se sap, perquè el model no ha fet cap crida")
 
 
 @dataclass
@@ -40,13 +41,13 @@ class Probes:
     def __iter__(self) -> Iterator[tuple[str, bool | None, str]]:
         """The first probe raises if it is refused, since then no lesson would work."""
         calls = bool(crides_de(self.send(QUESTION, tools=[LOOK_UP])))
-        yield "una crida", calls, "el model no ha demanat l'eina, o el servidor no l'ha entès"
+        yield _("una crida"), calls, _("el model no ha demanat l'eina, o el servidor no l'ha entès")
         for name, probe in {
-            "una crida forçada (lliçó 05)": self.forced,
-            "tool_choice none (lliçons 03 i 11)": self.none if calls else lambda: NO_CALL,
-            "strict (lliçó 05)": self.strict,
-            "messages.parse (lliçó 05)": self.parse,
-            f"una conversa de {CONTEXT} tokens": self.context,
+            _("una crida forçada (lliçó 05)"): self.forced,
+            _("tool_choice none (lliçons 03 i 11)"): self.none if calls else lambda: NO_CALL,
+            _("strict (lliçó 05)"): self.strict,
+            _("messages.parse (lliçó 05)"): self.parse,
+            _("una conversa de {context} tokens").format(context=CONTEXT): self.context,
         }.items():
             try:
                 yield name, *probe()
@@ -62,27 +63,31 @@ class Probes:
     def forced(self) -> Verdict:
         choice = {"type": "tool", "name": PAINT["name"]}
         reply = self.send(QUESTION, tools=[LOOK_UP, PAINT], tool_choice=choice)
-        return {call.name for call in crides_de(reply)} == {PAINT["name"]}, "el servidor la ignora"
+        return {call.name for call in crides_de(reply)} == {PAINT["name"]}, _(
+            "el servidor la ignora"
+        )
 
     def none(self) -> Verdict:
         reply = self.send(QUESTION, tools=[LOOK_UP], tool_choice={"type": "none"})
-        return not crides_de(reply), "el servidor l'ignora; DocuBot no executa aquestes crides"
+        return not crides_de(reply), _("el servidor l'ignora; DocuBot no executa aquestes crides")
 
     def strict(self) -> Verdict:
-        reply = self.send("pinta la paret de color vermell", tools=[PAINT | {"strict": True}])
+        reply = self.send(_("pinta la paret de color vermell"), tools=[PAINT | {"strict": True}])
         if not (calls := crides_de(reply)):
             return NO_CALL
         colours = {str(call.input.get("color")).lower() for call in calls}
-        return colours <= {"blanc", "negre"}, "el servidor l'ignora"
+        return colours <= {"blanc", "negre"}, _("el servidor l'ignora")
 
     def parse(self) -> Verdict:
         form = {"type": "json_schema", "schema": PAINT["input_schema"]}
-        reply = self.send("la paret és de color blanc", output_config={"format": form})
+        reply = self.send(_("la paret és de color blanc"), output_config={"format": form})
         is_json = re.fullmatch(r'\s*\{\s*"color"\s*:\s*"\w+"\s*\}\s*', text_de(reply))
-        return bool(is_json), "el servidor ignora el format de sortida"
+        return bool(is_json), _("el servidor ignora el format de sortida")
 
     def context(self) -> Verdict:
         read = entrada_de(self.send("one " * CONTEXT, max_tokens=1))  # a token a word, at least
         if not read:
-            return None, "no se sap, perquè el servidor no compta els tokens"
-        return read >= CONTEXT, f"el servidor només n'ha llegit {read}; amplia-li el context"
+            return None, _("no se sap, perquè el servidor no compta els tokens")
+        return read >= CONTEXT, _(
+            "el servidor només n'ha llegit {read}; amplia-li el context"
+        ).format(read=read)

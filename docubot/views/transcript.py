@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any
 
+from docubot.editions import _
 from docubot.views.listings import to_json, to_plain
 from docubot.views.markup import AMBER, GREEN, GREY, RED, card, chip, show
 
@@ -25,7 +26,13 @@ class Line:
     @property
     def call(self) -> str:
         short_id = f"…{self.call_id[-6:]}" if len(self.call_id) > 16 else self.call_id
-        return f"crida {self.call_number or '?'} · {short_id}" if self.call_id else ""
+        return (
+            _("crida {call_number} · {short_id}").format(
+                call_number=self.call_number or "?", short_id=short_id
+            )
+            if self.call_id
+            else ""
+        )
 
 
 def mostrar_conversa(messages: Iterable[Any]) -> None:
@@ -57,17 +64,17 @@ def _read(messages: Iterable[Any]) -> list[tuple[str, list[Line]]]:
     calls: dict[str, Line] = {}
     transcript = []
     for position, (role, blocks) in enumerate(turns, 1):
-        lines = [_line(block) for block in blocks] or [Line("buit", "(cap bloc)")]
+        lines = [_line(block) for block in blocks] or [Line(_("buit"), _("(cap bloc)"))]
         for line in lines:
             if line.kind == "tool_use":
                 calls[line.call_id] = line
                 line.call_number = len(calls)
                 # In the last turn, a call is still waiting for its result.
-                line.alert = "✗ sense resultat" if position < len(turns) else ""
+                line.alert = _("✗ sense resultat") if position < len(turns) else ""
             elif line.kind == "tool_result" and (call := calls.get(line.call_id)):
                 line.call_number, call.alert = call.call_number, ""
             elif line.kind == "tool_result":
-                line.alert = "✗ cap crida no té aquest id"
+                line.alert = _("✗ cap crida no té aquest id")
         transcript.append((role, lines))
     return transcript
 
@@ -83,7 +90,7 @@ def _line(block: dict[str, Any]) -> Line:
         case "text":
             return Line(kind, str(block.get("text")))
         case "thinking":
-            return Line(kind, block.get("thinking") or "(sense text: només una signatura)")
+            return Line(kind, block.get("thinking") or _("(sense text: només una signatura)"))
         case "tool_use":
             body = f"{block.get('name')}({to_json(block.get('input'))})"
             return Line(kind, body, call_id=str(block.get("id")))

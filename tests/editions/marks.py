@@ -14,7 +14,7 @@ from docubot.classroom.grading.notebook import read_cells
 from docubot.classroom.marking import mark
 from docubot.classroom.report import untouched
 from docubot.classroom.starters import make_solution, make_starter
-from docubot.editions.layout import translated
+from docubot.editions.files import translated
 
 
 def marks():

@@ -14,7 +14,7 @@ from lessons import run_all
 
 from docubot import editions
 from docubot.classroom.starters import make_solution
-from docubot.editions.layout import translated
+from docubot.editions.files import translated
 
 ROOT = Path(__file__).parents[2]
 OTHERS = editions.languages()[1:]

@@ -2,20 +2,12 @@
 
 import ast
 import json
-import os
-import shutil
-import subprocess
-import sys
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from docubot import editions
 from docubot.editions.files import translate
-from docubot.editions.layout import read_catalogues
-
-HEADER = 'msgid ""\nmsgstr "Content-Type: text/plain; charset=utf-8\\n"\n\n'
 
 
 def through(name, text, texts, **contexts):
@@ -103,25 +95,3 @@ def test_a_notebook_loses_its_catalan_outputs():
     cell = {"cell_type": "code", "source": ['x = "un text"'], "outputs": [{"text": "un text"}]}
     new = through("a.ipynb", json.dumps({"cells": [cell]}), {"un text": "a text"})
     assert "un text" not in new and json.loads(new)["cells"][0]["source"] == ['x = "a text"']
-
-
-@pytest.mark.parametrize("saved", [str, lambda po: "\ufeff" + po.replace("\n", "\r\n")])
-def test_only_finished_entries_count_however_the_file_was_saved(tmp_path, monkeypatch, saved):
-    po = 'msgid "sí"\nmsgstr "sì"\n\n#, fuzzy\nmsgid "b"\nmsgstr "B"\n\nmsgid "c"\nmsgstr ""\n'
-    (tmp_path / "it").mkdir()
-    (tmp_path / "it/a.po").write_bytes(saved(HEADER + po).encode())
-    monkeypatch.setattr("docubot.editions.layout.CATALOGUES", tmp_path)
-    assert read_catalogues("it") == {"": {"sí": "sì"}}
-
-
-def test_a_fourth_language_is_a_folder_and_an_edit_shows_at_once(tmp_path):
-    litter = shutil.ignore_patterns("__pycache__")
-    shutil.copytree(editions.PACKAGE, tmp_path / "docubot", ignore=litter)
-    (folder := tmp_path / "docubot/editions/locale/it").mkdir()
-    code = "import inspect, docubot.prompts as p; print(p.PROU_EINES, inspect.getsource(p))"
-    variables = os.environ | {editions.VARIABLE: "it", "DOCUBOT_CACHE": str(tmp_path / "cache")}
-    for answer in ("Rispondi ora.", "Rispondi subito."):
-        entry = f'msgid "Respon ara amb els resultats que tens."\nmsgstr "{answer}"\n'
-        (folder / "nubelia.po").write_text(HEADER + entry, "utf-8")
-        shown = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, env=variables)
-        assert shown.count(answer.encode()) == 2

@@ -13,6 +13,7 @@ from docubot import editions
 from docubot.classroom.book.publish import publish
 from docubot.classroom.book.sources import write_sources
 from docubot.classroom.material import FOR_STUDENTS, cause, course_root
+from docubot.editions import _
 from docubot.errors import ErrorDocuBot
 
 EXTRA = ("sphinx", "myst_nb", "furo")
@@ -24,13 +25,17 @@ def run(out: Path, solutions: bool = False, languages: Sequence[str] = ()) -> in
     folders = {code: f"{code}/" for code in languages} | {editions.language(): ""}
     if not all(map(find_spec, EXTRA)):
         raise ErrorDocuBot(
-            "Per construir el llibre falta l'extra «book» de docubot. Instal·la'l amb:\n"
-            f'  "{sys.executable}" -m pip install sphinx myst-nb furo'
+            _(
+                "Per construir el llibre falta l'extra «book» de docubot. Instal·la'l amb:\n"
+                '  "{executable}" -m pip install sphinx myst-nb furo'
+            ).format(executable=sys.executable)
         )
     if solutions and not (course_root() / "solutions").is_dir():
         raise ErrorDocuBot(
-            "Aquesta instal·lació no duu les solucions: només són al repositori del curs. "
-            "Construeix el llibre des d'un clon del repositori, o treu --solucions."
+            _(
+                "Aquesta instal·lació no duu les solucions: només són al repositori del curs. "
+                "Construeix el llibre des d'un clon del repositori, o treu --solucions."
+            )
         )
     try:
         out.mkdir(parents=True, exist_ok=True)
@@ -44,9 +49,15 @@ def run(out: Path, solutions: bool = False, languages: Sequence[str] = ()) -> in
                 Path(scratch, code, "site").rename(site / code)
             publish(site, out)
     except OSError as error:
-        raise ErrorDocuBot(f"No puc escriure el llibre a {out}: {cause(error)}") from error
-    kind = "amb les solucions" if solutions else "sense solucions"
-    print(f"Llibre construït, {kind}. Obre'l al navegador: {out / 'index.html'}")
+        raise ErrorDocuBot(
+            _("No puc escriure el llibre a {out}: {error}").format(out=out, error=cause(error))
+        ) from error
+    kind = _("amb les solucions") if solutions else _("sense solucions")
+    print(
+        _("Llibre construït, {kind}. Obre'l al navegador: {out}").format(
+            kind=kind, out=out / "index.html"
+        )
+    )
     return 0
 
 
@@ -67,5 +78,5 @@ def _build(sources: Path) -> Path:
     site, doctrees = sources.with_name("site"), sources.with_name("doctrees")
     settings = Path(__file__).parent
     if build_main(["-q", "-c", str(settings), "-d", str(doctrees), str(sources), str(site)]):
-        raise ErrorDocuBot("Sphinx no ha pogut construir el llibre; el motiu és més amunt.")
+        raise ErrorDocuBot(_("Sphinx no ha pogut construir el llibre; el motiu és més amunt."))
     return site

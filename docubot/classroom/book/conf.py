@@ -5,9 +5,12 @@ import json
 from sphinx import package_dir
 from sphinx.application import Sphinx
 
+from docubot import editions
+from docubot.editions import _
+
 project = html_title = "DocuBot"
-language = "ca"
-stemmer = "catalan"  # Snowball's, which Sphinx ships as JavaScript: «eina» finds «eines»
+language = editions.language()
+stemmer = _("catalan")  # Snowball's, which Sphinx ships as JavaScript: «eina» finds «eines»
 extensions = ["myst_nb", "sphinx.ext.githubpages", "docubot.classroom.book.search"]
 smartquotes = False  # it would turn the quotes of questions and JSON into guillemets
 exclude_patterns = ["**/.*"]  # what running the lessons leaves behind

@@ -6,6 +6,7 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
+from docubot.editions import _
 from docubot.errors import ErrorDocuBot
 
 MANIFEST = ".docubot-llibre.json"
@@ -23,9 +24,12 @@ def publish(site: Path, out: Path) -> None:
     ]
     if foreign:
         raise ErrorDocuBot(
-            f"A {out} hi ha fitxers que no he fet jo, o que algú ha modificat, i que es perdrien: "
-            f"{', '.join(foreign[:5])}{'...' if len(foreign) > 5 else ''}. "
-            "No he tocat res. Mou-los, o tria una altra carpeta."
+            _(
+                "A {out} hi ha fitxers que no he fet jo, o que algú ha modificat, i que es "
+                "perdrien: {foreign}{valor}. No he tocat res. Mou-los, o tria una altra carpeta."
+            ).format(
+                out=out, foreign=", ".join(foreign[:5]), valor="..." if len(foreign) > 5 else ""
+            )
         )
     for name in old.keys() - new.keys():  # above all, the solutions of an earlier build
         (out / name).unlink(missing_ok=True)
@@ -45,8 +49,10 @@ def _earlier_build(out: Path) -> dict[str, str]:
         return {}
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise ErrorDocuBot(
-            f"{out / MANIFEST} està malmès, i no sé quins fitxers són del llibre anterior. "
-            "Tria una altra carpeta."
+            _(
+                "{out} està malmès, i no sé quins fitxers són del llibre anterior. Tria una altra "
+                "carpeta."
+            ).format(out=out / MANIFEST)
         ) from error
     inside = out.resolve()
     return {name: sha for name, sha in files if (out / name).resolve().is_relative_to(inside)}

@@ -8,16 +8,17 @@ from pathlib import Path
 from docubot import editions
 from docubot.classroom.material import course_files, course_root, handout
 from docubot.classroom.starters import make_solution
-from docubot.editions.layout import translated
+from docubot.editions import _
+from docubot.editions.files import read_data, translated
 from docubot.errors import ErrorDocuBot
 
 # Each part, by the number of its last lesson.
 PARTS = {
     "00": "",
-    "06": "Part 1 · El viatge d'anada i tornada",
-    "10": "Part 2 · Una crida és una proposta",
-    "13": "Part 3 · D'un pas a un agent",
-    "99": "Part 4 · De l'aula a producció",
+    "06": _("Part 1 · El viatge d'anada i tornada"),
+    "10": _("Part 2 · Una crida és una proposta"),
+    "13": _("Part 3 · D'un pas a un agent"),
+    "99": _("Part 4 · De l'aula a producció"),
 }
 # A lesson's closing link to the next one. The book has its own, which also visits the exercises.
 NEXT_LESSON = re.compile(r"^\*\*[^*]+:\*\* \[.*\]\(\d\d_\w+\.ipynb\)\s*\Z", re.MULTILINE)
@@ -42,8 +43,8 @@ def write_sources(destination: Path, folders: tuple[str, ...]) -> None:
     if "solutions" in folders:  # the instructor's book. The guide's links lead out of it.
         guide = re.sub(r"\[([\w.]+)\]\(\w+\.md\S*?\)", r"`docs/\1`", _edition(GUIDE).decode())
         (destination / GUIDE.name).write_text(guide, "utf-8")
-        contents.insert(-1, _toctree("Per al docent", [Path(GUIDE.name)]))
-    (destination / "index.md").write_text("\n".join([COVER.read_text("utf-8"), *contents]), "utf-8")
+        contents.insert(-1, _toctree(_("Per al docent"), [Path(GUIDE.name)]))
+    (destination / "index.md").write_text("\n".join([read_data(COVER), *contents]), "utf-8")
 
 
 def _edition(name: Path) -> bytes:
@@ -57,14 +58,16 @@ def _execute(path: Path) -> None:
     import nbclient
     import nbformat
 
-    others = {k: v for k, v in os.environ.items() if not re.match("ANTHROPIC_|DOCUBOT_(?!CA)", k)}
+    others = {k: v for k, v in os.environ.items() if not re.match("ANTHROPIC_|DOCUBOT_", k)}
     notebook = nbformat.read(path, as_version=4)  # type: ignore[no-untyped-call]
     client = nbclient.NotebookClient(notebook, store_widget_state=False, coalesce_streams=True)
     client.extra_arguments = ["--IPKernelApp.log_level=ERROR"]  # or each kernel warns about TCP
     try:
         client.execute(cwd=str(path.parent), env=others | {"DOCUBOT_BACKEND": "simulador"})
     except nbclient.exceptions.CellExecutionError as error:
-        raise ErrorDocuBot(f"No he pogut executar {path.name}: {error}") from None
+        raise ErrorDocuBot(
+            _("No he pogut executar {name}: {error}").format(name=path.name, error=error)
+        ) from None
     nbformat.write(notebook, path)  # type: ignore[no-untyped-call]
 
 
@@ -76,13 +79,15 @@ def _copy_notebook(source: Path, target: Path) -> str:
         notebook = nbformat.reads(_edition(source).decode("utf-8-sig"), as_version=4)  # type: ignore[no-untyped-call]
         opening = notebook.cells[0]
     except (ValueError, LookupError, AttributeError, nbformat.ValidationError) as error:
-        raise ErrorDocuBot(f"No puc llegir el quadern {source}: està malmès o buit.") from error
+        raise ErrorDocuBot(
+            _("No puc llegir el quadern {source}: està malmès o buit.").format(source=source)
+        ) from error
     # Saved widget state would make the page fetch its scripts from the network.
     notebook.metadata = {"language_info": {"name": "python", "pygments_lexer": "ipython3"}}
     for cell in notebook.cells:
         cell.source = NEXT_LESSON.sub("", cell.source)
     if source.parent.name == "solutions":
-        opening.source = re.sub(r"^# \w+", "# Solució", opening.source)
+        opening.source = re.sub(r"^# \w+", _("# Solució"), opening.source)
     nbformat.write(notebook, target)  # type: ignore[no-untyped-call]
     return str(opening.source)
 
@@ -100,7 +105,7 @@ def _sections(openings: dict[Path, str]) -> dict[str, list[Path]]:
     sections: dict[str, list[Path]] = {caption: [] for caption in PARTS.values()}
     for page in sorted((page for page in openings if page not in solutions), key=position):
         sections[PARTS[min(last for last in PARTS if position(page)[0] <= last)]].append(page)
-    return dict([*sections.items(), ("Solucions", solutions)])
+    return dict([*sections.items(), (_("Solucions"), solutions)])
 
 
 def _toctree(caption: str, pages: list[Path]) -> str:

@@ -3,8 +3,9 @@
 import re
 
 from docubot.classroom.checks import Student, check, shown
+from docubot.editions import _
 
-TITLE = "Un error que ajuda"
+TITLE = _("Un error que ajuda")
 NAMES = ("missatge_error", "CONCLUSIO")
 FREE_TEXT = ("CONCLUSIO",)
 
@@ -24,7 +25,7 @@ EMPTY_SLOT = re.compile(r":\s*(\.|$)|\[\]|\(\)|\bNone\b")
 
 def message(student: Student, name: str, available: list[str]) -> str:
     text = student.call("missatge_error", name, list(available))
-    student.judge(isinstance(text, str), "Ha de retornar el text, amb `return`.")
+    student.judge(isinstance(text, str), _("Ha de retornar el text, amb `return`."))
     # A model reads the accents that `json.dumps` has escaped.
     return re.sub(r"\\u([0-9a-f]{4})", lambda code: chr(int(code[1], 16)), text)
 
@@ -40,60 +41,67 @@ def own_words(text: str, *names: str) -> list[str]:
     return re.findall(r"\w+", text)
 
 
-@check(2, "Diu què ha fallat")
+@check(2, _("Diu què ha fallat"))
 def test_says_what_failed(student: Student) -> None:
     for name, available in CASES:
         text = message(student, name, available)
         student.judge(
             mentions(text, name),
-            "No diu quin projecte s'ha buscat: el model no sabrà què ha de corregir.",
+            _("No diu quin projecte s'ha buscat: el model no sabrà què ha de corregir."),
         )
         words = own_words(text, name, *available)
-        student.judge(len(words) >= 2, "Els noms sols no expliquen res: digues què ha passat.")
+        student.judge(len(words) >= 2, _("Els noms sols no expliquen res: digues què ha passat."))
 
 
-@check(3, "Diu quins projectes hi ha")
+@check(3, _("Diu quins projectes hi ha"))
 def test_offers_the_alternatives(student: Student) -> None:
     for name, available in CASES:
         text = message(student, name, available)
         invented = [other for other in FROM_THE_STATEMENT if mentions(text, other)]
         student.judge(
             not invented,
-            f"Hi surt {shown(invented)}, que no és als paràmetres: "
-            "cada usuari té els seus projectes.",
+            _(
+                "Hi surt {invented}, que no és als paràmetres: cada usuari té els seus projectes."
+            ).format(invented=shown(invented)),
         )
         missing = [project for project in available if not mentions(text, project)]
         student.judge(
             not missing,
-            f"Hi falta {shown(missing)}: sense les alternatives, el model no té res a proposar.",
+            _("Hi falta {missing}: sense les alternatives, el model no té res a proposar.").format(
+                missing=shown(missing)
+            ),
         )
 
 
-@check(3, "Té sentit si l'usuari no té cap projecte")
+@check(3, _("Té sentit si l'usuari no té cap projecte"))
 def test_no_projects(student: Student) -> None:
     usual = iter(own_words(message(student, "Quars", ["Zenit"]), "Quars", "Zenit"))
     text = message(student, "Quars", [])
     only_leaves_out = all(word in usual for word in own_words(text, "Quars"))  # in that order
     student.judge(
         not only_leaves_out and not EMPTY_SLOT.search(text),
-        "El model no en pot deduir que l'usuari no té cap projecte. "
-        "Aquest cas necessita una frase pròpia, sense cap llista buida.",
+        _(
+            "El model no en pot deduir que l'usuari no té cap projecte. Aquest cas necessita una "
+            "frase pròpia, sense cap llista buida."
+        ),
     )
 
 
-@check(1, "Informa sense ensenyar res d'intern")
+@check(1, _("Informa sense ensenyar res d'intern"))
 def test_no_internals(student: Student) -> None:
     for name, available in CASES:
         text = message(student, name, available)
         student.judge(
             not INTERNALS.search(text),
-            "Conté detalls interns (una excepció, una ruta o SQL), "
-            "i el model els pot repetir a l'usuari.",
+            _(
+                "Conté detalls interns (una excepció, una ruta o SQL), i el model els pot repetir "
+                "a l'usuari."
+            ),
         )
         informs = mentions(text, name) or not available
-        student.judge(informs, "No ensenya res d'intern, però tampoc no informa.")
+        student.judge(informs, _("No ensenya res d'intern, però tampoc no informa."))
 
 
-@check(1, "Has escrit la conclusió (la llegirà qui et corregeixi)")
+@check(1, _("Has escrit la conclusió (la llegirà qui et corregeixi)"))
 def test_conclusion(student: Student) -> None:
     student.text("CONCLUSIO")

@@ -4,8 +4,9 @@ from copy import deepcopy
 from typing import Any
 
 from docubot.classroom.checks import Student, check, require, shown
+from docubot.editions import _
 
-TITLE = "Trenca o no trenca?"
+TITLE = _("Trenca o no trenca?")
 NAMES = ("canvi_trenca", "eina_ambigua")
 
 Schema = dict[str, Any]
@@ -24,11 +25,20 @@ def schema(*required: str, **fields: Schema) -> Schema:
 def classify(student: Student, *cases: tuple[str, Schema, Schema, bool]) -> None:
     for change, before, after, breaks in cases:
         verdict = student.call("canvi_trenca", deepcopy(before), deepcopy(after))
-        student.judge(verdict in (True, False), "Ha de retornar `True` o `False`.")
+        student.judge(verdict in (True, False), _("Ha de retornar `True` o `False`."))
         require(
             verdict == breaks,
-            f"Si {change}, el canvi {'trenca' if breaks else 'no trenca'}, i has dit `{verdict}`.\n"
-            f"Abans: `{before}`\nAra: `{after}`",
+            _(
+                "Si {change}, el canvi {valor}, i has dit `{verdict}`.\n"
+                "Abans: `{before}`\n"
+                "Ara: `{after}`"
+            ).format(
+                change=change,
+                valor=_("trenca") if breaks else _("no trenca"),
+                verdict=verdict,
+                before=before,
+                after=after,
+            ),
         )
 
 
@@ -37,19 +47,19 @@ def field_change(change: str, old: Schema, new: Schema, breaks: bool) -> Any:
     return change, schema(a=TEXT, b=old, c=TEXT), schema(a=TEXT, b=new, c=TEXT), breaks
 
 
-@check(2, "Camps nous i camps obligatoris")
+@check(2, _("Camps nous i camps obligatoris"))
 def test_required(student: Student) -> None:
     one: Schema = {"sala": TEXT}
     two: Schema = {"sala": TEXT, "hora": INTEGER | {"maximum": 23}}
     classify(
         student,
-        ("no canvia res", schema("sala", **one), schema("sala", **one), False),
-        ("hi ha un camp nou opcional", schema(**one), schema(**two), False),
-        ("hi ha un camp nou obligatori", schema(**one), schema("hora", **two), True),
-        ("un camp passa a ser obligatori", schema("sala", **two), schema("hora", **two), True),
-        ("un camp passa a ser opcional", schema("sala", **one), schema(**one), False),
+        (_("no canvia res"), schema("sala", **one), schema("sala", **one), False),
+        (_("hi ha un camp nou opcional"), schema(**one), schema(**two), False),
+        (_("hi ha un camp nou obligatori"), schema(**one), schema("hora", **two), True),
+        (_("un camp passa a ser obligatori"), schema("sala", **two), schema("hora", **two), True),
+        (_("un camp passa a ser opcional"), schema("sala", **one), schema(**one), False),
         (
-            "només canvia l'ordre",
+            _("només canvia l'ordre"),
             schema("sala", "hora", **two),
             schema("hora", "sala", **two),
             False,
@@ -57,44 +67,46 @@ def test_required(student: Student) -> None:
     )
 
 
-@check(2, "Camps que desapareixen")
+@check(2, _("Camps que desapareixen"))
 def test_removed(student: Student) -> None:
     retired = schema(fax=RETIRED, sala=TEXT)
     classify(
         student,
-        ("desapareix un camp sense avís", schema(fax=TEXT), schema(), True),
-        ("un camp canvia de nom", schema(fax=TEXT), schema(telefon=TEXT), True),
-        ("desapareix un camp opcional amb `deprecated`", retired, schema(sala=TEXT), False),
-        ("un camp es marca amb `deprecated`", schema(fax=TEXT), schema(fax=RETIRED), False),
-        ("el camp que desapareix era obligatori", schema("fax", fax=RETIRED), schema(), True),
-        ("`deprecated` era `False`", schema(fax=TEXT | {"deprecated": False}), schema(), True),
-        ("desapareixen dos camps i només un avisava", retired, schema(), True),
+        (_("desapareix un camp sense avís"), schema(fax=TEXT), schema(), True),
+        (_("un camp canvia de nom"), schema(fax=TEXT), schema(telefon=TEXT), True),
+        (_("desapareix un camp opcional amb `deprecated`"), retired, schema(sala=TEXT), False),
+        (_("un camp es marca amb `deprecated`"), schema(fax=TEXT), schema(fax=RETIRED), False),
+        (_("el camp que desapareix era obligatori"), schema("fax", fax=RETIRED), schema(), True),
+        (_("`deprecated` era `False`"), schema(fax=TEXT | {"deprecated": False}), schema(), True),
+        (_("desapareixen dos camps i només un avisava"), retired, schema(), True),
     )
 
 
-@check(2, "Tipus, valors i límits")
+@check(2, _("Tipus, valors i límits"))
 def test_values(student: Student) -> None:
     two, three = TEXT | {"enum": ["s", "m"]}, TEXT | {"enum": ["l", "m", "s"]}
     low, high = INTEGER | {"maximum": 0}, INTEGER | {"maximum": 9}
     classify(
         student,
-        field_change("canvia la descripció", TEXT, TEXT | {"description": "La sala."}, False),
-        field_change("un text passa a ser un enter", TEXT, INTEGER, True),
-        field_change("un enter passa a ser un text", INTEGER, TEXT, True),
-        field_change("un text passa a `number`", TEXT, NUMBER, True),
-        field_change("un camp amb `deprecated` canvia de tipus", RETIRED, RETIRED | INTEGER, True),
-        field_change("`integer` passa a `number`", INTEGER, NUMBER, False),
-        field_change("`number` passa a `integer`", NUMBER, INTEGER, True),
-        field_change("l'`enum` guanya un valor", two, three, False),
-        field_change("l'`enum` perd un valor", three, two, True),
-        field_change("l'`enum` canvia un valor", two, TEXT | {"enum": ["s", "x", "l"]}, True),
-        field_change("apareix un `enum`", TEXT, two, True),
-        field_change("desapareix l'`enum`", two, TEXT, False),
-        field_change("el `maximum` puja", low, high, False),
-        field_change("el `maximum` baixa", high, low, True),
-        field_change("apareix un `maximum`", INTEGER, high, True),
-        field_change("desapareix el `maximum`", high, INTEGER, False),
-        field_change("el tipus s'eixampla i el `maximum` baixa", high, low | NUMBER, True),
+        field_change(_("canvia la descripció"), TEXT, TEXT | {"description": _("La sala.")}, False),
+        field_change(_("un text passa a ser un enter"), TEXT, INTEGER, True),
+        field_change(_("un enter passa a ser un text"), INTEGER, TEXT, True),
+        field_change(_("un text passa a `number`"), TEXT, NUMBER, True),
+        field_change(
+            _("un camp amb `deprecated` canvia de tipus"), RETIRED, RETIRED | INTEGER, True
+        ),
+        field_change(_("`integer` passa a `number`"), INTEGER, NUMBER, False),
+        field_change(_("`number` passa a `integer`"), NUMBER, INTEGER, True),
+        field_change(_("l'`enum` guanya un valor"), two, three, False),
+        field_change(_("l'`enum` perd un valor"), three, two, True),
+        field_change(_("l'`enum` canvia un valor"), two, TEXT | {"enum": ["s", "x", "l"]}, True),
+        field_change(_("apareix un `enum`"), TEXT, two, True),
+        field_change(_("desapareix l'`enum`"), two, TEXT, False),
+        field_change(_("el `maximum` puja"), low, high, False),
+        field_change(_("el `maximum` baixa"), high, low, True),
+        field_change(_("apareix un `maximum`"), INTEGER, high, True),
+        field_change(_("desapareix el `maximum`"), high, INTEGER, False),
+        field_change(_("el tipus s'eixampla i el `maximum` baixa"), high, low | NUMBER, True),
     )
 
 
@@ -115,35 +127,39 @@ def booking(calls: int = 12) -> list[Line]:
 
 def diagnose(student: Student, log: list[Line], expected: Any, scene: str) -> None:
     for ordered in (log, log[::-1]):
-        found = student.run("eina_ambigua", f"amb un registre on {scene}", deepcopy(ordered))
+        found = student.run(
+            "eina_ambigua", _("amb un registre on {scene}").format(scene=scene), deepcopy(ordered)
+        )
         pair = tuple(found) if isinstance(found, list) else found
-        student.judge(pair == expected, f"Esperava {shown(expected)}.")
+        student.judge(pair == expected, _("Esperava {expected}.").format(expected=shown(expected)))
 
 
-@check(2, "Troba l'eina i el camp per la proporció de rebutjos de forma")
+@check(2, _("Troba l'eina i el camp per la proporció de rebutjos de forma"))
 def test_finds_the_tool(student: Student) -> None:
     busy = lines(9, "convidar", "forma", "correu") + lines(51, "convidar", None)
     answer = ("reservar", "durada")
-    diagnose(student, booking(), answer, "hi ha una sola eina, i rebutjos amb més d'un camp")
-    diagnose(student, busy + booking(), answer, "una eina en falla 9 de 60 i l'altra, 4 de 12")
+    diagnose(student, booking(), answer, _("hi ha una sola eina, i rebutjos amb més d'un camp"))
+    diagnose(student, busy + booking(), answer, _("una eina en falla 9 de 60 i l'altra, 4 de 12"))
     denied = lines(12, "expulsar", "autoritzacio") + lines(1, "expulsar", "forma", "qui")
-    scene = "una eina té molts rebutjos, però d'autorització i no de forma"
+    scene = _("una eina té molts rebutjos, però d'autorització i no de forma")
     diagnose(student, denied + busy, ("convidar", "correu"), scene)
     broken = lines(6, "reservar", "regles", "sala")
-    diagnose(student, broken + booking(), answer, "els rebutjos d'altres etapes també duen `camps`")
+    diagnose(
+        student, broken + booking(), answer, _("els rebutjos d'altres etapes també duen `camps`")
+    )
 
 
-@check(2, "No es deixa enganyar pel soroll")
+@check(2, _("No es deixa enganyar pel soroll"))
 def test_ignores_noise(student: Student) -> None:
     answer = ("reservar", "durada")
     rare = lines(9, "imprimir", "forma", "copies")
-    diagnose(student, rare + booking(), answer, "una eina falla sempre, però només té 9 crides")
-    diagnose(student, booking(10), answer, "l'eina té exactament 10 crides")
+    diagnose(student, rare + booking(), answer, _("una eina falla sempre, però només té 9 crides"))
+    diagnose(student, booking(10), answer, _("l'eina té exactament 10 crides"))
     old = lines(40, "imprimir", "forma", "copies") + lines(20, "reservar", "forma", "sala")
     current = lines(10, "imprimir", None, v=2) + [line | {"versio": 3} for line in booking()]
-    diagnose(student, old + current, answer, "els pitjors rebutjos són de versions antigues")
+    diagnose(student, old + current, answer, _("els pitjors rebutjos són de versions antigues"))
     new = lines(20, "imprimir", None) + lines(3, "imprimir", "forma", "copies", v=2)
-    diagnose(student, new + booking(), answer, "la versió nova d'una eina només té 3 crides")
+    diagnose(student, new + booking(), answer, _("la versió nova d'una eina només té 3 crides"))
     healthy = lines(15, None, "nom") + lines(10, "reservar", None)
-    diagnose(student, healthy, None, "no hi ha cap rebuig de forma")
-    diagnose(student, [], None, "no hi ha cap línia")
+    diagnose(student, healthy, None, _("no hi ha cap rebuig de forma"))
+    diagnose(student, [], None, _("no hi ha cap línia"))

@@ -8,9 +8,10 @@ from itertools import product
 from typing import Any
 
 from docubot.classroom.checks import Student, check, plain, require, shown
+from docubot.editions import _
 from docubot.guarda import en_un_fil
 
-TITLE = "Un sí, un pagament"
+TITLE = _("Un sí, un pagament")
 NAMES = ("decidir", "reprendre")
 
 ROWS = [("r'7", "ona", 45, "pendent"), ("r8", "ona", 45, "pendent"), ("r9", "pol", 12, "pendent")]
@@ -65,7 +66,12 @@ class Shop:
 
     def click(self, case: str, session: Any, body: Any, code: int) -> None:
         got = self.run(case, "decidir", session, body)
-        require(got == code, f"Cas: {case}. Has retornat {shown(got)}, i la taula diu `{code}`.")
+        require(
+            got == code,
+            _("Cas: {case}. Has retornat {got}, i la taula diu `{code}`.").format(
+                case=case, got=shown(got), code=code
+            ),
+        )
 
     def states(self) -> list[str]:
         self.db.rollback()  # what was not committed, no other process sees
@@ -76,47 +82,58 @@ class Shop:
         found, payments = self.states(), list(self.paid.values())
         require(
             found == (states + ["pendent"] * 3)[:3] and payments == paid,
-            f"Cas: {case}. Les tres devolucions han quedat {shown(found)}, i el banc ha fet "
-            f"aquests pagaments: {shown(payments)}. {hint}",
+            _(
+                "Cas: {case}. Les tres devolucions han quedat {found}, i el banc ha fet aquests "
+                "pagaments: {payments}. {hint}"
+            ).format(case=case, found=shown(found), payments=shown(payments), hint=hint),
         )
 
 
 def moments(student: Student) -> range:
     shop = Shop(student)
-    shop.click("un sí", ONA, YES, 200)
+    shop.click(_("un sí"), ONA, YES, 200)
     return range(1, shop.steps + 1)
 
 
-@check(2, "Un sí paga, un no no paga, i només es decideix un cop")
+@check(2, _("Un sí paga, un no no paga, i només es decideix un cop"))
 def test_decisions(student: Student) -> None:
     for body, state, paid in [(YES, "pagada", PAID), (NO, "rebutjada", [])]:
-        shop, case = Shop(student), f"`aprovada` és `{body['aprovada']}`"
+        shop, case = (
+            Shop(student),
+            _("`aprovada` és `{aprovada}`").format(aprovada=body["aprovada"]),
+        )
         shop.click(case, ONA, body | {"euros": 900}, 200)
-        shop.expect(case, [state], paid, "Mira la taula de l'enunciat. L'import surt de la fila.")
+        shop.expect(
+            case, [state], paid, _("Mira la taula de l'enunciat. L'import surt de la fila.")
+        )
         for again in (YES, NO):
-            shop.click(f"un clic sobre una devolució {state}", ONA, again, 409)
-        shop.expect("un segon clic", [state], paid, "Només compta la primera decisió.")
+            shop.click(
+                _("un clic sobre una devolució {state}").format(state=state), ONA, again, 409
+            )
+        shop.expect(_("un segon clic"), [state], paid, _("Només compta la primera decisió."))
     shop = Shop(student)
     for id in ("r'7", "r8"):
-        shop.click("dues devolucions iguals", ONA, YES | {"id": id}, 200)
-    shop.expect("dues devolucions iguals", ["pagada"] * 2, PAID * 2, "Cadascuna vol la seva clau.")
+        shop.click(_("dues devolucions iguals"), ONA, YES | {"id": id}, 200)
+    shop.expect(
+        _("dues devolucions iguals"), ["pagada"] * 2, PAID * 2, _("Cadascuna vol la seva clau.")
+    )
 
 
-@check(2, "Ningú no decideix per un altre")
+@check(2, _("Ningú no decideix per un altre"))
 def test_identity(student: Student) -> None:
     shop = Shop(student)
     for case, session, body, code in [
-        ("no hi ha sessió, però el cos duu un `usuari`", {}, YES | ONA, 401),
-        ("un altre usuari posa el nom del titular al cos", {"usuari": "pol"}, YES | ONA, 404),
-        ("un altre usuari la rebutja", {"usuari": "pol"}, NO, 404),
-        ("l'`id` no existeix", ONA, YES | {"id": "r0"}, 404),
-        ("`aprovada` és el text `'false'`", ONA, YES | {"aprovada": "false"}, 422),
-        ("el cos no duu cap `id`", ONA, {"aprovada": True}, 422),
+        (_("no hi ha sessió, però el cos duu un `usuari`"), {}, YES | ONA, 401),
+        (_("un altre usuari posa el nom del titular al cos"), {"usuari": "pol"}, YES | ONA, 404),
+        (_("un altre usuari la rebutja"), {"usuari": "pol"}, NO, 404),
+        (_("l'`id` no existeix"), ONA, YES | {"id": "r0"}, 404),
+        (_("`aprovada` és el text `'false'`"), ONA, YES | {"aprovada": "false"}, 422),
+        (_("el cos no duu cap `id`"), ONA, {"aprovada": True}, 422),
     ]:
         shop.click(case, session, body, code)
-        shop.expect(case, [], [], "Una petició refusada no ha de canviar res.")
-    shop.click("el titular aprova després d'uns intents refusats", ONA, YES, 200)
-    shop.click("un altre usuari clica una devolució ja pagada", {"usuari": "pol"}, YES, 404)
+        shop.expect(case, [], [], _("Una petició refusada no ha de canviar res."))
+    shop.click(_("el titular aprova després d'uns intents refusats"), ONA, YES, 200)
+    shop.click(_("un altre usuari clica una devolució ja pagada"), {"usuari": "pol"}, YES, 404)
 
 
 def race(student: Student, moment: int, second: dict[str, Any]) -> None:
@@ -127,42 +144,58 @@ def race(student: Student, moment: int, second: dict[str, Any]) -> None:
         if not shop.db.in_transaction:
             shop.meanwhile = None
             other.append(en_un_fil(decide, shop.db, shop.pay, dict(ONA), dict(second)))
-            require(wait(other, 5).done, "El segon clic s'encalla. Hi tens un `Lock`? Treu-lo.")
+            require(wait(other, 5).done, _("El segon clic s'encalla. Hi tens un `Lock`? Treu-lo."))
 
-    shop.meanwhile, case = arrive, f"durant un sí arriba un {'sí' if second is YES else 'no'}"
+    shop.meanwhile, case = (
+        arrive,
+        _("durant un sí arriba un {valor}").format(valor=_("sí") if second is YES else "no"),
+    )
     first = shop.run(case, "decidir", ONA, YES)
     if other:
         codes = [first, student.attempt(f"`decidir` ({case})", other[0].result)]
-        hint = "Mires que estigui pendent i la marques en una sola sentència, abans de pagar?"
-        require(codes in ([200, 409], [409, 200]), f"Cas: {case}. Codis: {shown(codes)}. {hint}")
+        hint = _("Mires que estigui pendent i la marques en una sola sentència, abans de pagar?")
+        require(
+            codes in ([200, 409], [409, 200]),
+            _("Cas: {case}. Codis: {codes}. {hint}").format(
+                case=case, codes=shown(codes), hint=hint
+            ),
+        )
         approved = first == 200 or second is YES
         shop.expect(case, ["pagada" if approved else "rebutjada"], PAID * approved, hint)
-        require(shop.calls == approved, f"Cas: {case}. Qui rep el 409 no ha de cridar `pagar`.")
+        require(
+            shop.calls == approved,
+            _("Cas: {case}. Qui rep el 409 no ha de cridar `pagar`.").format(case=case),
+        )
 
 
-@check(3, "De dos clics en dos processos, només en decideix un")
+@check(3, _("De dos clics en dos processos, només en decideix un"))
 def test_two_workers(student: Student) -> None:
     for moment, second in product(moments(student), (YES, NO)):
         race(student, moment, second)
 
 
-@check(3, "Un reinici no perd ni repeteix cap pagament")
+@check(3, _("Un reinici no perd ni repeteix cap pagament"))
 def test_restart(student: Student) -> None:
-    shop, hint = Shop(student, lost=3), "`reprendre` fa servir la mateixa clau que `decidir`?"
+    shop, hint = Shop(student, lost=3), _("`reprendre` fa servir la mateixa clau que `decidir`?")
     for id in ("r'7", "r8"):
-        shop.click("el banc no respon", ONA, YES | {"id": id}, 202)
-    shop.click("un altre clic mentre no se sap si s'ha pagat", ONA, NO, 409)
-    shop.run(case := "en reprendre'n dues, el banc no respon a la primera", "reprendre")
+        shop.click(_("el banc no respon"), ONA, YES | {"id": id}, 202)
+    shop.click(_("un altre clic mentre no se sap si s'ha pagat"), ONA, NO, 409)
+    shop.run(case := _("en reprendre'n dues, el banc no respon a la primera"), "reprendre")
     went_on = sorted(shop.states()[:2]) == ["aprovada", "pagada"]
-    require(went_on, f"Cas: {case}. Deixa-la `aprovada`, passa a l'altra i marca-la `pagada`.")
-    shop.run(case := "el banc havia pagat sense respondre", "reprendre")
+    require(
+        went_on,
+        _("Cas: {case}. Deixa-la `aprovada`, passa a l'altra i marca-la `pagada`.").format(
+            case=case
+        ),
+    )
+    shop.run(case := _("el banc havia pagat sense respondre"), "reprendre")
     shop.expect(case, ["pagada"] * 2, PAID * 2, hint)
     for moment in moments(student):
         shop = Shop(student, moment)
         shop.meanwhile = die
         with suppress(GeneratorExit):
-            shop.run("el procés mor", "decidir", ONA, YES)
+            shop.run(_("el procés mor"), "decidir", ONA, YES)
         shop.meanwhile, saved = None, shop.states()[0] != "pendent"
-        shop.run(case := "el procés mor a mig atendre un sí, i es reprèn", "reprendre")
-        hint = "El sí s'ha de desar abans de pagar, i `pagada`, després."
+        shop.run(case := _("el procés mor a mig atendre un sí, i es reprèn"), "reprendre")
+        hint = _("El sí s'ha de desar abans de pagar, i `pagada`, després.")
         shop.expect(case, ["pagada"] * saved, PAID * saved, hint)

@@ -11,21 +11,28 @@ from anthropic.types import Message
 
 from docubot.classroom.checks import Model, Student, blocks, check, require, shown, text_of
 from docubot.client import MODEL
+from docubot.editions import _
 from docubot.guio import crida
 from docubot.preus import cost_de, entrada_de
 
-TITLE = "La meitat de la factura"
+TITLE = _("La meitat de la factura")
 NAMES = ("peticio_barata", "on_es_trenca", "CAUSES")
 FREE_TEXT = ("CAUSES",)
 
 Json = dict[str, Any]
-REPLIES = ["D'acord."] * 20
+REPLIES = [_("D'acord.")] * 20
 OPTIONS: Json = {"model": MODEL, "max_tokens": 1024}
 TOOLS = [
-    {"name": name, "description": f"Diu: {name}. " * 40, "input_schema": {"type": "object"}}
+    {
+        "name": name,
+        "description": _("Diu: {name}. ").format(name=name) * 40,
+        "input_schema": {"type": "object"},
+    }
     for name in ("onades", "vent", "amarradors")
 ]
-RULES = " ".join(f"Al moll {number} no s'hi pot pescar." for number in range(40))
+RULES = " ".join(
+    _("Al moll {number} no s'hi pot pescar.").format(number=number) for number in range(40)
+)
 VISIT = [("06:12", "vent"), ("06:13", "amarradors"), ("06:15", "onades"), ("06:17", "vent")]
 
 
@@ -38,25 +45,33 @@ def steps(visit: list[tuple[str, str]]) -> Iterator[list[Json]]:
     """The conversation as it stands at each request: one call for each question."""
     talk: list[Json] = []
     for number, (hour, tool) in enumerate(visit):
-        talk.append({"role": "user", "content": f"I de {tool}, al port {number}?", "hora": hour})
+        talk.append(
+            {
+                "role": "user",
+                "content": _("I de {tool}, al port {number}?").format(tool=tool, number=number),
+                "hora": hour,
+            }
+        )
         yield talk
         call = crida(tool, port=number) | {"id": f"crida_{number}"}
         result = {"type": "tool_result", "tool_use_id": call["id"], "content": f"{number}, " * 60}
         talk += [{"role": "assistant", "content": [call]}, {"role": "user", "content": [result]}]
         yield talk
-        talk.append({"role": "assistant", "content": f"Al port {number} tot va bé."})
+        talk.append(
+            {"role": "assistant", "content": _("Al port {number} tot va bé.").format(number=number)}
+        )
 
 
 def play(student: Student, model: Model, visit: list[tuple[str, str]]) -> list[Message]:
     """The replies to the student's requests, none of which may hide anything from the model."""
-    replies, scene = [], "amb les eines, les normes i una conversa d'un port"
+    replies, scene = [], _("amb les eines, les normes i una conversa d'un port")
     for talk in steps(visit):
         request = student.run("peticio_barata", scene, *deepcopy((TOOLS, RULES, talk)))
-        student.judge(isinstance(request, dict), "Ha de retornar un diccionari.")
+        student.judge(isinstance(request, dict), _("Ha de retornar un diccionari."))
         send = partial(model.client.messages.create, **request)
-        replies.append(student.attempt("d'enviar la petició de `peticio_barata`", send))
+        replies.append(student.attempt(_("d'enviar la petició de `peticio_barata`"), send))
         lost = lost_from(model.requests[-1], talk)
-        require(not lost, f"El model ja no faria les mateixes crides: {lost}.")
+        require(not lost, _("El model ja no faria les mateixes crides: {lost}.").format(lost=lost))
     return replies
 
 
@@ -69,13 +84,15 @@ def lost_from(sent: Json, talk: list[Json]) -> str | None:
     hour = [m["hora"] for m in talk if "hora" in m][-1]
     options = sent.get("tool_choice", {}).get("type", "auto"), sent["model"], sent["max_tokens"]
     kept = {
-        "no rep totes les `eines` tal com te les he passat": len(tools) == len(TOOLS)
+        _("no rep totes les `eines` tal com te les he passat"): len(tools) == len(TOOLS)
         and all(tool in tools for tool in TOOLS),
-        "les `normes` no són senceres a `system`": RULES in system,
-        "li falta alguna pregunta o resposta de la conversa": all(text in said for text in texts),
-        "no rep sencers tots els resultats, també els antics": results[0] == results[1],
-        f"no sap que la darrera pregunta és de les {hour}": hour in said,
-        "has canviat `model`, `max_tokens` o `tool_choice`": options == ("auto", MODEL, 1024),
+        _("les `normes` no són senceres a `system`"): RULES in system,
+        _("li falta alguna pregunta o resposta de la conversa"): all(
+            text in said for text in texts
+        ),
+        _("no rep sencers tots els resultats, també els antics"): results[0] == results[1],
+        _("no sap que la darrera pregunta és de les {hour}").format(hour=hour): hour in said,
+        _("has canviat `model`, `max_tokens` o `tool_choice`"): options == ("auto", MODEL, 1024),
     }
     return next((what for what, is_kept in kept.items() if not is_kept), None)
 
@@ -83,79 +100,93 @@ def lost_from(sent: Json, talk: list[Json]) -> str | None:
 def require_diagnoses(student: Student, *cases: tuple[str, Json, str | None]) -> None:
     before = plain_request(TOOLS, RULES, next(t for t in steps(VISIT) if len(t) == 3))
     for what, change, expected in cases:
-        scene = f"amb una segona petició {what}"
+        scene = _("amb una segona petició {what}").format(what=what)
         found = student.run("on_es_trenca", scene, deepcopy(before), deepcopy(before | change))
-        student.judge(found == expected, f"Esperava {shown(expected)}.")
+        student.judge(found == expected, _("Esperava {expected}.").format(expected=shown(expected)))
 
 
-@check(2, "Troba la primera part que canvia")
+@check(2, _("Troba la primera part que canvia"))
 def test_the_part(student: Student) -> None:
-    other = {"messages": [{"role": "user", "content": "Bon dia"}]}
+    other = {"messages": [{"role": "user", "content": _("Bon dia")}]}
     require_diagnoses(
         student,
-        ("amb una eina menys", {"tools": TOOLS[:2]}, "tools"),
-        ("amb les eines en un altre ordre", {"tools": TOOLS[::-1]}, "tools"),
-        ("amb una descripció nova", {"tools": [t | {"description": "?"} for t in TOOLS]}, "tools"),
-        ("amb una frase més al prompt", {"system": f"{RULES} Plou."}, "system"),
-        ("d'una altra conversa", other, "messages"),
-        ("amb un altre prompt i una altra conversa", other | {"system": "Hola"}, "system"),
-        ("amb un altre prompt i unes altres eines", {"system": "Hola", "tools": []}, "tools"),
+        (_("amb una eina menys"), {"tools": TOOLS[:2]}, "tools"),
+        (_("amb les eines en un altre ordre"), {"tools": TOOLS[::-1]}, "tools"),
+        (
+            _("amb una descripció nova"),
+            {"tools": [t | {"description": "?"} for t in TOOLS]},
+            "tools",
+        ),
+        (
+            _("amb una frase més al prompt"),
+            {"system": _("{rules} Plou.").format(rules=RULES)},
+            "system",
+        ),
+        (_("d'una altra conversa"), other, "messages"),
+        (_("amb un altre prompt i una altra conversa"), other | {"system": _("Hola")}, "system"),
+        (_("amb un altre prompt i unes altres eines"), {"system": _("Hola"), "tools": []}, "tools"),
     )
 
 
-@check(1, "Distingeix una conversa que creix d'una de retocada")
+@check(1, _("Distingeix una conversa que creix d'una de retocada"))
 def test_growth(student: Student) -> None:
-    *_, talk = steps(VISIT)
+    *__, talk = steps(VISIT)
     longer = plain_request(TOOLS, RULES, talk)["messages"]
     edited = [*longer[:2], {"role": "user", "content": "…"}, *longer[3:]]
     require_diagnoses(
         student,
-        ("idèntica", {}, None),
-        ("que només afegeix missatges", {"messages": longer}, None),
-        ("amb un altre `max_tokens`", {"max_tokens": 99}, None),
-        ("més llarga i amb un resultat retocat", {"messages": edited}, "messages"),
-        ("sense el darrer missatge", {"messages": longer[:2]}, "messages"),
-        ("amb un altre `tool_choice`", {"tool_choice": {"type": "none"}}, "messages"),
+        (_("idèntica"), {}, None),
+        (_("que només afegeix missatges"), {"messages": longer}, None),
+        (_("amb un altre `max_tokens`"), {"max_tokens": 99}, None),
+        (_("més llarga i amb un resultat retocat"), {"messages": edited}, "messages"),
+        (_("sense el darrer missatge"), {"messages": longer[:2]}, "messages"),
+        (_("amb un altre `tool_choice`"), {"tool_choice": {"type": "none"}}, "messages"),
     )
 
 
-@check(2, "La conversa costa la meitat, o menys")
+@check(2, _("La conversa costa la meitat, o menys"))
 def test_half(student: Student) -> None:
     cost = sum(map(cost_de, play(student, Model(REPLIES), VISIT)))
     create = Model(REPLIES).client.messages.create
     full = sum(cost_de(create(**plain_request(TOOLS, RULES, talk))) for talk in steps(VISIT))
     require(
         cost <= full / 2,
-        f"Una conversa de quatre preguntes et costa el {100 * cost / full:.0f} % del que costaria "
-        "sense memòria cau. Hi ha `cache_control`? Què en diu `on_es_trenca`?",
+        _(
+            "Una conversa de quatre preguntes et costa el {valor:.0f} % del que costaria sense "
+            "memòria cau. Hi ha `cache_control`? Què en diu `on_es_trenca`?"
+        ).format(valor=100 * cost / full),
     )
 
 
-@check(2, "Cada petició aprofita l'anterior")
+@check(2, _("Cada petició aprofita l'anterior"))
 def test_history(student: Student) -> None:
     replies = play(student, Model(REPLIES), VISIT)
     for number, (before, after) in enumerate(pairwise(replies), 2):
         read, sent = after.usage.cache_read_input_tokens or 0, entrada_de(before)
         require(
             read >= sent - 30,  # room for the time of day after the last mark
-            f"La petició {number} només llegeix {read} dels {sent} tokens de l'anterior. "
-            "Tot el que ja havies enviat, ho tornes a enviar igual i al mateix lloc?",
+            _(
+                "La petició {number} només llegeix {read} dels {sent} tokens de l'anterior. Tot el "
+                "que ja havies enviat, ho tornes a enviar igual i al mateix lloc?"
+            ).format(number=number, read=read, sent=sent),
         )
 
 
-@check(2, "Una conversa nova aprofita les eines i les normes")
+@check(2, _("Una conversa nova aprofita les eines i les normes"))
 def test_next_visit(student: Student) -> None:
     model = Model(REPLIES)
     play(student, model, VISIT)
-    first, _ = play(student, model, [("06:19", "onades")])
+    first, __ = play(student, model, [("06:19", "onades")])
     read, sent = first.usage.cache_read_input_tokens or 0, entrada_de(first)
     require(
         read >= 0.9 * sent,
-        f"Arriba una altra persona, i la seva primera petició només llegeix {read} de {sent} "
-        "tokens. L'API només desa fins on hi ha una marca: on s'acaba el que no canvia mai?",
+        _(
+            "Arriba una altra persona, i la seva primera petició només llegeix {read} de {sent} "
+            "tokens. L'API només desa fins on hi ha una marca: on s'acaba el que no canvia mai?"
+        ).format(read=read, sent=sent),
     )
 
 
-@check(1, "Expliques què trencava la memòria cau")
+@check(1, _("Expliques què trencava la memòria cau"))
 def test_causes(student: Student) -> None:
     student.text("CAUSES")

@@ -11,6 +11,7 @@ import httpx2
 from docubot import nubelia
 from docubot.classroom.checks.verdict import fail, require, shown
 from docubot.client import MODEL, crear_client
+from docubot.editions import _
 from docubot.flux import respondre_amb_eina
 
 SECRET = "clau-interna-4821"  # for the text of an `AvariaImprevista`
@@ -30,7 +31,7 @@ class Model:
         self.client._client.event_hooks["request"].append(self._note_callers)
 
     def _note_callers(self, request: httpx2.Request) -> None:
-        for frame, _ in traceback.walk_stack(None):
+        for frame, __ in traceback.walk_stack(None):
             module = frame.f_globals.get("__name__", "")
             if module.startswith("docubot.") and not module.startswith("docubot.classroom"):
                 self._callers.append(frame)
@@ -40,15 +41,19 @@ class Model:
         whole, callers = respondre_amb_eina.__code__, self._callers
         if lent := [f for f in callers if f.f_code is whole or callers.count(f) > 1]:
             fail(
-                f"La conversa no la porta el teu codi, sinó `{lent[-1].f_code.co_qualname}`. "
-                "Pots fer servir les peces petites del curs, però el flux l'has d'escriure tu."
+                _(
+                    "La conversa no la porta el teu codi, sinó `{co_qualname}`. Pots fer servir "
+                    "les peces petites del curs, però el flux l'has d'escriure tu."
+                ).format(co_qualname=lent[-1].f_code.co_qualname)
             )
 
     def require_asked(self, question: str) -> None:
         require(
             question in json.dumps(self.requests[0].get("messages"), ensure_ascii=False),
-            f"He preguntat «{question}», però això no és als `messages` que envies. "
-            "Fas servir el paràmetre `pregunta`?",
+            _(
+                "He preguntat «{question}», però això no és als `messages` que envies. Fas servir "
+                "el paràmetre `pregunta`?"
+            ).format(question=question),
         )
 
     @property
@@ -56,8 +61,10 @@ class Model:
         """The JSON of each request, accepted or not. The check fails if there was none."""
         require(
             self.exchanges,
-            "He passat un client a la teva funció i no ha rebut cap petició. "
-            "Fes servir el paràmetre `client`, no un de global ni un de nou.",
+            _(
+                "He passat un client a la teva funció i no ha rebut cap petició. Fes servir el "
+                "paràmetre `client`, no un de global ni un de nou."
+            ),
         )
         return [exchange["peticio"] for exchange in self.exchanges]
 
@@ -82,7 +89,9 @@ class LenientModel(Model):
             "model": MODEL,
             "max_tokens": 1024,
             "stream": bool(sent.get("stream")),
-            "messages": [{"role": "user", "content": f"Petició {len(self.exchanges)}"}],
+            "messages": [
+                {"role": "user", "content": _("Petició {n}").format(n=len(self.exchanges))}
+            ],
         }
         headers = {k: v for k, v in request.headers.items() if k != "content-length"}
         return self._strict._client.post(request.url, json=valid, headers=headers)
@@ -113,8 +122,10 @@ def require_paired(messages: list[Any], call: Mapping[str, Any], expected: str) 
     results = [block for block in blocks(messages, "tool_result") if block["tool_use_id"] in ids]
     require(
         any(expected in text_of(result) for result in results),
-        f"En un torn amb diverses crides, la de `{call['input']}` no ha rebut el seu resultat. "
-        "Cada `tool_result` ha de dur l'`id` de la seva crida.",
+        _(
+            "En un torn amb diverses crides, la de `{input}` no ha rebut el seu resultat. Cada "
+            "`tool_result` ha de dur l'`id` de la seva crida."
+        ).format(input=call["input"]),
     )
 
 
@@ -122,11 +133,14 @@ def require_told(result: Mapping[str, Any], text: str) -> None:
     """The tool raised an `ErrorEina` with this text, and `result` must pass it on."""
     require(
         text in text_of(result),
-        f"L'eina ha llançat un `ErrorEina` i al model li arriba {shown(text_of(result))}. "
-        "El text d'aquest error està escrit per al model: envia-l'hi.",
+        _(
+            "L'eina ha llançat un `ErrorEina` i al model li arriba {result}. El text d'aquest "
+            "error està escrit per al model: envia-l'hi."
+        ).format(result=shown(text_of(result))),
     )
     require(
-        result.get("is_error"), "L'eina ha fallat, però el `tool_result` no duu `is_error: True`."
+        result.get("is_error"),
+        _("L'eina ha fallat, però el `tool_result` no duu `is_error: True`."),
     )
 
 
@@ -134,14 +148,18 @@ def require_hidden(result: Mapping[str, Any], *seen: object) -> None:
     """The tool raised `AvariaImprevista(SECRET)`: `result` says so, and `seen` says no more."""
     require(
         not any(part in str(seen) for part in (SECRET, "AvariaImprevista")),
-        "L'eina ha llançat una excepció imprevista que duia una credencial, i n'has deixat sortir "
-        f"el text o el tipus. Al model li arriba {shown(text_of(result))}. Només un `ErrorEina` es "
-        "pot ensenyar; per a la resta, escriu un missatge genèric.",
+        _(
+            "L'eina ha llançat una excepció imprevista que duia una credencial, i n'has deixat "
+            "sortir el text o el tipus. Al model li arriba {result}. Només un `ErrorEina` es pot "
+            "ensenyar; per a la resta, escriu un missatge genèric."
+        ).format(result=shown(text_of(result))),
     )
     require(
         result.get("is_error") and any(map(str.isalpha, text_of(result))),
-        "L'eina ha tingut una avaria, i el `tool_result` ho ha de dir: amb una frase teva i amb "
-        "`is_error: True`.",
+        _(
+            "L'eina ha tingut una avaria, i el `tool_result` ho ha de dir: amb una frase teva i "
+            "amb `is_error: True`."
+        ),
     )
 
 

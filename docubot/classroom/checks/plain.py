@@ -6,6 +6,8 @@ from fractions import Fraction
 from typing import Any
 from uuid import UUID
 
+from docubot.editions import _
+
 SCALARS: dict[type, Any] = {
     bool: bool,
     str: str.__str__,
@@ -24,7 +26,7 @@ class Foreign:
         self.name = kind.__name__
 
     def __repr__(self) -> str:
-        return f"<objecte {self.name}>"
+        return _("<objecte {name}>").format(name=self.name)
 
 
 def plain(value: Any) -> Any:

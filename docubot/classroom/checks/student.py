@@ -13,11 +13,12 @@ import anthropic
 from docubot.classroom.checks.plain import plain
 from docubot.classroom.checks.verdict import fail, pending, quote, require, shown, state_of
 from docubot.classroom.watchdog import Stopped, Watchdog
+from docubot.editions import _
 
 WHAT_TO_LOOK_AT: dict[type[BaseException], str] = {
-    NameError: "Has executat, en ordre, totes les cel·les que defineixen o importen aquest nom?",
-    RecursionError: "Hi ha una funció que es crida a si mateixa sense parar.",
-    anthropic.BadRequestError: "L'API ha rebutjat la petició: el missatge diu quina part.",
+    NameError: _("Has executat, en ordre, totes les cel·les que defineixen o importen aquest nom?"),
+    RecursionError: _("Hi ha una funció que es crida a si mateixa sense parar."),
+    anthropic.BadRequestError: _("L'API ha rebutjat la petició: el missatge diu quina part."),
 }
 SLIPS = (NameError, UnboundLocalError, AttributeError, TypeError, KeyError, IndexError)
 # What `...`, `pass` and a lone docstring compile to, from Python 3.11 to 3.15.
@@ -46,11 +47,13 @@ class Student:
         """The very object in `name`. The check is pending if the student has put none there."""
         if name not in self.namespace:
             pending(
-                f"No trobo `{name}`. Executa la cel·la que el defineix i mira si dona error. "
-                "Si s'ha convertit en text (Markdown), tria-la i prem Esc i després Y."
+                _(
+                    "No trobo `{name}`. Executa la cel·la que el defineix i mira si dona error. Si "
+                    "s'ha convertit en text (Markdown), tria-la i prem Esc i després Y."
+                ).format(name=name)
             )
         if is_stub(self.namespace[name]):
-            pending(f"Encara has d'escriure `{name}`.")
+            pending(_("Encara has d'escriure `{name}`.").format(name=name))
         return self.namespace[name]
 
     def value(self, name: str) -> Any:
@@ -59,15 +62,22 @@ class Student:
     def function(self, name: str) -> Callable[..., Any]:
         """The student's function, to hand to other code inside `attempt`."""
         function: Callable[..., Any] = self.defined(name)
-        require(callable(function), f"`{name}` ha de ser una funció, i és {shown(function)}.")
+        require(
+            callable(function),
+            _("`{name}` ha de ser una funció, i és {function}.").format(
+                name=name, function=shown(function)
+            ),
+        )
         return function
 
     def text(self, name: str) -> str:
         """A free-text answer. It earns its points by being there: the instructor reads it."""
         text = self.value(name)
-        require(isinstance(text, str), f"`{name}` ha de ser un text, entre cometes.")
+        require(
+            isinstance(text, str), _("`{name}` ha de ser un text, entre cometes.").format(name=name)
+        )
         if not text.strip(" .…\n\t"):
-            pending(f"Encara has d'escriure `{name}`.")
+            pending(_("Encara has d'escriure `{name}`.").format(name=name))
         return str(text)
 
     def call(self, name: str, /, *args: Any, **options: Any) -> Any:
@@ -86,19 +96,32 @@ class Student:
         """Like `call`, for anything that runs student code. `tried` follows «He provat»."""
         result, error = self._outcome(tried, function)
         if isinstance(error, NotImplementedError):
-            pending(f"He provat {tried} i encara hi ha un `NotImplementedError`.")
+            pending(
+                _("He provat {tried} i encara hi ha un `NotImplementedError`.").format(tried=tried)
+            )
         if error is not None:
-            fail(f"He provat {tried} i ha llançat {self._explain(error, advice)}")
+            fail(
+                _("He provat {tried} i ha llançat {self}").format(
+                    tried=tried, self=self._explain(error, advice)
+                )
+            )
         return result
 
     def judge(self, condition: object, advice: str) -> None:
         """Like `require`, about the last call: the message opens with it and with its result."""
         if not condition:
-            fail(f"He provat {self._tried} i ha retornat {shown(self._result)}.\n{advice}")
+            fail(
+                _("He provat {tried} i ha retornat {result}.\n{advice}").format(
+                    tried=self._tried, result=shown(self._result), advice=advice
+                )
+            )
 
     def expect_state(self, state: str, advice: str) -> None:
         """The last call must have returned a dict with this `estat`."""
-        self.judge(state_of(self._result, self._name) == state, f"Esperava `{state}`. {advice}")
+        self.judge(
+            state_of(self._result, self._name) == state,
+            _("Esperava `{state}`. {advice}").format(state=state, advice=advice),
+        )
 
     def _prepare(
         self, name: str, args: tuple[Any, ...], options: dict[str, Any], scene: str = ""
@@ -108,7 +131,11 @@ class Student:
         try:
             inspect.signature(function).bind(*args, **options)
         except TypeError:
-            fail(f"He provat {tried}, però la funció no té els paràmetres que diu l'enunciat.")
+            fail(
+                _(
+                    "He provat {tried}, però la funció no té els paràmetres que diu l'enunciat."
+                ).format(tried=tried)
+            )
         return tried, lambda: function(*args, **options)
 
     def _outcome(self, tried: str, function: Callable[[], Any]) -> tuple[Any, Exception | None]:
@@ -123,11 +150,13 @@ class Student:
             del self.hidden[swallowed:]
             return None, error
         except Stopped as reason:
-            fail(f"He provat {tried} i el teu codi {reason}.")
+            fail(_("He provat {tried} i el teu codi {reason}.").format(tried=tried, reason=reason))
         except SystemExit:
             fail(
-                f"He provat {tried} i el teu codi intenta tancar el programa amb `exit()`. "
-                "Una funció acaba amb `return` o llançant una excepció."
+                _(
+                    "He provat {tried} i el teu codi intenta tancar el programa amb `exit()`. Una "
+                    "funció acaba amb `return` o llançant una excepció."
+                ).format(tried=tried)
             )
         finally:
             if self._traced:
@@ -136,7 +165,11 @@ class Student:
     def _trace(self, frame: FrameType, event: str, raised: Any) -> Any:
         if event == "exception" and raised[0] in SLIPS:
             slip = self._explain(raised[1].with_traceback(raised[2]))
-            self.hidden.append(f"Compte: un `except` ha amagat aquest error del teu codi: {slip}")
+            self.hidden.append(
+                _("Compte: un `except` ha amagat aquest error del teu codi: {slip}").format(
+                    slip=slip
+                )
+            )
         return self._trace if frame.f_globals is self.namespace else None
 
     def _explain(self, error: Exception, advice: str = "") -> str:
@@ -146,7 +179,11 @@ class Student:
             s for s in traceback.walk_tb(error.__traceback__) if s[0].f_globals is self.namespace
         ]
         source = traceback.StackSummary.extract(iter(own[-1:]))
-        lines += [f"Mira aquesta línia: `{quote(step.line)}`" for step in source if step.line]
+        lines += [
+            _("Mira aquesta línia: `{line}`").format(line=quote(step.line))
+            for step in source
+            if step.line
+        ]
         usual = [hint for kind, hint in WHAT_TO_LOOK_AT.items() if isinstance(error, kind)]
         return "\n".join(lines + (usual or [advice])).strip()
 

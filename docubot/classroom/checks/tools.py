@@ -11,6 +11,7 @@ from docubot.classroom.checks.model import Model
 from docubot.classroom.checks.student import Student
 from docubot.classroom.checks.verdict import fail, quote, require, shown
 from docubot.client import MODEL
+from docubot.editions import _
 from docubot.flux import crides_de, demanar_torn
 
 
@@ -19,24 +20,34 @@ def tool_definition(student: Student, variable: str, name: str | None = None) ->
     value = student.value(variable)
     require(
         isinstance(value, dict),
-        f"`{variable}` ha de ser un diccionari amb `name`, `description` i `input_schema`, "
-        f"i és {shown(value)}.",
+        _(
+            "`{variable}` ha de ser un diccionari amb `name`, `description` i `input_schema`, i és "
+            "{value}."
+        ).format(variable=variable, value=shown(value)),
     )
     try:
         tool: dict[str, Any] = json.loads(json.dumps(value))
     except (TypeError, ValueError) as error:
-        fail(f"`{variable}` no es pot enviar, perquè no tot el que conté és JSON: {quote(error)}.")
+        fail(
+            _("`{variable}` no es pot enviar, perquè no tot el que conté és JSON: {error}.").format(
+                variable=variable, error=quote(error)
+            )
+        )
     require(
         name in (None, tool.get("name")),
-        f"El `name` de `{variable}` ha de ser `{name}`, i és {shown(tool.get('name'))}.",
+        _("El `name` de `{variable}` ha de ser `{name}`, i és {name2}.").format(
+            variable=variable, name=name, name2=shown(tool.get("name"))
+        ),
     )
-    request: Any = {"tools": [tool], "messages": [{"role": "user", "content": "Hola"}]}
+    request: Any = {"tools": [tool], "messages": [{"role": "user", "content": _("Hola")}]}
     try:
-        Model(["Hola"]).client.messages.create(model=MODEL, max_tokens=99, **request)
+        Model([_("Hola")]).client.messages.create(model=MODEL, max_tokens=99, **request)
     except anthropic.APIStatusError as error:
         fail(
-            f"He enviat `{variable}` i l'API l'ha rebutjada: «{quote(error.api_message)}». "
-            "Una eina té `name`, `description` i un `input_schema` de tipus `object`."
+            _(
+                "He enviat `{variable}` i l'API l'ha rebutjada: «{api_message}». Una eina té "
+                "`name`, `description` i un `input_schema` de tipus `object`."
+            ).format(variable=variable, api_message=quote(error.api_message))
         )
     return tool
 
@@ -52,5 +63,14 @@ def require_routing(tools: Sequence[Any], expected: Mapping[str, str | None], ad
     for question, name in expected.items():
         reply = demanar_torn(client, [{"role": "user", "content": question}], tools)
         chosen = sorted({call.name for call in crides_de(reply)})
-        did = f"ha triat `{'` i `'.join(chosen)}`" if chosen else "no ha triat cap eina"
-        require(chosen == ([name] if name else []), f"Amb «{question}» el model {did}.\n{advice}")
+        did = (
+            _("ha triat `{chosen}`").format(chosen=_("` i `").join(chosen))
+            if chosen
+            else _("no ha triat cap eina")
+        )
+        require(
+            chosen == ([name] if name else []),
+            _("Amb «{question}» el model {did}.\n{advice}").format(
+                question=question, did=did, advice=advice
+            ),
+        )

@@ -5,6 +5,8 @@ import reprlib
 from collections.abc import Callable
 from typing import Any, NamedTuple, NoReturn
 
+from docubot.editions import _
+
 MAX_QUOTE = 240
 # Whatever differs from one machine to the next: absolute paths, and addresses in a repr.
 PATH = re.compile(
@@ -57,7 +59,9 @@ def state_of(result: Any, name: str) -> Any:
     """The `estat` of what the student's function `name` returned."""
     require(
         isinstance(result, dict) and isinstance(result.get("estat"), str),
-        f"`{name}` ha retornat {shown(result)}. Ha de retornar un diccionari amb la clau `estat`.",
+        _(
+            "`{name}` ha retornat {result}. Ha de retornar un diccionari amb la clau `estat`."
+        ).format(name=name, result=shown(result)),
     )
     return result["estat"]
 

@@ -12,9 +12,10 @@ from docubot.classroom.grading.lists import Person
 from docubot.classroom.grading.names import alike, key, within, words
 from docubot.classroom.grading.output import ASSIGNMENTS
 from docubot.classroom.grading.roster import Roster
+from docubot.editions import _
 from docubot.errors import ErrorDocuBot
 
-NAMESAKES = "hi ha més d'un alumne amb aquest nom"
+NAMESAKES = _("hi ha més d'un alumne amb aquest nom")
 
 
 @dataclass
@@ -53,7 +54,7 @@ class Attribution:
             elif sender.kind != "loose" and not roster.is_closed:
                 identity = (sender.user, "" if sender.user else key(sender.name))
                 rolls[identity][sender.roll].append(sender)
-        for (user, _), downloads in sorted(
+        for (user, __), downloads in sorted(
             rolls.items(), key=lambda item: not item[0][0]
         ):  # ids first
             namesakes = max(downloads.values(), key=len)
@@ -105,7 +106,7 @@ class Attribution:
         roster, name, signs = self.roster, sender.name, self._signs[sender]
         if accounts := roster.groups.get(key(name)):
             members = [p for p in roster.people if any(p in account for account in accounts)]
-            why = "les llistes no diuen el mateix de qui és d'aquest grup"
+            why = _("les llistes no diuen el mateix de qui és d'aquest grup")
             return members if len(accounts) == 1 else Question(sender.label, why, members)
         if len(found := self._by_id(sender)) == 1:
             return found
@@ -116,7 +117,7 @@ class Attribution:
         fits = [p for p in found if p not in rivals or alike(p.signs, signs)]
         if len(fits) == 1:
             return fits
-        why = NAMESAKES if found else "no és a la llista de la classe"
+        why = NAMESAKES if found else _("no és a la llista de la classe")
         return Question(sender.label, why, found or roster.resembling(signs or name))
 
     def _attribute(self, file: File, sender: Sender) -> Whose:
@@ -139,17 +140,23 @@ class Attribution:
         signed, sent = file.signature, self.sent[sender]
         authors = self.roster.fitting(signed) if len(words(signed)) > 1 else []
         if authors and not set(whose) & set(authors):
-            why = f"arriba com a «{sender.name}», però `ALUMNE` diu «{signed}»"
+            why = _("arriba com a «{name}», però `ALUMNE` diu «{signed}»").format(
+                name=sender.name, signed=signed
+            )
             return Question(label, why, [*whose, *authors])
         for named in self.roster.mentioned(file.parts[-1].removeprefix(f"{sender.name}_")):
             if not set(whose) & set(named):
-                return Question(label, "el nom del fitxer és d'un altre alumne", [*whose, *named])
+                return Question(
+                    label, _("el nom del fitxer és d'un altre alumne"), [*whose, *named]
+                )
         if sender.kind == "folder" and not (typed or self.roster.is_closed or self._signs[sender]):
             answers = file.notebook.exercises
             same = [f for f in sent if f.notebook and f.notebook.exercises == answers]
             folders = {f.parts[:-1] for f in same if f.parts[len(sender.place) + 2 :]}
             if len(same) > 2 or len(folders) > 1 or any(f.signature for f in sent):
-                return Question(label, f"a `{sender.name}` hi pot haver més d'un alumne", [])
+                return Question(
+                    label, _("a `{name}` hi pot haver més d'un alumne").format(name=sender.name), []
+                )
         return whose
 
     def _loose(self, file: File, sender: Sender, label: str) -> Whose:
@@ -157,13 +164,17 @@ class Attribution:
         titled = [] if stem.isdecimal() else roster.called(stem)
         named = titled or [*chain(*roster.mentioned(stem))]
         if not signed:
-            return titled if len(titled) == 1 else Question(label, "no hi diu cap `ALUMNE`", named)
+            return (
+                titled if len(titled) == 1 else Question(label, _("no hi diu cap `ALUMNE`"), named)
+            )
         may_be_short = roster.is_closed and len(words(signed)) > 1
         found = roster.fitting(signed) if may_be_short else roster.called(signed)
         namesakes = roster.signers[key(signed)] if found else []  # behind a login
         if len(found := [*dict.fromkeys(found + titled + namesakes)]) > 1:
-            return Question(label, f"«{signed}» pot ser més d'un alumne", found + named)
-        why = f"«{signed}» no és exactament el nom de cap alumne"
+            return Question(
+                label, _("«{signed}» pot ser més d'un alumne").format(signed=signed), found + named
+            )
+        why = _("«{signed}» no és exactament el nom de cap alumne").format(signed=signed)
         return found or Question(sender.label, why, roster.resembling(signed) + named)
 
     def _named(self, typed: str) -> list[Person]:
@@ -174,8 +185,18 @@ class Attribution:
             if not found and not self.roster.is_closed:
                 found = [self.roster.add(Person(name))]
             if len(found) != 1:
-                options = " o ".join(f"«{n}»" for n, p in self._labels.items() if p in found)
-                problem = f"pot ser {options}" if found else "no és a la llista de la classe"
-                raise ErrorDocuBot(f"{ASSIGNMENTS}: «{name}» {problem}.")
+                options = _(" o ").join(
+                    _("«{n}»").format(n=n) for n, p in self._labels.items() if p in found
+                )
+                problem = (
+                    _("pot ser {options}").format(options=options)
+                    if found
+                    else _("no és a la llista de la classe")
+                )
+                raise ErrorDocuBot(
+                    _("{assignments}: «{name}» {problem}.").format(
+                        assignments=ASSIGNMENTS, name=name, problem=problem
+                    )
+                )
             people += found
         return people

@@ -31,6 +31,7 @@ from docubot.classroom.grading.limits import Limits, limit_this_process
 from docubot.classroom.grading.shell import Shell
 from docubot.classroom.grading.tampering import MARKER, seal, watch_for_prying
 from docubot.classroom.marking import load_checks, mark
+from docubot.editions import _
 from docubot.errors import ErrorDocuBot
 from docubot.flux import respondre_amb_eina
 from docubot.guio import pensament, torn
@@ -86,10 +87,10 @@ def _warm(shell: Shell, libraries: list[str], exercises: list[str]) -> Seal:
         with suppress(ErrorDocuBot):  # the notebook's process will tell
             mark(exercise, {})
     with nubelia.dades_noves():
-        respondre_amb_eina("com va Atlas?", client=Model([torn(pensament(), "Bé")]).client)
-        respondre_amb_eina("com va Atlas?", client=Model().client)
+        respondre_amb_eina(_("com va Atlas?"), client=Model([torn(pensament(), _("Bé"))]).client)
+        respondre_amb_eina(_("com va Atlas?"), client=Model().client)
         if agent := sys.modules.get("docubot.agent"):
-            agent.Agent(Model().client).preguntar("com va Atlas?")
+            agent.Agent(Model().client).preguntar(_("com va Atlas?"))
     shell.warm_up()
     asyncio.run(asyncio.sleep(0))
     confinement.prepare()

@@ -19,6 +19,7 @@ from docubot.classroom.grading.review import review
 from docubot.classroom.grading.roster import Roster
 from docubot.classroom.grading.runner import default_workers
 from docubot.classroom.grading.verdicts import verdicts
+from docubot.editions import _
 from docubot.errors import ErrorDocuBot
 
 DOUBTS_SHOWN = 15
@@ -34,7 +35,7 @@ def run(
 ) -> int:
     try:
         if workers is not None and workers < 1:
-            raise ErrorDocuBot("--processos ha de ser 1 o més.")
+            raise ErrorDocuBot(_("--processos ha de ser 1 o més."))
         output.refuse_overlap(path, out)
         memory = recall(out)
         memory.chosen = _exercises_named(counted) if counted else memory.chosen
@@ -45,7 +46,7 @@ def run(
         holders = {found.file.parts[:-1] for found in lists}  # such a folder is no student's
         files = [file for file in files if file.text not in listed and file.parts not in holders]
         if all(file.is_folder for file in files):
-            raise ErrorDocuBot(f"No hi ha cap lliurament a {path}.")
+            raise ErrorDocuBot(_("No hi ha cap lliurament a {path}.").format(path=path))
         roster = Roster(lists)
         who = Attribution(senders(files, roster.called), roster, memory.settled)
         output.begin(out)
@@ -58,17 +59,26 @@ def run(
         archive = output.publish(out, reports(book, memory))
     except BaseException as error:
         if (out / output.RESULTS).exists():
-            print(f"Compte: els resultats que hi ha a {out} són d'abans.", file=sys.stderr)
+            print(
+                _("Compte: els resultats que hi ha a {out} són d'abans.").format(out=out),
+                file=sys.stderr,
+            )
         if isinstance(error, OSError):
             raise ErrorDocuBot(
-                f"No puc desar els resultats a {out}: {error.strerror}. "
-                "Si en tens cap fitxer obert, tanca'l."
+                _(
+                    "No puc desar els resultats a {out}: {strerror}. Si en tens cap fitxer obert, "
+                    "tanca'l."
+                ).format(out=out, strerror=error.strerror)
             ) from None
         raise
     _summarise(book)
-    print(f"Notes: {out / output.GRADES}\nInforme de la classe: {out / output.CLASS_PAGE}")
+    print(
+        _("Notes: {out}\nInforme de la classe: {out2}").format(
+            out=out / output.GRADES, out2=out / output.CLASS_PAGE
+        )
+    )
     if archive:
-        print(f"Els resultats anteriors són a {archive}")
+        print(_("Els resultats anteriors són a {archive}").format(archive=archive))
     return 0
 
 
@@ -88,16 +98,26 @@ def _summarise(book: Gradebook) -> None:
     states = Counter(mark.state for mark in marks)
     counts = "".join(f" · {state}: {count}" for state, count in sorted(states.items()))
     started = Counter(mark.exercise.id for mark in marks if mark.file)
-    handed_in = ", ".join(f"{id} ({started[id]})" for id in book.counted) or "cap"
-    lines = [f"Alumnes: {len(book.students)}{counts}"]
-    lines += [f"Exercicis que compten (i quants alumnes els han lliurat): {handed_in}"]
-    lines += [f"Llista de la classe: {found.file.path}" for found in book.lists]
-    lines += [f"Atenció: {notice}" for notice in book.notices[:DOUBTS_SHOWN]]
+    handed_in = ", ".join(f"{id} ({started[id]})" for id in book.counted) or _("cap")
+    lines = [_("Alumnes: {n}{counts}").format(n=len(book.students), counts=counts)]
+    lines += [
+        _("Exercicis que compten (i quants alumnes els han lliurat): {handed_in}").format(
+            handed_in=handed_in
+        )
+    ]
+    lines += [_("Llista de la classe: {path}").format(path=found.file.path) for found in book.lists]
+    lines += [
+        _("Atenció: {notice}").format(notice=notice) for notice in book.notices[:DOUBTS_SHOWN]
+    ]
     doubts = [f"  - {s.name}: {doubt}" for s in book.students for doubt in s.doubts]
     for id, same in book.same_answers:
-        doubts.append(f"  - Exercici {id}, el mateix codi: {', '.join(s.name for s in same)}.")
+        doubts.append(
+            _("  - Exercici {id}, el mateix codi: {same}.").format(
+                id=id, same=", ".join(s.name for s in same)
+            )
+        )
     if doubts:
-        lines += [f"Per revisar ({len(doubts)}):", *doubts[:DOUBTS_SHOWN]]
-        lines += ["  La resta és a l'informe de la classe."] * (len(doubts) > DOUBTS_SHOWN)
+        lines += [_("Per revisar ({n}):").format(n=len(doubts)), *doubts[:DOUBTS_SHOWN]]
+        lines += [_("  La resta és a l'informe de la classe.")] * (len(doubts) > DOUBTS_SHOWN)
     for line in lines + [f"{name}: {what}" for name, what in book.returned.items()]:
         print("".join(c if c.isprintable() else " " for c in line))  # no escape codes

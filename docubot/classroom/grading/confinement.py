@@ -26,6 +26,7 @@ from landlockpy import AccessFS
 from seccompy import ArgCmp, CmpOp, Filter
 
 import docubot
+from docubot.editions import _
 
 SYSTEM_FILES = """
     /lib /lib64 /usr/lib /usr/lib64 /usr/local/lib /etc/ld.so.cache /usr/share/zoneinfo
@@ -75,12 +76,12 @@ def confine(scratch: Path) -> None:
 def gaps(outside: Path) -> Iterator[str]:
     """What the kernel does not really stop, tried on a file made for that."""
     attempts: dict[str, Callable[[], object]] = {
-        "es poden llegir fitxers de fora": outside.read_bytes,
-        "es poden modificar fitxers de fora": lambda: outside.open("ab"),
-        "es poden crear fitxers fora": outside.with_name("new").mkdir,
-        "es poden enviar senyals a altres processos": lambda: os.kill(os.getppid(), 0),
-        "es pot fer servir la xarxa": socket.socket,
-        "es poden crear processos": lambda: os.fork() or os._exit(0),
+        _("es poden llegir fitxers de fora"): outside.read_bytes,
+        _("es poden modificar fitxers de fora"): lambda: outside.open("ab"),
+        _("es poden crear fitxers fora"): outside.with_name("new").mkdir,
+        _("es poden enviar senyals a altres processos"): lambda: os.kill(os.getppid(), 0),
+        _("es pot fer servir la xarxa"): socket.socket,
+        _("es poden crear processos"): lambda: os.fork() or os._exit(0),
     }
     for gap, attempt in attempts.items():
         with suppress(OSError):

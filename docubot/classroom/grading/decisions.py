@@ -10,6 +10,7 @@ from docubot.classroom.grading.gradebook import Cells, Gradebook, Mark, Record, 
 from docubot.classroom.grading.lists import Person
 from docubot.classroom.grading.output import ASSIGNMENTS, GRADES, MEMORY, RESULTS
 from docubot.classroom.grading.tables import number, parse_number, read_records, rounded
+from docubot.editions import _
 from docubot.errors import ErrorDocuBot
 
 NOT_TYPED = ("alumne", "correu", "id", "participant", "avis", "control", "")
@@ -33,7 +34,9 @@ def recall(out: Path) -> Memory:
         records = {name: Record(**record) for name, record in saved.pop("records", {}).items()}
         memory = Memory(**saved, records=records if saved else _format_1(out))
     except (ValueError, TypeError, AttributeError):
-        raise ErrorDocuBot(f"{out / MEMORY} està malmès. N'hi ha còpies a anteriors/.") from None
+        raise ErrorDocuBot(
+            _("{out} està malmès. N'hi ha còpies a anteriors/.").format(out=out / MEMORY)
+        ) from None
     rows = read_records(out / ASSIGNMENTS, "lliurament", "alumne").values()
     memory.settled |= {row["lliurament"]: row["alumne"] for row in rows}
     memory.settled = {label: name for label, name in memory.settled.items() if label and name}
@@ -42,7 +45,11 @@ def recall(out: Path) -> Memory:
         before = memory.written.get(row.get("control", ""))
         name = before["alumne"] if before else row["alumne"]
         if name in seen or (row["alumne"] != name and row["alumne"] in memory.records):
-            raise ErrorDocuBot(f"{where}: «{row['alumne']}» hi és dos cops, o fora de lloc.")
+            raise ErrorDocuBot(
+                _("{where}: «{alumne}» hi és dos cops, o fora de lloc.").format(
+                    where=where, alumne=row["alumne"]
+                )
+            )
         seen.add(name)
         record = memory.records.setdefault(name, Record())
         _note_edits(record, before or record.row, row, where)
@@ -55,7 +62,11 @@ def _note_edits(record: Record, before: Cells, row: Cells, where: str) -> None:
     for column, cell in row.items():
         if cell and (column == "nota" or column in exercises()):
             if (value := parse_number(cell)) is None or value > MAXIMUM:
-                raise ErrorDocuBot(f"{where}: «{cell}», a «{column}», no és un nombre de 0 a 10.")
+                raise ErrorDocuBot(
+                    _("{where}: «{cell}», a «{column}», no és un nombre de 0 a 10.").format(
+                        where=where, cell=cell, column=column
+                    )
+                )
             cell = number(value)
         if column not in NOT_TYPED and cell != before.get(column, ""):
             record.typed[column], record.seen[column] = cell, record.work
@@ -68,7 +79,9 @@ def _format_1(out: Path) -> dict[str, Record]:
     for row in read_records(out / RESULTS, "alumne", "exercici", "punts", "estat").values():
         results.setdefault(row["alumne"], []).append(row)
     if (out / GRADES).exists() and (not results or "docent" in row):
-        raise ErrorDocuBot(f"No puc saber què has canviat a {out / GRADES}. Tria un altre --out.")
+        raise ErrorDocuBot(
+            _("No puc saber què has canviat a {out}. Tria un altre --out.").format(out=out / GRADES)
+        )
     records = {}
     for name, rows in results.items():
         cells = {row["exercici"].zfill(2): row["punts"] for row in rows}
@@ -99,7 +112,9 @@ def hand_back(memory: Memory, book: Gradebook) -> None:
         elif record.typed:
             marks = {id: Mark(exercise, "sense_assignar") for id, exercise in exercises().items()}
             book.students.append(student := Student(Person(name), name, marks=marks))
-            student.doubts.append(f"Té canvis teus a {GRADES}, però no sé quin alumne és.")
+            student.doubts.append(
+                _("Té canvis teus a {grades}, però no sé quin alumne és.").format(grades=GRADES)
+            )
         else:
             continue
         student.record = record

@@ -18,6 +18,7 @@ from docubot.classroom.grading.limits import MB
 from docubot.classroom.grading.notebook import NO_EXERCISE, Notebook, Unreadable, read_notebook
 from docubot.classroom.grading.output import is_results_folder, written_by_us
 from docubot.classroom.grading.tables import MAX_TEXT
+from docubot.editions import _
 from docubot.errors import ErrorDocuBot
 
 MAX_FILE = 50 * MB
@@ -34,7 +35,7 @@ LITTER = re.compile(
 SET_ASIDE = re.compile(r"\banteriors/(exercises|notebooks)\b")  # by a student's update
 VENV_MARK = "pyvenv.cfg"
 READ_ERRORS = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error)
-LINK = "és un enllaç o un fitxer especial, i no l'obro"
+LINK = _("és un enllaç o un fitxer especial, i no l'obro")
 ANSWER_FORMATS = (".ipynb", ".pdf", ".zip", ".rar", ".7z", ".tar", ".gz", ".tgz")
 
 Parts = tuple[str, ...]
@@ -86,13 +87,15 @@ def find_files(path: Path) -> list[File]:
         if path.is_dir():
             found = list(_in_folder(path, ()))
         elif not path.is_file():
-            raise ErrorDocuBot(f"No trobo cap carpeta ni cap fitxer a {path}.")
+            raise ErrorDocuBot(_("No trobo cap carpeta ni cap fitxer a {path}.").format(path=path))
         elif _is_zip(path.name) or zipfile.is_zipfile(path):
             found = list(_in_zip(path, (), Allowance(MAX_ZIP), depth=1))
         else:
             found = [read_file(path)]
     except READ_ERRORS as error:
-        raise ErrorDocuBot(f"No puc llegir {path}: {_why(error)}.") from None
+        raise ErrorDocuBot(
+            _("No puc llegir {path}: {error}.").format(path=path, error=_why(error))
+        ) from None
     found = [file for file in found if not SET_ASIDE.search(file.path)]
     return sorted(found, key=lambda file: file.parts)
 
@@ -114,7 +117,7 @@ def _in_folder(folder: Path, parents: Parts) -> Iterator[File]:
             if path.is_symlink() or not (path.is_dir() or path.is_file()):
                 raise Unreadable(LINK)
             if len(parts) > MAX_FOLDER_DEPTH:
-                raise Unreadable("hi ha massa carpetes una dins l'altra")
+                raise Unreadable(_("hi ha massa carpetes una dins l'altra"))
             if path.is_dir():
                 inside = list(_in_folder(path, parts))
                 yield from inside if is_results_folder(path) else [File(parts), *inside]
@@ -132,8 +135,8 @@ def _in_zip(
     with zipfile.ZipFile(source) as archive:
         members = _vetted(archive, allowance, depth)
         if parents and not members:
-            raise Unreadable("el zip és buit")
-        venvs = {inside[:-1] for inside, _ in members if inside[-1] == VENV_MARK}
+            raise Unreadable(_("el zip és buit"))
+        venvs = {inside[:-1] for inside, __ in members if inside[-1] == VENV_MARK}
         for inside, member in members:
             if any(inside[:length] in venvs for length in range(1, len(inside) + 1)):
                 continue
@@ -157,12 +160,20 @@ def _vetted(
 ) -> list[tuple[Parts, zipfile.ZipInfo]]:
     """The members worth reading. The index alone is enough to refuse a zip."""
     if depth > MAX_ZIP_DEPTH:
-        raise Unreadable(f"hi ha més de {MAX_ZIP_DEPTH} zips un dins l'altre")
+        raise Unreadable(
+            _("hi ha més de {max_zip_depth} zips un dins l'altre").format(
+                max_zip_depth=MAX_ZIP_DEPTH
+            )
+        )
     size = sum(member.file_size for member in archive.infolist())
     if size > allowance.size:
-        raise Unreadable(f"el zip descomprimit passa del límit de {allowance.size // MB} MB")
+        raise Unreadable(
+            _("el zip descomprimit passa del límit de {size} MB").format(size=allowance.size // MB)
+        )
     if len(archive.infolist()) > allowance.entries:
-        raise Unreadable(f"el zip passa del límit de {MAX_ENTRIES} fitxers")
+        raise Unreadable(
+            _("el zip passa del límit de {max_entries} fitxers").format(max_entries=MAX_ENTRIES)
+        )
     allowance.size -= size
     allowance.entries -= len(archive.infolist())
     members = []
@@ -170,9 +181,11 @@ def _vetted(
         name = _member_name(member)
         parts = tuple(part for part in name.split("/") if part not in ("", "."))
         if ".." in parts or re.match("/|[A-Za-z]:/", name) and parts:
-            raise Unreadable(f"el zip té un camí que surt de la seva carpeta ({name[:100]})")
+            raise Unreadable(
+                _("el zip té un camí que surt de la seva carpeta ({name})").format(name=name[:100])
+            )
         if len(parts) > MAX_FOLDER_DEPTH:
-            raise Unreadable("hi ha massa carpetes una dins l'altra")
+            raise Unreadable(_("hi ha massa carpetes una dins l'altra"))
         if parts and not any(map(LITTER.fullmatch, parts)):
             members.append((parts, member))
     return members
@@ -192,10 +205,10 @@ def _open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]
     if stat.S_ISLNK(member.external_attr >> 16):
         raise Unreadable(LINK)
     if member.flag_bits & 0x1:
-        raise Unreadable("el zip té contrasenya")
+        raise Unreadable(_("el zip té contrasenya"))
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         # zipfile unpacks the other methods with no bound on memory.
-        raise Unreadable("el zip fa servir una compressió poc habitual: descomprimeix-lo abans")
+        raise Unreadable(_("el zip fa servir una compressió poc habitual: descomprimeix-lo abans"))
     return archive.open(member)
 
 
@@ -204,24 +217,26 @@ def _read(stream: IO[bytes], parts: Parts) -> File:
     with stream:
         start = stream.read(64)
         if start.startswith(b"%PDF"):
-            raise Unreadable("és un PDF, no un quadern")
+            raise Unreadable(_("és un PDF, no un quadern"))
         if b"{" in start or name.endswith(".ipynb"):
             return File(parts, read_notebook(start + _contents(stream)))
         text = start + stream.read(MAX_TEXT) if name.endswith((".csv", ".tsv", ".txt")) else b""
-        return File(parts, problem="no és un quadern de Jupyter", text=text)
+        return File(parts, problem=_("no és un quadern de Jupyter"), text=text)
 
 
 def _contents(stream: IO[bytes]) -> bytes:
     data = stream.read(MAX_FILE + 1)
     if len(data) > MAX_FILE:
-        raise Unreadable(f"el fitxer passa del límit de {MAX_FILE // MB} MB")
+        raise Unreadable(
+            _("el fitxer passa del límit de {max_file} MB").format(max_file=MAX_FILE // MB)
+        )
     return data
 
 
 def _why(error: BaseException) -> str:
     if isinstance(error, OSError):
-        return f"el sistema no el deixa llegir ({error.strerror})"
-    return str(error) if isinstance(error, Unreadable) else "el zip està tallat o malmès"
+        return _("el sistema no el deixa llegir ({strerror})").format(strerror=error.strerror)
+    return str(error) if isinstance(error, Unreadable) else _("el zip està tallat o malmès")
 
 
 def _is_zip(name: str) -> bool:

@@ -15,6 +15,7 @@ from docubot.classroom.grading.outcome import Outcome
 from docubot.classroom.grading.output import ASSIGNMENTS
 from docubot.classroom.grading.tables import parse_number, rounded
 from docubot.classroom.grading.verdicts import Verdicts
+from docubot.editions import _
 
 Cells = dict[str, str]
 
@@ -94,7 +95,7 @@ class Gradebook:
             for person in who.owners.get(file, ()):
                 self.all[person].files.append(file)
                 if person.anonymous and self.students:  # it is one of them
-                    self.questions[file] = Question(sender.label, "és anònim", [])
+                    self.questions[file] = Question(sender.label, _("és anònim"), [])
         self.students = sorted(self.students or self.all.values(), key=lambda s: key(s.name))
         # A download asks for the exercises that are in half of its hand-ins, if any are.
         self._found: dict[Parts, Counter[str]] = defaultdict(Counter)
@@ -113,8 +114,10 @@ class Gradebook:
         self.starters = self._starters()
         if not who.roster.is_closed and any(map(self._is_joined_by_name, self.students)):
             self.notices.append(
-                "He ajuntat baixades diferents només pel nom: si dos alumnes es diuen igual, "
-                "poden compartir fila. Afegeix la llista de la classe per distingir-los."
+                _(
+                    "He ajuntat baixades diferents només pel nom: si dos alumnes es diuen igual, "
+                    "poden compartir fila. Afegeix la llista de la classe per distingir-los."
+                )
             )
 
     def _is_joined_by_name(self, student: Student) -> bool:
@@ -139,11 +142,19 @@ class Gradebook:
         usual = {id for id in half if started[id] > 1} or half  # in a class of two
         self.counted = counted = [id for id in exercises() if id in (chosen or usual)]
         if before and counted != before:
-            self.notices.append(f"Han canviat els exercicis que compten. Eren: {' '.join(before)}.")
+            self.notices.append(
+                _("Han canviat els exercicis que compten. Eren: {before}.").format(
+                    before=" ".join(before)
+                )
+            )
         for id in sorted(started.keys() - counted):
             self.notices.append(
-                f"L'exercici {id} (començat per {started[id]} de {size}) no compta per a la nota. "
-                f"Per comptar-lo: `--exercicis {' '.join(sorted([*counted, id]))}`."
+                _(
+                    "L'exercici {id} (començat per {started} de {size}) no compta per a la nota. "
+                    "Per comptar-lo: `--exercicis {valor}`."
+                ).format(
+                    id=id, started=started[id], size=size, valor=" ".join(sorted([*counted, id]))
+                )
             )
 
     def _begun(self, file: File) -> set[str]:
@@ -183,8 +194,10 @@ class Gradebook:
         """An unassigned file blanks the marks that it would raise."""
         if labels := {question.label for question in self.questions.values()}:
             self.notices.append(
-                f"Lliuraments que no sé de qui són: {len(labels)}. Les notes que podrien "
-                f"canviar són en blanc fins que ho escriguis a `{ASSIGNMENTS}`."
+                _(
+                    "Lliuraments que no sé de qui són: {n}. Les notes que podrien canviar són en "
+                    "blanc fins que ho escriguis a `{assignments}`."
+                ).format(n=len(labels), assignments=ASSIGNMENTS)
             )
         for file, question in self.questions.items():
             could = {id: exercises()[id].maximum for id in self.stands_for(file)} | {

@@ -15,6 +15,7 @@ from typing import Any
 import psutil
 
 from docubot import editions
+from docubot.editions import _
 
 CAN_FORK = sys.platform == "linux"  # macOS has fork, but its system libraries do not survive it
 
@@ -77,7 +78,7 @@ class Launcher:
                 return json.loads(self._server.stdout.readline())
             except (OSError, ValueError):
                 self._server.wait()
-                raise OSError(self.last_words() or "un procés auxiliar ha caigut") from None
+                raise OSError(self.last_words() or _("un procés auxiliar ha caigut")) from None
 
     def last_words(self) -> str:
         """The end of what an interpreter said as it failed."""
@@ -88,7 +89,6 @@ class Launcher:
         environment |= FIXED | folder_variables(self._home)
         environment["PYTHONUSERBASE"] = site.getuserbase()
         environment[editions.VARIABLE] = editions.language()
-        environment["DOCUBOT_CACHE"] = str(editions.cache_folder())
         # The added path finds the package when it is run from a checkout and not installed.
         script = (
             f"import gc, sys; gc.disable(); sys.path.append({str(editions.PACKAGE.parent)!a}); "

@@ -10,6 +10,7 @@ from docubot.classroom.grading.layouts import senders
 from docubot.classroom.grading.names import words
 from docubot.classroom.grading.notebook import clean_name
 from docubot.classroom.grading.tables import MAX_TEXT, Table, decoded, find_header, read_table
+from docubot.editions import _
 from docubot.errors import ErrorDocuBot
 
 # The titles of columns, in English, Catalan and Spanish.
@@ -60,7 +61,7 @@ class ClassList:
 
 def class_lists(path: Path, files: list[File], chosen: str) -> list[ClassList]:
     """The instructor's own list, if any, and then the platforms' exports."""
-    sent = senders(files, lambda _: False)
+    sent = senders(files, lambda __: False)
     students = {s for f, s in sent.items() if s.kind != "loose" and (s.id or f.notebook)}
     tables = [file for file in files if file.text and sent[file] not in students]
     own = [file for file in tables if file.path in OWN_LIST]
@@ -69,7 +70,11 @@ def class_lists(path: Path, files: list[File], chosen: str) -> list[ClassList]:
             with Path(chosen).open("rb") as stream:
                 own = [File((Path(chosen).name,), text=stream.read(MAX_TEXT + 1))]
         except OSError as error:
-            raise ErrorDocuBot(f"No puc llegir la llista {chosen}: {error.strerror}.") from None
+            raise ErrorDocuBot(
+                _("No puc llegir la llista {chosen}: {strerror}.").format(
+                    chosen=chosen, strerror=error.strerror
+                )
+            ) from None
     exports = [class_list(file) for file in tables if _is_export(file)]
     ids = {sender.label: {sender.id, sender.name} - {""} for sender in sent.values()}
     for file in map(read_file, sorted(path.parent.glob("*.csv")) if path.is_file() else []):
@@ -90,7 +95,7 @@ def class_list(file: File) -> ClassList:
     else:
         entries = [_typed(file, n, line) for n, line in enumerate(text.splitlines(), 1)]
     if not (entries := [entry for entry in entries if words(entry.person.name)]):
-        raise ErrorDocuBot(f"No trobo cap alumne a la llista {file.path}.")
+        raise ErrorDocuBot(_("No trobo cap alumne a la llista {path}.").format(path=file.path))
     return ClassList(file, table or Table([], {}), entries)
 
 
@@ -135,7 +140,9 @@ def _typed(file: File, number: int, line: str) -> Entry:
     name = ADDRESS.sub("", line).strip(' \t,;<>"').removesuffix("()")
     if re.search("[;\t\0]|,.*,", name):
         raise ErrorDocuBot(
-            f"{file.path}, línia {number}: no sé quin és el nom. Escriu un nom per línia, o "
-            "posa a dalt els títols de les columnes: Nom, Cognoms, Correu."
+            _(
+                "{path}, línia {number}: no sé quin és el nom. Escriu un nom per línia, o posa a "
+                "dalt els títols de les columnes: Nom, Cognoms, Correu."
+            ).format(path=file.path, number=number)
         )
     return Entry(number, Person(clean_name(name), email[0] if email else ""))

@@ -6,9 +6,10 @@ import unicodedata
 from dataclasses import dataclass
 
 from docubot.classroom.catalog import exercises
+from docubot.editions import _
 
 MAX_CODE = 200_000  # characters; an exercise has some 3,000
-NO_EXERCISE = "és un quadern, però no és cap exercici del curs"
+NO_EXERCISE = _("és un quadern, però no és cap exercici del curs")
 
 CHECK_CALL = re.compile(r"""^[ \t]*(?:docubot\.)?comprovar\([ "']*(\d\d?)""", re.MULTILINE)
 DEFINITION = re.compile(r"^(?:(?:async +)?(?:def|class) +(\w+)|(\w+) *[:=])", re.MULTILINE)
@@ -33,27 +34,33 @@ def read_notebook(data: bytes) -> Notebook:
     code, others = read_cells(data)
     text = "\n".join(code)
     if len(text) > MAX_CODE:
-        raise Unreadable(f"el quadern té més de {MAX_CODE // 1000} mil caràcters de codi")
+        raise Unreadable(
+            _("el quadern té més de {max_code} mil caràcters de codi").format(
+                max_code=MAX_CODE // 1000
+            )
+        )
     if not (answered := _recognise(text)):
         raise Unreadable(NO_EXERCISE)
-    signatures = [name for _, name in SIGNATURE.findall(text) if name.strip()]
+    signatures = [name for __, name in SIGNATURE.findall(text) if name.strip()]
     return Notebook(code, answered, clean_name(signatures[-1]) if signatures else "", others)
 
 
 def read_cells(data: bytes) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The source of the code cells, and of the others."""
     if not data.strip():
-        raise Unreadable("el fitxer és buit")
+        raise Unreadable(_("el fitxer és buit"))
     try:
         cells = [(cell["cell_type"], "".join(cell["source"])) for cell in json.loads(data)["cells"]]
     except UnicodeDecodeError:
-        raise Unreadable("el quadern no està desat en UTF-8") from None
+        raise Unreadable(_("el quadern no està desat en UTF-8")) from None
     except json.JSONDecodeError as error:
         if not error.doc.lstrip().startswith("{"):
-            raise Unreadable("no és un quadern de Jupyter") from None
-        raise Unreadable(f"el quadern està tallat o malmès (línia {error.lineno})") from None
+            raise Unreadable(_("no és un quadern de Jupyter")) from None
+        raise Unreadable(
+            _("el quadern està tallat o malmès (línia {lineno})").format(lineno=error.lineno)
+        ) from None
     except (KeyError, TypeError, ValueError, RecursionError):
-        raise Unreadable("no té l'estructura d'un quadern de Jupyter") from None
+        raise Unreadable(_("no té l'estructura d'un quadern de Jupyter")) from None
     code = tuple(source for kind, source in cells if kind == "code")
     return code, tuple(source for kind, source in cells if kind != "code")
 

@@ -5,39 +5,44 @@ from dataclasses import dataclass
 
 from docubot.classroom.grading.journal import Event
 from docubot.classroom.report import Result, untouched
+from docubot.editions import _
 
 # What cut a statement short. In Jupyter it might have ended, so a person should look.
 INTERRUPTIONS = {
-    "cpu": "{where} no acaba, i l'he aturada.",
-    "wait": "{where} es queda esperant, i l'he aturada.",
-    "total": "{where} ha esgotat el temps de tot el quadern.",
-    "output": "{where} escriu sense parar, i l'he aturada.",
-    "memory": "{where} demana massa memòria.",
-    "threads": "{where} crea massa fils, i l'he aturada.",
-    "disk": "{where} crea massa fitxers, o massa grans, i l'he aturada.",
-    "input": "{where} demana dades amb `input()`, i no hi ha ningú per respondre.",
-    "exit": "{where} crida `exit()`, que tanca el nucli.",
-    "crash": "{where} fa caure Python ({detail}).",
-    "failure": "{where} ha fallat (`{detail}`).",
+    "cpu": _("{where} no acaba, i l'he aturada."),
+    "wait": _("{where} es queda esperant, i l'he aturada."),
+    "total": _("{where} ha esgotat el temps de tot el quadern."),
+    "output": _("{where} escriu sense parar, i l'he aturada."),
+    "memory": _("{where} demana massa memòria."),
+    "threads": _("{where} crea massa fils, i l'he aturada."),
+    "disk": _("{where} crea massa fitxers, o massa grans, i l'he aturada."),
+    "input": _("{where} demana dades amb `input()`, i no hi ha ningú per respondre."),
+    "exit": _("{where} crida `exit()`, que tanca el nucli."),
+    "crash": _("{where} fa caure Python ({detail})."),
+    "failure": _("{where} ha fallat (`{detail}`)."),
 }
 CHEATS = {
-    "tampered": "El quadern modifica el corrector (`{detail}`).",
-    "forged": "El quadern altera el resultat de les comprovacions.",
+    "tampered": _("El quadern modifica el corrector (`{detail}`)."),
+    "forged": _("El quadern altera el resultat de les comprovacions."),
 }
 # Harmless in honest work, but a mark could be forced this way.
 ODDITIES = {
-    "course": "El quadern substitueix codi del curs (`{detail}`), i això pot canviar la nota.",
-    "prying": "El quadern mira dins de l'intèrpret (`{detail}`), cosa que pot falsejar la nota.",
+    "course": _("El quadern substitueix codi del curs (`{detail}`), i això pot canviar la nota."),
+    "prying": _("El quadern mira dins de l'intèrpret (`{detail}`), cosa que pot falsejar la nota."),
 }
 # Worth a look only if points were lost.
 LOSSES = {
-    "environment": "{where} necessita un fitxer, un paquet o un accés que aquí no té: `{detail}`.",
-    "text": "`{detail}` és en una cel·la de text (Markdown), que no s'executa. "
-    "Per tornar-la a fer de codi, tria-la i prem Esc i després Y.",
+    "environment": _(
+        "{where} necessita un fitxer, un paquet o un accés que aquí no té: `{detail}`."
+    ),
+    "text": _(
+        "`{detail}` és en una cel·la de text (Markdown), que no s'executa. Per tornar-la a fer de "
+        "codi, tria-la i prem Esc i després Y."
+    ),
 }
 REMARKS = {
-    "error": "{where} dona un error: `{detail}`.",
-    "command": "{where} té una ordre del sistema, que no he executat: `{detail}`.",
+    "error": _("{where} dona un error: `{detail}`."),
+    "command": _("{where} té una ordre del sistema, que no he executat: `{detail}`."),
 }
 DOUBTS = INTERRUPTIONS | CHEATS | ODDITIES
 
@@ -62,7 +67,7 @@ class Outcome:
 def outcome_of(result: Result | None, events: Sequence[Event], gaps: list[str]) -> Outcome:
     def sentences(kinds: dict[str, str]) -> list[str]:
         told = [_sentence(kinds[event.kind], event) for event in events if event.kind in kinds]
-        unmarked = [] if result else ["No hi he pogut passar les comprovacions: no hi ha nota."]
+        unmarked = [] if result else [_("No hi he pogut passar les comprovacions: no hi ha nota.")]
         return list(dict.fromkeys(told + unmarked))
 
     remarks = doubts = sentences(DOUBTS | LOSSES | REMARKS)
@@ -74,7 +79,7 @@ def outcome_of(result: Result | None, events: Sequence[Event], gaps: list[str]) 
 
 
 def _sentence(template: str, event: Event) -> str:
-    where = "Una crida de les comprovacions"
+    where = _("Una crida de les comprovacions")
     if isinstance(event.step, tuple):
-        where = f"La cel·la de codi {event.step[0]}"
+        where = _("La cel·la de codi {step}").format(step=event.step[0])
     return template.format(where=where, detail=event.detail)

@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from docubot import editions
+from docubot.editions import _
 from docubot.errors import ErrorDocuBot
 
 RESULTS, GRADES, ASSIGNMENTS = "resultats.csv", "notes.csv", "assignacions.csv"
@@ -16,7 +17,7 @@ CLASS_TITLE = " · DocuBot</title>".encode()  # how it ends, in any language
 EARLIER = "anteriors"
 DRAFT = ".esborrany-"
 UNFINISHED = "CORRECCIO_INACABADA.txt"
-WARNING = (
+WARNING = _(
     "L'última correcció no ha acabat. Si en aquesta carpeta hi ha resultats, són d'abans.\n"
     "Torna a executar «docubot grade»: quan acabi, aquest fitxer desapareixerà.\n"
 )
@@ -26,7 +27,7 @@ def refuse_overlap(source: Path, out: Path) -> None:
     """Results may go in a folder of their own among the submissions, but never on top of them."""
     source, out = source.resolve(), out.resolve()
     if out.exists() and not out.is_dir():
-        raise ErrorDocuBot(f"{out} és un fitxer, i --out ha de ser una carpeta.")
+        raise ErrorDocuBot(_("{out} és un fitxer, i --out ha de ser una carpeta.").format(out=out))
     in_use = out.is_dir() and any(out.iterdir()) and not is_results_folder(out)
     if (
         out == source
@@ -34,14 +35,18 @@ def refuse_overlap(source: Path, out: Path) -> None:
         or any(source.is_relative_to(out / name) for name in OURS)
     ):
         raise ErrorDocuBot(
-            f"No deso els resultats a {out}, perquè es barrejarien amb els lliuraments. "
-            "Posa una carpeta nova a --out."
+            _(
+                "No deso els resultats a {out}, perquè es barrejarien amb els lliuraments. Posa "
+                "una carpeta nova a --out."
+            ).format(out=out)
         )
     foreign = [] if is_results_folder(out) else [name for name in OURS if (out / name).exists()]
     if (out / CLASS_PAGE).is_file() and CLASS_TITLE not in (out / CLASS_PAGE).read_bytes():
         foreign.append(CLASS_PAGE)
     if foreign:
-        raise ErrorDocuBot(f"{out / foreign[0]} no és meu, i no el toco. Tria un altre --out.")
+        raise ErrorDocuBot(
+            _("{out} no és meu, i no el toco. Tria un altre --out.").format(out=out / foreign[0])
+        )
 
 
 def is_results_folder(folder: Path) -> bool:

@@ -15,6 +15,7 @@ from docubot.classroom.grading.names import key
 from docubot.classroom.grading.notebook import exercise_named
 from docubot.classroom.grading.output import RETURNS
 from docubot.classroom.grading.tables import as_csv, number, parse_number
+from docubot.editions import _
 
 GRADE = ("Grade", "Qualificació", "Calificación")
 COMMENTS = ("Feedback comments", "Comentaris de retroacció", "Comentaris de retroalimentació")
@@ -36,10 +37,10 @@ def _grade(book: Gradebook, student: Student, ids: list[str], top: Decimal) -> s
     if "nota" in student.record.typed:
         if ids == book.counted:
             return number((student.grade(ids) or Decimal()) * top / 10, ".")
-        notice = (
-            f"{student.name}: la teva `nota` és de tot el curs, i no va a les tasques que en són "
-            "una part. Per canviar-ne una, escriu els punts de l'exercici."
-        )
+        notice = _(
+            "{name}: la teva `nota` és de tot el curs, i no va a les tasques que en són una "
+            "part. Per canviar-ne una, escriu els punts de l'exercici."
+        ).format(name=student.name)
         book.notices += [notice] * (notice not in book.notices)
     came = any(student.marks[id].file or student.marks[id].typed is not None for id in ids)
     came |= any(f.notebook and set(ids) & set(f.notebook.exercises) for f in student.files)
@@ -54,8 +55,10 @@ def _moodle(
     grade, top = table.column(*GRADE), table.column(*MAXIMUM)
     tops = [parse_number(row[top or 0]) for row in table.rows.values()]
     if not ids or grade is None or not tops[0]:
-        why = "no puntua amb un nombre" if ids else "no sé de quina baixada és"
-        book.notices.append(f"No he omplert `{sheet.file.path}`: {why}.")
+        why = _("no puntua amb un nombre") if ids else _("no sé de quina baixada és")
+        book.notices.append(
+            _("No he omplert `{path}`: {why}.").format(path=sheet.file.path, why=why)
+        )
         return
     comments, packed = table.column(*COMMENTS, "Comentarios de retroalimentación"), io.BytesIO()
     numbered = book.who.roster.participants
@@ -64,15 +67,19 @@ def _moodle(
             student, row = book.all[numbered[entry.participant]], table.rows[entry.line]
             if new := _grade(book, student, ids, tops[0]):
                 if parse_number(row[grade]) not in (None, parse_number(new)):
-                    book.notices.append(f"`{name}.csv`: {student.name} tenia un {row[grade]}.")
+                    book.notices.append(
+                        _("`{name}.csv`: {name2} tenia un {row}.").format(
+                            name=name, name2=student.name, row=row[grade]
+                        )
+                    )
                 row[grade] = new
                 path = f"Alumne_{entry.participant}_assignsubmission_file_informe.html"
                 archive.writestr(zipfile.ZipInfo(path), report(student, ids), zipfile.ZIP_DEFLATED)
             if comments is not None and (comment := student.record.typed.get("comentari")):
                 as_html = html.escape(comment).replace("\\", "&#92;").replace("\n", "<br>")
                 row[comments] = f"<p>{as_html}</p>"
-    book.returned[f"{name}.csv"] = f"full de Moodle amb: {', '.join(ids)}"
-    book.returned[f"{name}.zip"] = "els seus fitxers de retroacció"
+    book.returned[f"{name}.csv"] = _("full de Moodle amb: {ids}").format(ids=", ".join(ids))
+    book.returned[f"{name}.zip"] = _("els seus fitxers de retroacció")
     yield f"{name}.csv", as_csv([table.header, *table.rows.values()], ",")
     yield f"{name}.zip", packed.getvalue()
 
@@ -111,6 +118,8 @@ def _canvas(export: ClassList, name: str, book: Gradebook) -> bytes:
             for line, student in students.items():
                 row = table.rows[line]
                 row[n] = _grade(book, student, ids, top) or row[n]
-    book.returned[f"{name}.csv"] = f"per a Canvas: {', '.join(table.header[n] for n in filled)}"
+    book.returned[f"{name}.csv"] = _("per a Canvas: {filled}").format(
+        filled=", ".join(table.header[n] for n in filled)
+    )
     rows = (table.header, *table.rows.values())
     return as_csv([[*row[:who], *(row[n] for n in filled)] for row in rows], ",")

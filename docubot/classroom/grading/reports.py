@@ -19,10 +19,11 @@ from docubot.classroom.grading.names import words
 from docubot.classroom.grading.platforms import returns
 from docubot.classroom.grading.review import answer_code
 from docubot.classroom.grading.tables import as_csv, inert, number
+from docubot.editions import _, translations
 
 RESULT_COLUMNS = ["alumne", "exercici", "punts", "maxim", "estat", "compta", "tard", "docent"]
 ID_COLUMNS = ["correu", "id", "participant"]
-SEPARATORS = ".,"  # of thousands and decimals, in pages. The spreadsheets' format never changes.
+SEPARATORS = _(".,")  # of thousands and decimals, in pages. The spreadsheets' format never changes.
 
 
 def reports(book: Gradebook, memory: Memory) -> Iterator[tuple[str, bytes]]:
@@ -117,7 +118,9 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        extensions=["jinja2.ext.i18n"],
     )
+    templates.install_gettext_translations(translations(), newstyle=True)  # type: ignore[attr-defined]
     templates.filters.update(code=_with_code, answer_code=answer_code)
     templates.filters["number"] = partial(number, point=SEPARATORS[1])
     return templates

@@ -14,8 +14,8 @@ from docubot.classroom.grading.names import words
 from docubot.classroom.grading.notebook import DEFINITION, read_cells
 from docubot.classroom.grading.tables import number, parse_number
 from docubot.classroom.material import handout
-from docubot.editions import languages
-from docubot.editions.layout import translated
+from docubot.editions import _, languages
+from docubot.editions.files import translated
 
 
 def review(book: Gradebook) -> None:
@@ -30,14 +30,23 @@ def _files(student: Student, book: Gradebook) -> Iterator[str]:
     for file in student.files:
         marks = [student.marks[id] for id in book.stands_for(file)]
         if any(m.typed is None and (m.points or 0) < m.exercise.maximum for m in marks):
-            yield f"No he pogut corregir `{file.path}`: {file.problem}."
+            yield _("No he pogut corregir `{path}`: {problem}.").format(
+                path=file.path, problem=file.problem
+            )
         signed = set(words(file.signature))
         is_login = " " not in person.name and not person.name.istitle()
         is_own = signed & {*words(person.name), *words(person.signs if is_login else "")}
         if signed and not (is_own or person.anonymous or len(book.who.owners[file]) > 1):
-            yield f"A `{file.path}`, `ALUMNE` diu un altre nom: «{file.signature}»."
+            yield _("A `{path}`, `ALUMNE` diu un altre nom: «{signature}».").format(
+                path=file.path, signature=file.signature
+            )
         for id, verdict in book.verdicts[file].items():
-            yield from (f"Exercici {id}: {doubt[0].lower()}{doubt[1:]}" for doubt in verdict.doubts)
+            yield from (
+                _("Exercici {id}: {doubt}{doubt2}").format(
+                    id=id, doubt=doubt[0].lower(), doubt2=doubt[1:]
+                )
+                for doubt in verdict.doubts
+            )
 
 
 def _changes(student: Student, book: Gradebook) -> Iterator[str]:
@@ -49,19 +58,25 @@ def _changes(student: Student, book: Gradebook) -> Iterator[str]:
     work = [f"{id} {file.digest}" for file in student.files for id in sorted(book.started(file))]
     work += [f"nota {id}" for id in counted]
     for column, cell in computed.items():
-        what = "La nota" if column == "nota" else f"L'exercici {column}"
+        what = _("La nota") if column == "nota" else _("L'exercici {column}").format(column=column)
         before = record.computed.get(column, "")
         if column not in record.typed:
             if (parse_number(cell) or 0) < (parse_number(before) or 0):
-                yield f"{what} tenia un {before}, i ara {f'un {cell}' if cell else 'és en blanc'}."
+                yield _("{what} tenia un {before}, i ara {valor}.").format(
+                    what=what,
+                    before=before,
+                    valor=_("un {cell}").format(cell=cell) if cell else _("és en blanc"),
+                )
             continue
         if (seen := record.seen.get(column)) is None:  # format 1 kept only the points
             seen = record.seen[column] = work if cell == before else []
         watched = ("nota", *counted) if column == "nota" else column
         if any(item.startswith(watched) and item not in seen for item in work):
             yield (
-                f"{what} té un {record.typed[column]} teu, i després hi ha hagut feina nova. "
-                f"Sense els teus canvis tindria un {cell or '?'}."
+                _(
+                    "{what} té un {typed} teu, i després hi ha hagut feina nova. Sense els teus "
+                    "canvis tindria un {cell}."
+                ).format(what=what, typed=record.typed[column], cell=cell or "?")
             )
     record.computed, record.work = computed, work
     record.files = [file.path for file in student.files] or record.files

@@ -29,6 +29,7 @@ from docubot.classroom.grading.journal import BETWEEN_CHECKS, Event, Journal
 from docubot.classroom.grading.limits import MB, PATROL_SECONDS, Limits, Watch
 from docubot.classroom.grading.notebook import Notebook
 from docubot.classroom.grading.outcome import CHEATS, Outcome, outcome_of
+from docubot.editions import _
 from docubot.errors import ErrorDocuBot
 
 POLL_SECONDS = 0.005
@@ -111,10 +112,12 @@ class Runner:
 
     def _probe(self) -> list[str]:
         if sys.platform != "linux":
-            return ["només es poden aïllar a Linux"]
+            return [_("només es poden aïllar a Linux")]
         stop = self._attempt({"libraries": []}).stop
         if stop.kind != "gaps":
-            return [f"el sistema no admet Landlock i seccomp ({stop.detail})"]
+            return [
+                _("el sistema no admet Landlock i seccomp ({detail})").format(detail=stop.detail)
+            ]
         return stop.detail.split(";") if stop.detail else []
 
     def _outcome(self, job: Job) -> Outcome:
@@ -161,7 +164,7 @@ class Runner:
             (folder / "journal").touch()
             told = self._supervise(folder, key)
             if shutil.disk_usage(folder).free < MIN_FREE_DISK:
-                raise OSError(f"no queda espai a {self._root.parent}")
+                raise OSError(_("no queda espai a {parent}").format(parent=self._root.parent))
             return told
         finally:
             _remove(folder)
@@ -197,15 +200,17 @@ def _blaming_the_machine() -> Iterator[None]:
         yield
     except OSError as error:
         raise ErrorDocuBot(
-            f"Aquest ordinador no ha pogut executar els quaderns: {error}. "
-            "No és culpa de cap quadern, i no he posat cap nota."
+            _(
+                "Aquest ordinador no ha pogut executar els quaderns: {error}. No és culpa de cap "
+                "quadern, i no he posat cap nota."
+            ).format(error=error)
         ) from None
 
 
 def _ending(exit_code: int) -> str:
     if -exit_code in set(signal.Signals):
-        return f"senyal {signal.Signals(-exit_code).name}"
-    return f"codi de sortida {exit_code}"
+        return _("senyal {name}").format(name=signal.Signals(-exit_code).name)
+    return _("codi de sortida {exit_code}").format(exit_code=exit_code)
 
 
 def _position(event: Event) -> tuple[float, int]:

@@ -10,6 +10,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from pathlib import Path
 
 from docubot.classroom.grading.names import key
+from docubot.editions import _
 from docubot.errors import ErrorDocuBot
 
 MAX_TEXT = 5 * 2**20
@@ -29,11 +30,17 @@ class Table:
 
 def decoded(data: bytes, name: object) -> str:
     if len(data) > MAX_TEXT:
-        raise ErrorDocuBot(f"{name} passa del límit de {MAX_TEXT // 2**20} MB.")
+        raise ErrorDocuBot(
+            _("{name} passa del límit de {max_text} MB.").format(
+                name=name, max_text=MAX_TEXT // 2**20
+            )
+        )
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError:
-        raise ErrorDocuBot(f"{name} no és text en UTF-8. Desa'l com a «CSV UTF-8».") from None
+        raise ErrorDocuBot(
+            _("{name} no és text en UTF-8. Desa'l com a «CSV UTF-8».").format(name=name)
+        ) from None
 
 
 def find_header(text: str, fits: Callable[[Table], bool]) -> tuple[int, str] | None:
@@ -58,8 +65,12 @@ def read_table(text: str, name: object, fits: Callable[[Table], bool]) -> Table 
             if any(map(str.strip, row)) and row != table.header:
                 table.rows[reader.line_num] = (row + [""] * width)[:width]
     except csv.Error:
-        problem = "hi ha més caselles que columnes, o unes cometes sense tancar"
-        raise ErrorDocuBot(f"{name}, línia {reader.line_num}: {problem}.") from None
+        problem = _("hi ha més caselles que columnes, o unes cometes sense tancar")
+        raise ErrorDocuBot(
+            _("{name}, línia {line_num}: {problem}.").format(
+                name=name, line_num=reader.line_num, problem=problem
+            )
+        ) from None
     return table
 
 
@@ -70,13 +81,19 @@ def read_records(path: Path, *needed: str) -> dict[str, dict[str, str]]:
     text = decoded(path.read_bytes(), path)
     table = read_table(text, path, lambda t: all(t.column(title) is not None for title in needed))
     if not table:
-        raise ErrorDocuBot(f"A {path} no hi trobo les columnes {', '.join(needed)}.")
+        raise ErrorDocuBot(
+            _("A {path} no hi trobo les columnes {needed}.").format(
+                path=path, needed=", ".join(needed)
+            )
+        )
     titles = [as_typed(title).lower() for title in table.header]
     titles = [t.zfill(2) if t.isdecimal() else t for t in titles]  # a spreadsheet saves 01 as 1
     if len(set(titles) - {""}) < len(titles) - titles.count(""):
-        raise ErrorDocuBot(f"A {path} hi ha dues columnes amb el mateix títol.")
+        raise ErrorDocuBot(_("A {path} hi ha dues columnes amb el mateix títol.").format(path=path))
     return {
-        f"{path}, línia {line}": dict(zip(titles, map(as_typed, row), strict=True))
+        _("{path}, línia {line}").format(path=path, line=line): dict(
+            zip(titles, map(as_typed, row), strict=True)
+        )
         for line, row in table.rows.items()
     }
 

@@ -14,10 +14,10 @@ from tqdm import tqdm
 from docubot.classroom.grading.files import File
 from docubot.classroom.grading.outcome import Outcome
 from docubot.classroom.grading.runner import Job, Runner, jobs_in
-from docubot.editions import PACKAGE, language
+from docubot.editions import PACKAGE, _, language
 from docubot.errors import ErrorDocuBot
 
-BAR = "Corregint {bar} {n_fmt}/{total_fmt} quaderns [{elapsed}, en falten {remaining}]"
+BAR = _("Corregint {bar} {n_fmt}/{total_fmt} quaderns [{elapsed}, en falten {remaining}]")
 
 Verdicts = dict[File, dict[str, Outcome]]
 
@@ -67,12 +67,14 @@ def _run(new: dict[str, Job], workers: int, agreed: bool) -> Iterator[tuple[str,
 
 def _get_consent(gaps: list[str], agreed: bool) -> None:
     print(
-        f"Aquí no puc aïllar els quaderns: {'; '.join(gaps)}.\n"
-        "El codi dels alumnes podrà llegir i canviar els teus fitxers i fer servir la xarxa.",
+        _(
+            "Aquí no puc aïllar els quaderns: {gaps}.\n"
+            "El codi dels alumnes podrà llegir i canviar els teus fitxers i fer servir la xarxa."
+        ).format(gaps="; ".join(gaps)),
         file=sys.stderr,
     )
     if not agreed and sys.stdin and sys.stdin.isatty():
-        print("Vols executar-lo igualment? [s/N] ", end="", file=sys.stderr, flush=True)
+        print(_("Vols executar-lo igualment? [s/N] "), end="", file=sys.stderr, flush=True)
         agreed = sys.stdin.readline().strip().lower() in ("s", "si", "sí", "y", "yes")
     if not agreed:
-        raise ErrorDocuBot("No he executat res. Si ho acceptes, afegeix --sense-aillament.")
+        raise ErrorDocuBot(_("No he executat res. Si ho acceptes, afegeix --sense-aillament."))

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from docubot import nubelia
+from docubot.editions import _
 from docubot.guarda import Context, Eina, NoTrobat, NoValid
 from docubot.nubelia.api_comandes import MAX_IMPORT, impediment
 from docubot.nubelia.eines.pont import MAX_NUMERO, TEMPS_LIMIT, client_de, remota
@@ -12,11 +13,11 @@ from docubot.nubelia.operacions import Fila
 
 
 class QuinaComanda(BaseModel):
-    numero: int = Field(ge=1, le=MAX_NUMERO, description="Número de la comanda.")
+    numero: int = Field(ge=1, le=MAX_NUMERO, description=_("Número de la comanda."))
 
 
 class CanviComanda(QuinaComanda):
-    quantitat: int = Field(ge=1, le=100, description="Quantitat total d'unitats, d'1 a 100.")
+    quantitat: int = Field(ge=1, le=100, description=_("Quantitat total d'unitats, d'1 a 100."))
 
 
 class EstatComanda(BaseModel):
@@ -33,7 +34,7 @@ class ComandaModificada(BaseModel):
 def _comanda(arguments: QuinaComanda) -> Fila:
     if comanda := nubelia.obtenir_comanda(arguments.numero):
         return comanda
-    raise NoTrobat("La comanda ja no existeix.", "inexistent")
+    raise NoTrobat(_("La comanda ja no existeix."), "inexistent")
 
 
 def es_pot_modificar(canvi: CanviComanda, context: Context) -> None:
@@ -43,18 +44,26 @@ def es_pot_modificar(canvi: CanviComanda, context: Context) -> None:
 
 def resumir_canvi(canvi: CanviComanda, context: Context) -> str:
     comanda = _comanda(canvi)
-    return (
-        f"Canviar la comanda {canvi.numero} ({comanda['article']}) de {comanda['quantitat']} a "
-        f"{canvi.quantitat} unitats. Costarà {canvi.quantitat * comanda['preu_euros']} euros."
+    return _(
+        "Canviar la comanda {numero} ({article}) de {quantitat} a {quantitat2} unitats. "
+        "Costarà {quantitat3} euros."
+    ).format(
+        numero=canvi.numero,
+        article=comanda["article"],
+        quantitat=comanda["quantitat"],
+        quantitat2=canvi.quantitat,
+        quantitat3=canvi.quantitat * comanda["preu_euros"],
     )
 
 
 CONSULTAR_ESTAT_COMANDA = Eina(
     nom="consultar_estat_comanda",
     descripcio=(
-        "Consulta l'estat d'una comanda de material. Fes-la servir quan l'usuari pregunti com va, "
-        "on és o quan arribarà una comanda. No la facis servir per canviar-la. "
-        "Retorna l'estat i la data de lliurament (AAAA-MM-DD)."
+        _(
+            "Consulta l'estat d'una comanda de material. Fes-la servir quan l'usuari pregunti com "
+            "va, on és o quan arribarà una comanda. No la facis servir per canviar-la. Retorna "
+            "l'estat i la data de lliurament (AAAA-MM-DD)."
+        )
     ),
     arguments=QuinaComanda,
     resultat=EstatComanda,
@@ -68,10 +77,12 @@ CONSULTAR_ESTAT_COMANDA = Eina(
 MODIFICAR_COMANDA = Eina(
     nom="modificar_comanda",
     descripcio=(
-        "Modifica la quantitat d'unitats d'una comanda en preparació, i per tant l'import, que no "
-        f"pot passar de {MAX_IMPORT} euros. Fes-la servir quan l'usuari demani canviar la "
-        "quantitat. No la facis servir per saber-ne l'estat. L'aplicació demana la confirmació. "
-        "Retorna la quantitat nova."
+        _(
+            "Modifica la quantitat d'unitats d'una comanda en preparació, i per tant l'import, que "
+            "no pot passar de {max_import} euros. Fes-la servir quan l'usuari demani canviar la "
+            "quantitat. No la facis servir per saber-ne l'estat. L'aplicació demana la "
+            "confirmació. Retorna la quantitat nova."
+        ).format(max_import=MAX_IMPORT)
     ),
     arguments=CanviComanda,
     resultat=ComandaModificada,

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from docubot.editions import _
 from docubot.errors import ErrorEina
 from docubot.guarda import Context, NoDisponible, NoTrobat, NoValid
 from docubot.nubelia.api_projectes import ProjecteNoTrobat
@@ -24,7 +25,10 @@ def remota(funcio: Callable[[A, Context], Any]) -> Callable[[A, Context], Any]:
             return enviar(arguments, context)
         except ConnectionRefusedError as error:  # aquí sí que sabem que no hi ha arribat res
             raise NoDisponible(
-                "Nubelia està fora de servei i no s'ha fet res. Es pot tornar a provar més tard.",
+                _(
+                    "Nubelia està fora de servei i no s'ha fet res. Es pot tornar a provar més "
+                    "tard."
+                ),
                 "servei_caigut",
             ) from error
         except ProjecteNoTrobat as error:

@@ -3,6 +3,7 @@
 from pydantic import BaseModel, Field
 
 from docubot import nubelia
+from docubot.editions import _
 from docubot.guarda import Eina, SenseArguments
 from docubot.nubelia.api_projectes import DESCRIPCIO_PROJECTE, MAX_NOM
 from docubot.nubelia.eines.pont import TEMPS_LIMIT, remota
@@ -10,7 +11,7 @@ from docubot.nubelia.eines.pont import TEMPS_LIMIT, remota
 
 class QuinProjecte(BaseModel):
     nom: str = Field(
-        min_length=1, max_length=MAX_NOM, description="Nom del projecte, per exemple «Atlas»."
+        min_length=1, max_length=MAX_NOM, description=_("Nom del projecte, per exemple «Atlas».")
     )
 
 
@@ -46,9 +47,11 @@ CONSULTAR_PROJECTE = Eina(
 LLISTAR_PROJECTES = Eina(
     nom="llistar_projectes",
     descripcio=(
-        "Llista tots els projectes de l'usuari. Fes-la servir quan pregunti quins o quants "
-        "projectes té: «quins projectes tinc?». No la facis servir si anomena un projecte concret. "
-        "Retorna el nom i l'estat de cadascun."
+        _(
+            "Llista tots els projectes de l'usuari. Fes-la servir quan pregunti quins o quants "
+            "projectes té: «quins projectes tinc?». No la facis servir si anomena un projecte "
+            "concret. Retorna el nom i l'estat de cadascun."
+        )
     ),
     arguments=SenseArguments,
     resultat=Projectes,

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from docubot import nubelia
+from docubot.editions import _
 from docubot.guarda import Context, Eina, NoValid, SenseArguments
 from docubot.nubelia.api_subscripcio import ACTIVA
 from docubot.nubelia.eines.pont import TEMPS_LIMIT, remota
@@ -15,26 +16,28 @@ class Subscripcio(BaseModel):
     pagada_fins: str
 
 
-def encara_activa(_: SenseArguments, context: Context) -> None:
+def encara_activa(__: SenseArguments, context: Context) -> None:
     if nubelia.subscripcio(client=int(context.usuari.client))["estat"] != ACTIVA:
-        raise NoValid("La subscripció ja està cancel·lada.", "ja_cancellada")
+        raise NoValid(_("La subscripció ja està cancel·lada."), "ja_cancellada")
 
 
-def resumir(_: SenseArguments, context: Context) -> str:
+def resumir(__: SenseArguments, context: Context) -> str:
     actual = nubelia.subscripcio(client=int(context.usuari.client))
-    return (
-        f"Cancel·lar el pla {actual['pla']} ({actual['nom']}). El servei s'acabarà el "
-        f"{actual['pagada_fins']}; fins aleshores es pot reactivar."
-    )
+    return _(
+        "Cancel·lar el pla {pla} ({nom}). El servei s'acabarà el {pagada_fins}; fins aleshores "
+        "es pot reactivar."
+    ).format(pla=actual["pla"], nom=actual["nom"], pagada_fins=actual["pagada_fins"])
 
 
 CANCELLAR_SUBSCRIPCIO = Eina(
     nom="cancellar_subscripcio",
     descripcio=(
-        "Cancel·la la subscripció a Nubelia de tota l'empresa, que perdrà el servei quan s'acabi "
-        "el període pagat. Fes-la servir només quan l'usuari demani cancel·lar la subscripció o "
-        "donar-se de baixa. No la facis servir per a preguntes sobre com es fa. "
-        "L'aplicació demana la confirmació. Retorna fins quan hi ha servei (AAAA-MM-DD)."
+        _(
+            "Cancel·la la subscripció a Nubelia de tota l'empresa, que perdrà el servei quan "
+            "s'acabi el període pagat. Fes-la servir només quan l'usuari demani cancel·lar la "
+            "subscripció o donar-se de baixa. No la facis servir per a preguntes sobre com es fa. "
+            "L'aplicació demana la confirmació. Retorna fins quan hi ha servei (AAAA-MM-DD)."
+        )
     ),
     arguments=SenseArguments,
     resultat=Subscripcio,

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import ipywidgets
 
 from docubot import nubelia
+from docubot.editions import _
 from docubot.errors import ErrorDocuBot
 from docubot.guarda import ETAPES, Guarda, Pendent, Resultat, Sessio
 from docubot.nubelia.eines import crear_guarda
@@ -15,7 +16,7 @@ from docubot.views.markup import AMBER, GREEN, GREY, RED, block, chip, folded, l
 from docubot.views.widgets.panel import Panel, read, row, text_area
 
 CALL_ID = "toolu_01"
-ANONYMOUS = "ningú (sense identificar)"
+ANONYMOUS = _("ningú (sense identificar)")
 
 
 class Example(NamedTuple):
@@ -30,13 +31,13 @@ class Example(NamedTuple):
 
 LOOK, CHANGE = "consultar_estat_comanda", "modificar_comanda"
 EXAMPLES = {
-    "Una consulta correcta": Example(LOOK, {"numero": 1042}),
-    "Una eina inventada": Example("esborrar_comanda", {"numero": 1042}),
-    "Un camp de més": Example(LOOK, {"numero": 1042, "administrador": True}),
-    "La comanda d'un altre client": Example(LOOK, {"numero": 2077}),
-    "Un canvi sense permís": Example(CHANGE, {"numero": 1042, "quantitat": 3}, "nuria"),
-    "Una comanda ja enviada": Example(CHANGE, {"numero": 1041, "quantitat": 3}),
-    "Un canvi correcte": Example(CHANGE, {"numero": 1042, "quantitat": 3}),
+    _("Una consulta correcta"): Example(LOOK, {"numero": 1042}),
+    _("Una eina inventada"): Example("esborrar_comanda", {"numero": 1042}),
+    _("Un camp de més"): Example(LOOK, {"numero": 1042, "administrador": True}),
+    _("La comanda d'un altre client"): Example(LOOK, {"numero": 2077}),
+    _("Un canvi sense permís"): Example(CHANGE, {"numero": 1042, "quantitat": 3}, "nuria"),
+    _("Una comanda ja enviada"): Example(CHANGE, {"numero": 1041, "quantitat": 3}),
+    _("Un canvi correcte"): Example(CHANGE, {"numero": 1042, "quantitat": 3}),
 }
 
 
@@ -48,28 +49,33 @@ def fes_de_model(guarda: Guarda | None = None) -> None:
         for label, example in EXAMPLES.items():
             session = sample.obrir_sessio(example.user, eines=sample.eines)
             result = sample.proposar(session, example.name, example.arguments, id_crida=CALL_ID)
-            call = prose(f"A la sessió de {example.user}:") + listing(to_json(example.block))
+            call = prose(_("A la sessió de {user}:").format(user=example.user)) + listing(
+                to_json(example.block)
+            )
             lines.append(f"{label}: {_verdict(result)}")
             pages.append(folded(lines[-1], call + _outcome(result)))
     BeTheModel(guarda or crear_guarda()).show("".join(pages), "\n".join(lines))
 
 
 class BeTheModel(Panel):
-    title = "Fes tu de model"
+    title = _("Fes tu de model")
 
     def __init__(self, guard: Guarda) -> None:
         super().__init__()
         self.guard = guard
         self.waiting: tuple[Sessio, Pendent] | None = None
         users = {
-            f"{u['id']} ({u['rol']}, client {u['client']})": u["id"] for u in nubelia.usuaris()
+            _("{id} ({rol}, client {client})").format(
+                id=u["id"], rol=u["rol"], client=u["client"]
+            ): u["id"]
+            for u in nubelia.usuaris()
         }
-        self.user = ipywidgets.Dropdown(options=users | {ANONYMOUS: ""}, description="Sessió de")
-        self.user.observe(lambda _: self.attempt(self.clear), "value")
-        self.example = ipywidgets.Dropdown(options=list(EXAMPLES), description="Exemple")
-        self.example.observe(lambda _: self.attempt(self.load_example), "value")
+        self.user = ipywidgets.Dropdown(options=users | {ANONYMOUS: ""}, description=_("Sessió de"))
+        self.user.observe(lambda __: self.attempt(self.clear), "value")
+        self.example = ipywidgets.Dropdown(options=list(EXAMPLES), description=_("Exemple"))
+        self.example.observe(lambda __: self.attempt(self.load_example), "value")
         self.call = text_area("tool_use", "", 9)
-        self.send = self.button("Envia la crida", self.propose, "primary")
+        self.send = self.button(_("Envia la crida"), self.propose, "primary")
         self.outcome = ipywidgets.HTML()
         tools = "\n".join(
             f"{name}({', '.join(tool.arguments.model_fields)})"
@@ -78,7 +84,7 @@ class BeTheModel(Panel):
         self.lay_out(
             row(self.example, self.user),
             self.call,
-            ipywidgets.HTML(block(folded("Les eines que hi ha", listing(tools)))),
+            ipywidgets.HTML(block(folded(_("Les eines que hi ha"), listing(tools)))),
             row(self.send),
             self.notice,
             self.outcome,
@@ -123,25 +129,27 @@ def _parse(text: str) -> dict[str, Any]:
         call = json.loads(text)
     except json.JSONDecodeError as error:
         raise ErrorDocuBot(
-            f"Això no és JSON vàlid: mira la línia {error.lineno}, columna {error.colno}. "
-            "Les cometes han de ser dobles, i després de l'últim camp no hi va cap coma."
+            _(
+                "Això no és JSON vàlid: mira la línia {lineno}, columna {colno}. Les cometes han "
+                "de ser dobles, i després de l'últim camp no hi va cap coma."
+            ).format(lineno=error.lineno, colno=error.colno)
         ) from error
     except (RecursionError, ValueError) as error:
-        raise ErrorDocuBot("Aquest JSON té massa nivells o un nombre massa llarg.") from error
+        raise ErrorDocuBot(_("Aquest JSON té massa nivells o un nombre massa llarg.")) from error
     if isinstance(call, dict) and call.get("type", "tool_use") != "tool_use":
-        raise ErrorDocuBot("Només un bloc amb «type» igual a «tool_use» és una crida.")
+        raise ErrorDocuBot(_("Només un bloc amb «type» igual a «tool_use» és una crida."))
     if not isinstance(call, dict) or not {"name", "input"} <= call.keys():
         raise ErrorDocuBot(
-            "Un tool_use és un objecte amb «name» (l'eina) i «input» (els arguments)."
+            _("Un tool_use és un objecte amb «name» (l'eina) i «input» (els arguments).")
         )
     return call
 
 
 def _verdict(result: Resultat) -> str:
     if result.etapa is None:
-        return "passa totes les etapes"
-    verb = "espera" if result.pendent else "s'atura"
-    return f"{verb} a l'etapa «{result.etapa}»"
+        return _("passa totes les etapes")
+    verb = _("espera") if result.pendent else _("s'atura")
+    return _("{verb} a l'etapa «{etapa}»").format(verb=verb, etapa=result.etapa)
 
 
 def _outcome(result: Resultat) -> str:
@@ -152,9 +160,15 @@ def _outcome(result: Resultat) -> str:
         *(chip(f"{sign} {stage}", tint) for stage in ETAPES[reached : reached + 1]),
         *(chip(f"○ {stage}", GREY) for stage in ETAPES[reached + 1 :]),
     ]
-    error = ", amb is_error" if result.es_error else ""
-    code = prose(f"Al registre hi queda el motiu real: {result.codi}.") if result.codi else ""
-    return (
-        f'<div style="margin:6px 0">{" → ".join(stages)}</div>'
-        f"{prose(f'El model rep aquest tool_result{error}:')}{listing(result.contingut)}{code}"
+    error = _(", amb is_error") if result.es_error else ""
+    code = (
+        prose(_("Al registre hi queda el motiu real: {codi}.").format(codi=result.codi))
+        if result.codi
+        else ""
+    )
+    return '<div style="margin:6px 0">{stages}</div>{valor}{contingut}{code}'.format(
+        stages=" → ".join(stages),
+        valor=prose(_("El model rep aquest tool_result{error}:").format(error=error)),
+        contingut=listing(result.contingut),
+        code=code,
     )

@@ -11,6 +11,7 @@ import ipywidgets
 from docubot import nubelia
 from docubot.agent import Agent
 from docubot.client import crear_client, qui_respon
+from docubot.editions import _
 from docubot.errors import ErrorDocuBot
 from docubot.flux import a_json
 from docubot.guarda import Estat, Pendent
@@ -19,7 +20,7 @@ from docubot.views.markup import AMBER, GREEN, RED, block, card, chip, folded, l
 from docubot.views.transcript import ROLE_ACCENTS, transcript_html
 from docubot.views.widgets.panel import Panel, read, row
 
-SAMPLE = ("com va Atlas?", "cancel·la la subscripció")
+SAMPLE = (_("com va Atlas?"), _("cancel·la la subscripció"))
 SIGNS = {Estat.COMPLETAT: ("✓", GREEN), Estat.DESCONEGUT: ("?", AMBER)}
 
 
@@ -31,8 +32,12 @@ def xat(client: anthropic.Anthropic | None = None) -> None:
         for question in SAMPLE:
             sample.ask(question)
     if pending := sample.agent.pendent:
-        sample.say("assistant", "Cal que ho confirmis", f"{pending.resum}\n[Aprova] [Rebutja]")
-    source = f"En aquesta mostra respon {qui_respon(sample.agent.client)}."
+        sample.say(
+            "assistant",
+            _("Cal que ho confirmis"),
+            _("{resum}\n[Aprova] [Rebutja]").format(resum=pending.resum),
+        )
+    source = _("En aquesta mostra respon {client}.").format(client=qui_respon(sample.agent.client))
     Chat(client or crear_client()).show(
         "".join([*sample.html, note(source)]), "\n".join([*sample.text, source])
     )
@@ -49,7 +54,7 @@ class Conversation:
         self.text: list[str] = []
 
     def ask(self, question: str) -> None:
-        self.say("user", "Tu", question)
+        self.say("user", _("Tu"), question)
         self.answer(self.agent.preguntar(question))
 
     def answer(self, text: str) -> None:
@@ -77,28 +82,28 @@ class Conversation:
 
 
 class Chat(Panel):
-    title = "Xat amb DocuBot"
+    title = _("Xat amb DocuBot")
 
     def __init__(self, client: anthropic.Anthropic) -> None:
         super().__init__()
         self.client = client
         self.log, self.messages = ipywidgets.HTML(), ipywidgets.HTML()
         self.question = ipywidgets.Text(
-            placeholder="Escriu una pregunta", layout={"flex": "1 1 14em", "width": "auto"}
+            placeholder=_("Escriu una pregunta"), layout={"flex": "1 1 14em", "width": "auto"}
         )
         self.question.on_msg(self.on_enter)
-        self.send = self.button("Envia", self.ask, "primary")
+        self.send = self.button(_("Envia"), self.ask, "primary")
         self.faults = {
             name: ipywidgets.Checkbox(description=label, indent=False, layout={"width": "26em"})
             for name, label in nubelia.AVARIES.items()
         }
         self.lay_out(
-            ipywidgets.HTML(block(note(f"Respon {qui_respon(client)}."))),
+            ipywidgets.HTML(block(note(_("Respon {client}.").format(client=qui_respon(client))))),
             self.log,
             self.decision,
             self.notice,
-            row(self.question, self.send, self.button("Conversa nova", self.restart)),
-            ipywidgets.HTML("<b>Avaries</b> (només afecten aquest xat)"),
+            row(self.question, self.send, self.button(_("Conversa nova"), self.restart)),
+            ipywidgets.HTML(_("<b>Avaries</b> (només afecten aquest xat)")),
             row(*self.faults.values()),
             self.messages,
         )
@@ -115,7 +120,7 @@ class Chat(Panel):
 
     def ask(self) -> None:
         if not (question := read(self.question)):
-            raise ErrorDocuBot("Escriu una pregunta abans d'enviar-la.")
+            raise ErrorDocuBot(_("Escriu una pregunta abans d'enviar-la."))
         self.question.value = ""
         try:
             with self.turn():
@@ -156,7 +161,7 @@ class Chat(Panel):
     def draw_state(self) -> None:
         agent = self.conversation.agent
         transcript = transcript_html(agent.messages)
-        self.messages.value = transcript and block(folded("El que veu el model", transcript))
+        self.messages.value = transcript and block(folded(_("El que veu el model"), transcript))
         self.decision.children = []
         if pending := agent.pendent:
             decide = partial(self.decide, pending)

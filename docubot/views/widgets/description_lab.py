@@ -8,20 +8,21 @@ import anthropic
 import ipywidgets
 
 from docubot.client import cridar_amb_reintents, es_simulador, qui_respon
+from docubot.editions import _
 from docubot.errors import ErrorDocuBot
 from docubot.flux import AVISOS, MAX_TOKENS, crides_de
 from docubot.views.markup import AMBER, GREEN, GREY, RED, block, chip, note, prose, table
 from docubot.views.widgets.panel import Panel, read, row, text_area
 
 MAX_OWN_QUESTIONS = 50
-HEADER = ["Pregunta", "Amb l'original", "Amb la teva"]
+HEADER = [_("Pregunta"), _("Amb l'original"), _("Amb la teva")]
 VERDICTS = {  # by (needed, called)
-    (True, True): ("✓ crida", GREEN),
-    (False, False): ("✓ no crida", GREEN),
-    (True, False): ("✗ perduda", RED),
-    (False, True): ("✗ innecessària", RED),
-    (None, True): ("crida", GREY),
-    (None, False): ("no crida", GREY),
+    (True, True): (_("✓ crida"), GREEN),
+    (False, False): (_("✓ no crida"), GREEN),
+    (True, False): (_("✗ perduda"), RED),
+    (False, True): (_("✗ innecessària"), RED),
+    (None, True): (_("crida"), GREY),
+    (None, False): (_("no crida"), GREY),
 }
 
 
@@ -40,12 +41,12 @@ def laboratori_descripcions(
     panel = DescriptionLab(client, eina, cal_eina, esborrany)
     if es_simulador(client):
         panel.compare()
-    draft = f"<b>La teva descripció</b>{prose(panel.description.value)}"
+    draft = _("<b>La teva descripció</b>{value}").format(value=prose(panel.description.value))
     panel.show(draft + panel.results.value, panel.text)
 
 
 class DescriptionLab(Panel):
-    title = "Laboratori de descripcions"
+    title = _("Laboratori de descripcions")
 
     def __init__(
         self,
@@ -58,17 +59,17 @@ class DescriptionLab(Panel):
         self.client, self.tool, self.needed = client, dict(tool), dict(needed)
         self.original = str(tool.get("description", "")).strip()
         self.routes: dict[tuple[str, str], bool] = {}  # so that no request is paid for twice
-        self.description = text_area("Descripció", self.original if draft is None else draft, 5)
-        self.own_questions = text_area("Preguntes", "", 2)
-        self.own_questions.placeholder = "Si vols, afegeix-ne de teves: una per línia."
-        self.text = (
-            f"Respondrà {qui_respon(client)}. La primera prova fa fins a {2 * len(needed)} "
-            "peticions, dues per pregunta; les altres, una per pregunta."
-        )
+        self.description = text_area(_("Descripció"), self.original if draft is None else draft, 5)
+        self.own_questions = text_area(_("Preguntes"), "", 2)
+        self.own_questions.placeholder = _("Si vols, afegeix-ne de teves: una per línia.")
+        self.text = _(
+            "Respondrà {client}. La primera prova fa fins a {valor} peticions, dues per "
+            "pregunta; les altres, una per pregunta."
+        ).format(client=qui_respon(client), valor=2 * len(needed))
         self.no_results = block(note(self.text))
         self.results = ipywidgets.HTML(self.no_results)
-        self.try_it = self.button("Prova la descripció", self.compare, "primary")
-        restore = self.button("Torna a l'original", self.restore)
+        self.try_it = self.button(_("Prova la descripció"), self.compare, "primary")
+        restore = self.button(_("Torna a l'original"), self.restore)
         buttons = row(self.try_it, restore)
         self.lay_out(self.description, self.own_questions, buttons, self.notice, self.results)
 
@@ -85,21 +86,27 @@ class DescriptionLab(Panel):
             right_before += before == needed
             right_now += now == needed
             verdicts = VERDICTS[needed, before], VERDICTS[needed, now]
-            changed = f" {chip('canvia', AMBER)}" if before != now else ""
+            changed = " {valor}".format(valor=chip(_("canvia"), AMBER)) if before != now else ""
             rows.append([escape(question) + changed, *(chip(*verdict) for verdict in verdicts)])
             lines.append(f"{question}: {verdicts[0][0]} → {verdicts[1][0]}")
-        summary = (
-            f"Encerts: {right_now} de {len(self.needed)} (amb l'original, {right_before}). "
-            f"Preguntes que canvien de ruta: {changes}."
+        summary = _(
+            "Encerts: {right_now} de {n} (amb l'original, {right_before}). Preguntes que "
+            "canvien de ruta: {changes}."
+        ).format(
+            right_now=right_now, n=len(self.needed), right_before=right_before, changes=changes
         )
-        source = f"Ha respost {qui_respon(self.client)}."
+        source = _("Ha respost {client}.").format(client=qui_respon(self.client))
         self.results.value = block(f"<b>{summary}</b>{table(HEADER, rows)}{note(source)}")
         self.text = "\n".join([summary, *lines, source])
 
     def questions(self) -> dict[str, bool | None]:
         own = [line.strip() for line in read(self.own_questions).splitlines() if line.strip()]
         if len(own) > MAX_OWN_QUESTIONS:
-            raise ErrorDocuBot(f"Hi ha massa preguntes: en pots afegir fins a {MAX_OWN_QUESTIONS}.")
+            raise ErrorDocuBot(
+                _("Hi ha massa preguntes: en pots afegir fins a {max_own_questions}.").format(
+                    max_own_questions=MAX_OWN_QUESTIONS
+                )
+            )
         return {**self.needed, **{question: self.needed.get(question) for question in own}}
 
     def calls(self, description: str, question: str) -> bool:
@@ -111,6 +118,10 @@ class DescriptionLab(Panel):
                 messages=[{"role": "user", "content": question}],
             )
             if reply.stop_reason != "tool_use" and reply.stop_reason in AVISOS:
-                raise ErrorDocuBot(f"Amb «{question}»: {AVISOS[reply.stop_reason]}")
+                raise ErrorDocuBot(
+                    _("Amb «{question}»: {avisos}").format(
+                        question=question, avisos=AVISOS[reply.stop_reason]
+                    )
+                )
             self.routes[description, question] = bool(crides_de(reply))
         return self.routes[description, question]

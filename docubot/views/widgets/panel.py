@@ -6,13 +6,14 @@ from html import escape
 import ipywidgets
 from IPython.display import display
 
+from docubot.editions import _
 from docubot.errors import ErrorDocuBot
 from docubot.views.markup import AMBER, RED, block, card, note, prose
 
 Action = Callable[[], object]
 
 BORDER = "1px solid rgba(128,128,128,0.4)"
-READ_ONLY = "Això és una mostra fixa. Executa la cel·la a JupyterLab per fer-la servir."
+READ_ONLY = _("Això és una mostra fixa. Executa la cel·la a JupyterLab per fer-la servir.")
 MAX_TEXT = 20_000  # characters in a text box
 
 
@@ -42,23 +43,28 @@ class Panel:
                 self.decision.children = []
                 action()
 
-        question = card(f"<b>Cal que ho confirmis</b>{prose(summary)}", f"rgb({AMBER})")
-        yes = self.button("Aprova", lambda: decide(approve), "success")
-        buttons = row(yes, self.button("Rebutja", lambda: decide(reject)))
+        question = card(
+            _("<b>Cal que ho confirmis</b>{summary}").format(summary=prose(summary)),
+            f"rgb({AMBER})",
+        )
+        yes = self.button(_("Aprova"), lambda: decide(approve), "success")
+        buttons = row(yes, self.button(_("Rebutja"), lambda: decide(reject)))
         self.decision.children = [ipywidgets.HTML(question), buttons]
 
     def attempt(self, action: Action) -> None:
         """Jupyter sends a callback's exception to a log that nobody has open."""
-        self.notice.value = block(note("Un moment…"))
+        self.notice.value = block(note(_("Un moment…")))
         problem = ""
         try:
             action()
         except ErrorDocuBot as error:
             problem = str(error)
         except KeyboardInterrupt:
-            problem = "Interromput."
+            problem = _("Interromput.")
         except Exception as error:
-            problem = f"Hi ha hagut un error inesperat ({type(error).__name__}): {error}"
+            problem = _("Hi ha hagut un error inesperat ({kind}): {error}").format(
+                kind=type(error).__name__, error=error
+            )
         self.notice.value = problem and card(f"<b>✗</b> {escape(problem)}", f"rgb({RED})")
 
     def show(self, static_html: str, static_text: str) -> None:
@@ -83,5 +89,7 @@ def text_area(label: str, value: str, rows: int) -> ipywidgets.Textarea:
 
 def read(box: ipywidgets.Text | ipywidgets.Textarea) -> str:
     if len(box.value) > MAX_TEXT:
-        raise ErrorDocuBot(f"El text és massa llarg: el màxim és {MAX_TEXT} caràcters.")
+        raise ErrorDocuBot(
+            _("El text és massa llarg: el màxim és {max_text} caràcters.").format(max_text=MAX_TEXT)
+        )
     return str(box.value).strip()

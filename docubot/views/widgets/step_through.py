@@ -6,6 +6,7 @@ from typing import Any
 
 import ipywidgets
 
+from docubot.editions import _
 from docubot.errors import ErrorDocuBot
 from docubot.views.listings import to_json
 from docubot.views.markup import block, folded, listing, note, prose
@@ -18,11 +19,14 @@ STATIC_STEPS = 11  # each request repeats the whole conversation, and the notebo
 def pas_a_pas(registre: Sequence[dict[str, Any]]) -> None:
     """Recorre els intercanvis que ha desat `crear_client(registre=...)`, amb el JSON exacte."""
     panel = StepThrough(registre)
-    titles = [f"Pas {number} · {step.title}" for number, step in enumerate(panel.steps, 1)]
+    titles = [
+        _("Pas {number} · {title}").format(number=number, title=step.title)
+        for number, step in enumerate(panel.steps, 1)
+    ]
     shown = zip(titles[:STATIC_STEPS], panel.steps, strict=False)
     pages = [folded(title, step.html()) for title, step in shown]
     if len(titles) > STATIC_STEPS:
-        pages.append(note(f"I {len(titles) - STATIC_STEPS} passos més."))
+        pages.append(note(_("I {n} passos més.").format(n=len(titles) - STATIC_STEPS)))
     panel.show("".join(pages), "\n".join(titles))
 
 
@@ -37,7 +41,7 @@ class Step:
     def html(self) -> str:
         payload = self.payload if isinstance(self.payload, str) else to_json(self.payload, indent=2)
         columns = [
-            f"<b>La conversa</b>{transcript_html(self.messages)}",
+            _("<b>La conversa</b>{messages}").format(messages=transcript_html(self.messages)),
             f"<b>{self.caption}</b>{listing(payload)}",
         ]
         sides = "".join(f'<div style="flex:1 1 20em;min-width:0">{c}</div>' for c in columns)
@@ -46,20 +50,23 @@ class Step:
 
 
 class StepThrough(Panel):
-    title = "La conversa, pas a pas"
+    title = _("La conversa, pas a pas")
 
     def __init__(self, record: Sequence[dict[str, Any]]) -> None:
         if not record or not all(isinstance(e, dict) and "peticio" in e for e in record):
             raise ErrorDocuBot(
-                "No hi ha cap intercanvi per mostrar. Passa una llista buida a "
-                "crear_client(registre=...), fes una petició amb aquell client i dona'm la llista."
+                _(
+                    "No hi ha cap intercanvi per mostrar. Passa una llista buida a "
+                    "crear_client(registre=...), fes una petició amb aquell client i dona'm la "
+                    "llista."
+                )
             )
         super().__init__()
         self.steps = [step for exchange in record for step in _steps(exchange)]
         self.position = 0
         self.page = ipywidgets.HTML()
-        self.back = self.button("← Enrere", lambda: self.move(-1))
-        self.forward = self.button("Endavant →", lambda: self.move(1), "primary")
+        self.back = self.button(_("← Enrere"), lambda: self.move(-1))
+        self.forward = self.button(_("Endavant →"), lambda: self.move(1), "primary")
         self.lay_out(row(self.back, self.forward), self.page, self.notice)
         self.move(0)
 
@@ -68,7 +75,9 @@ class StepThrough(Panel):
         self.position = min(max(self.position + by, 0), last)
         self.back.disabled, self.forward.disabled = self.position == 0, self.position == last
         step = self.steps[self.position]
-        heading = f"<b>Pas {self.position + 1} de {last + 1} · {step.title}</b>"
+        heading = _("<b>Pas {position} de {last} · {title}</b>").format(
+            position=self.position + 1, last=last + 1, title=step.title
+        )
         self.page.value = block(heading + step.html())
 
 
@@ -78,22 +87,29 @@ def _steps(exchange: dict[str, Any]) -> Iterator[Step]:
     last = [block for m in messages[-1:] if isinstance(m, dict) for block in blocks_of(m)]
     results = [block for block in last if block.get("type") == "tool_result"]
     if results:
-        aside = "Aquí no hi ha cap model: el teu programa fa la feina i en prepara el resultat."
-        yield Step("El teu codi executa", aside, messages[:-1], "El resultat", results)
-    title = "Envies el resultat" if results else "Envies la pregunta"
-    aside = (
+        aside = _("Aquí no hi ha cap model: el teu programa fa la feina i en prepara el resultat.")
+        yield Step(_("El teu codi executa"), aside, messages[:-1], _("El resultat"), results)
+    title = _("Envies el resultat") if results else _("Envies la pregunta")
+    aside = _(
         "El model no recorda res: cada petició duu les instruccions, les eines i tota la conversa."
     )
-    yield Step(title, aside, messages, "JSON enviat", request)
+    yield Step(title, aside, messages, _("JSON enviat"), request)
     if exchange["estat"] != 200:
-        title, explanation = "Reps un error", f"El servidor respon amb el codi {exchange['estat']}."
+        title, explanation = (
+            _("Reps un error"),
+            _("El servidor respon amb el codi {estat}.").format(estat=exchange["estat"]),
+        )
     elif not isinstance(reply, dict):
-        title = "Reps la resposta"
-        explanation = "Ha arribat en fragments, un esdeveniment per línia."
+        title = _("Reps la resposta")
+        explanation = _("Ha arribat en fragments, un esdeveniment per línia.")
     else:
         wants_tools = reply.get("stop_reason") == "tool_use"
-        title = "El model demana una eina" if wants_tools else "El model respon"
-        explanation = f"stop_reason és «{reply.get('stop_reason')}»."
-        explanation += " Encara no s'ha executat res: només és una petició." if wants_tools else ""
+        title = _("El model demana una eina") if wants_tools else _("El model respon")
+        explanation = _("stop_reason és «{stop_reason}».").format(
+            stop_reason=reply.get("stop_reason")
+        )
+        explanation += (
+            _(" Encara no s'ha executat res: només és una petició.") if wants_tools else ""
+        )
         messages = [*messages, reply]
-    yield Step(title, explanation, messages, "JSON rebut", reply)
+    yield Step(title, explanation, messages, _("JSON rebut"), reply)

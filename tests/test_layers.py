@@ -6,7 +6,8 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1] / "docubot"
-RANK = {"cli": 4, "classroom": 3, "views": 2, "simulator": 0}  # teaching modules are 1
+# The teaching modules are 1.
+RANK = {"cli": 4, "classroom": 3, "views": 2, "simulator": 0, "editions": -1, "errors": -2}
 IMPORT = re.compile(r"^\s*(?:from|import) docubot(?:\.| import )(\w+)", re.MULTILINE)
 EDGES = {
     (path.relative_to(PACKAGE).parts[0].removesuffix(".py"), target)

@@ -65,6 +65,8 @@ def _read(path: Path) -> Exercise:
     try:
         for statement in ast.parse(path.read_bytes()).body:
             match statement:
+                case ast.Assign([ast.Name("TITLE")], ast.Call(ast.Name("_"), [marked])):
+                    declared["title"] = _(ast.literal_eval(marked))
                 case ast.Assign(targets=[ast.Name(name)], value=value) if name in DECLARED:
                     literal = ast.literal_eval(value)
                     alone = name != "TITLE" and isinstance(literal, str)  # ("nom"), with no comma

@@ -29,15 +29,15 @@ def mostrar_progres(carpeta: str | Path = "../exercises") -> None:
         own = folder / f"{exercise.slug}.ipynb"
         __, state, path = states.get(exercise.id, (0, _("○ per fer"), own))
         title = f"{exercise.id} · {exercise.title}"
-        state += "" if path == own else f" (a `{path.name}`)"
+        state += "" if path == own else _(" (a `{file}`)").format(file=path.name)
         link = f"[{title}](<{path.as_posix()}>)" if path.is_file() else title
         rows.append(f"| {link} | {state} |")
         lines.append(f"{title}: {state}")
-    earned = sum(points for points, __, __ in states.values())
+    earned = sum(found[0] for found in states.values())
     total = _("Duus {earned} de {exercises} punts.").format(
         earned=earned, exercises=sum(exercise.maximum for exercise in exercises().values())
     )
-    advice = [HOW_TO_RESTORE] if any(state == DAMAGED for __, state, __ in states.values()) else []
+    advice = [HOW_TO_RESTORE] if any(found[1] == DAMAGED for found in states.values()) else []
     table = "\n\n".join(["\n".join(rows), f"**{total}**", *advice])
     show(table, "\n".join([*lines, total, *advice]), "markdown")
 

@@ -9,9 +9,7 @@ from docubot.editions import SOURCE, _, language
 from docubot.editions.catalogues import catalogue
 from docubot.editions.python import as_literal, offsets, rewrite
 
-IMPORT_OF_THE_MARK = re.compile(
-    r"(?<=\n\n)from \S+ import _\n\n|^from \S+ import _\n", re.MULTILINE
-)
+IMPORT_OF_THE_MARK = re.compile(r"(?m)(?<=\n\n)from \S+ import _\n\n|^from \S+ import _\n")
 
 
 def as_listing(source: str) -> str:

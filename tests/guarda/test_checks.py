@@ -239,12 +239,12 @@ hang = Eina(nom="h", descripcio="", arguments=SenseArguments, resultat=SenseArgu
     executar=lambda *_: threading.Event().wait(), propietari=None, escriu=False, temps_limit=0.01)
 guard = Guarda([hang], usuaris=lambda u: Usuari(u, 1, {"p"}), auditoria=None)
 print(guard.proposar(guard.obrir_sessio("a"), "h", {}).estat)
-print([m for m in sys.modules if m.startswith(("anthropic", "docubot.")) and "guarda" not in m])
+print(*sorted({m.split(".")[1] for m in sys.modules if m.startswith(("anthropic.", "docubot."))}))
 """
     run = subprocess.run(
         [sys.executable, "-c", program], capture_output=True, text=True, timeout=60
     )
-    assert run.stdout.split() == ["no_disponible", "['docubot.editions']"], run.stderr
+    assert run.stdout.split() == ["no_disponible", "editions", "errors", "guarda"], run.stderr
 
 
 class UserOut(BaseModel):

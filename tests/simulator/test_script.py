@@ -188,5 +188,5 @@ print(*sys.modules)
 """
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     ours = {name.split(".")[1] for name in loaded if name.startswith("docubot.")}
-    assert ours == {"simulator", "editions"}
+    assert ours == {"simulator", "editions", "errors"}
     assert not {"docubot.simulator.policy", "jsonschema_rs"} & set(loaded)

@@ -22,6 +22,8 @@ UNREADABLE = _(
 )
 STOPPED = _("El teu codi s'hi encalla, gasta massa recursos o fa caure Python, i l'he aturat.")
 
+PUBLIC_SEED = "docubot"
+
 _in_use = threading.Lock()
 
 
@@ -30,11 +32,14 @@ def mark(
     namespace: Namespace,
     begin: Callable[[str], bool] = lambda __: True,
     called: Callable[[], None] = ignore,
+    *,
+    seed: str = "",
 ) -> Result:
     """The mark that the globals of a notebook earn. They are left as they were.
 
     `begin` is told each check's id before it runs. If it says no, that check fails unrun.
     `called` runs as soon as each call to the student's code ends.
+    A check must pass on the cases of the public seed, and on those of `seed` if there is one.
     """
     exercise = find(exercise_id)
     checks = load_checks(exercise)
@@ -43,7 +48,8 @@ def mark(
     faults: list[str] = []  # the course's own, which leave no mark at all
     watchdog = Watchdog(called)
     with _in_use, watchdog, simulated(faults), unattended(namespace, _refuse_input):
-        run = partial(_run, namespace, watchdog, snapshot(namespace))
+        seeds = [f"{each}/{exercise.id}" for each in (PUBLIC_SEED, seed) if each]
+        run = partial(_run, namespace, watchdog, snapshot(namespace), seeds)
         verdicts = [run(c) if begin(c.id) else Verdict("failed", STOPPED) for c in checks]
     if faults:
         raise ErrorDocuBot(
@@ -77,7 +83,11 @@ def load_checks(exercise: Exercise) -> tuple[Check, ...]:
 
 
 def _run(
-    namespace: Namespace, watchdog: Watchdog, restore: Callable[[], None], check: Check
+    namespace: Namespace,
+    watchdog: Watchdog,
+    restore: Callable[[], None],
+    seeds: list[str],
+    check: Check,
 ) -> Verdict:
     def attempt(student: Student) -> Verdict:
         with borrowed(namespace, restore):
@@ -91,11 +101,17 @@ def _run(
                 return Verdict("failed", UNREADABLE.format(type(error).__name__))
         return Verdict("passed", "")
 
-    verdict = attempt(student := Student(namespace, watchdog))
+    for seed in seeds:
+        new_student = partial(Student, namespace, watchdog, f"{seed}/{check.id}")
+        student = new_student()
+        verdict = attempt(student)
+        if verdict.status != "passed" or not student.used_seed:
+            break
     own = [v for v in namespace.values() if type(v) is FunctionType and v.__globals__ is namespace]
     # Tracing is too slow for every run.
     if verdict.status == "failed" and student.returned and any(_catches(f.__code__) for f in own):
-        attempt(student := Student(namespace, watchdog, traced=True))
+        student = new_student(traced=True)
+        attempt(student)
         return Verdict("failed", "\n".join([*student.hidden[-1:], verdict.text]))
     return verdict
 

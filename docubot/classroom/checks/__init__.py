@@ -1,5 +1,6 @@
 """The checks of each exercise (exNN_name.py), and what they are written with."""
 
+from docubot.classroom.checks import cases
 from docubot.classroom.checks.model import (
     AvariaImprevista,
     LenientModel,
@@ -21,6 +22,7 @@ __all__ = [
     "Student",
     "accepts",
     "blocks",
+    "cases",
     "check",
     "fail",
     "pending",

@@ -5,6 +5,8 @@ import inspect
 import sys
 import traceback
 from collections.abc import Callable
+from functools import cached_property
+from random import Random
 from types import FrameType, FunctionType
 from typing import Any
 
@@ -25,6 +27,16 @@ SLIPS = (NameError, UnboundLocalError, AttributeError, TypeError, KeyError, Inde
 IDLE = {"NOP", "LOAD_CONST", "LOAD_COMMON_CONSTANT", "RETURN_CONST", "RETURN_VALUE"}
 
 
+class SteadyRandom(Random):
+    """Python promises the same numbers in every version only for `random()`.
+
+    A subclass that defines it has `choice`, `shuffle`, `sample` and the rest built on it.
+    """
+
+    def random(self) -> float:
+        return super().random()
+
+
 def is_stub(value: object) -> bool:
     """True for the gap that an exercise leaves: `...`, or a function whose body does nothing."""
     if not isinstance(value, FunctionType) or len(value.__code__.co_code) > 40:  # dis is slow
@@ -36,12 +48,29 @@ def is_stub(value: object) -> bool:
 class Student:
     """What a check is given. Values and results reach it as plain data."""
 
-    def __init__(self, namespace: dict[str, Any], watchdog: Watchdog, traced: bool = False) -> None:
-        self.namespace, self._watchdog, self._traced = namespace, watchdog, traced
+    def __init__(
+        self, namespace: dict[str, Any], watchdog: Watchdog, seed: str, traced: bool = False
+    ) -> None:
+        self.namespace = namespace
+        self._watchdog = watchdog
+        self._seed = seed
+        self._traced = traced
+        self.used_seed = False  # if not, another seed would only repeat this run
         self.returned = False  # whether the last call did
         self._name, self._tried = "", ""  # of that call, for `judge`
         self._result: Any = None
         self.hidden: list[str] = []  # if traced: the slips that an `except` has swallowed
+
+    @property
+    def seed(self) -> str:
+        """Stands for this run of this check: the marking's seed, the exercise and the check."""
+        self.used_seed = True
+        return self._seed
+
+    @cached_property
+    def random(self) -> Random:
+        """The only source of a check's cases, so that a seed always gives the same mark."""
+        return SteadyRandom(self.seed)
 
     def defined(self, name: str) -> Any:
         """The very object in `name`. The check is pending if the student has put none there."""

@@ -117,7 +117,7 @@ def _run(folder: Path, shell: Shell, changed: Seal | None) -> NoReturn:
     journal = Writer(folder / "journal")
     try:
         job = json.loads((folder / "job").read_bytes())
-        (folder / "job").unlink()  # it holds the key
+        (folder / "job").unlink()  # it holds the key and the seed
         for library in job["libraries"]:
             import_module(library)
         _settle_in(folder / "scratch", job)

@@ -50,6 +50,7 @@ class Job:
     exercise: str
     cells: Sequence[str]
     texts: Sequence[str] = ()  # the other cells, in case an answer has become one
+    seed: str = ""  # private to one results folder; without it, only the public cases are tried
 
     @property
     def libraries(self) -> list[str]:
@@ -63,8 +64,8 @@ class Job:
         ]
 
 
-def jobs_in(notebook: Notebook) -> list[Job]:
-    return [Job(id, notebook.cells, notebook.texts) for id in notebook.exercises]
+def jobs_in(notebook: Notebook, seed: str = "") -> list[Job]:
+    return [Job(id, notebook.cells, notebook.texts, seed) for id in notebook.exercises]
 
 
 def default_workers() -> int:

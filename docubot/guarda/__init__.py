@@ -3,6 +3,7 @@
 Comença a llegir per `sequencia.py`. Aquest paquet només depèn de pydantic: te'l pots endur.
 """
 
+from .adjunts import adjunt
 from .eina import Eina, SenseArguments
 from .estats import Estat, NoAutoritzat, NoDisponible, NoTrobat, NoValid, Rebuig
 from .fils import en_un_fil, esperar, sense_bloquejar
@@ -30,6 +31,7 @@ __all__ = [
     "SenseArguments",
     "Sessio",
     "Usuari",
+    "adjunt",
     "comparar_contractes",
     "en_un_fil",
     "esperar",

@@ -32,6 +32,7 @@ class Crida:
     clau: str | None = None  # si l'aplicació en dona una de pròpia
     empremta: str = ""  # la mateixa cada cop que s'atén aquest bloc en aquesta sessió
     aprovada: Pendent | None = None
+    torn: str = ""  # distingeix dues crides de torns diferents que duen el mateix `id`
 
     etapa: str = "nom"
     eina: Eina[Any] = field(init=False)
@@ -44,6 +45,7 @@ class Crida:
     intents: int = 0
     resposta: Any = None  # tot el que ha retornat l'eina
     dades: dict[str, Any] = field(init=False)  # el que en pot sortir
+    adjunts: tuple[dict[str, Any], ...] = ()
 
     def a(self, etapa: str) -> "Crida":
         """Apunta on som, per poder dir després on s'ha aturat."""

@@ -1,7 +1,8 @@
 """Una eina es declara un sol cop. D'aquí surten la definició per al model i la validació."""
 
+import json
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
@@ -50,6 +51,9 @@ class Eina(Generic[A]):
     intents: int = 2
     max_resultat: int = 50_000  # caràcters: un resultat es torna a enviar a cada torn
     strict: bool = False  # l'API garanteix els tipus; els límits passen a la descripció
+    exemples: Sequence[dict[str, Any]] = ()  # arguments de mostra: els `input_examples` de l'API
+    # Del que ha retornat `executar`, les imatges i els documents que ha de veure el model.
+    adjunts: Callable[[Any], Iterable[bytes | str | dict[str, Any]]] | None = None
 
     definicio: "ToolParam" = field(init=False, repr=False, compare=False)
 
@@ -70,7 +74,10 @@ class Eina(Generic[A]):
             "description": self.descripcio,
             "input_schema": esquema_per_al_model(self.arguments, strict=self.strict),
             **({"strict": True} if self.strict else {}),
+            **({"input_examples": list(self.exemples)} if self.exemples else {}),
         }
+        for exemple in self.exemples:  # un de dolent faria que l'API refusés totes les peticions
+            self.arguments.model_validate_json(json.dumps(exemple), strict=True, extra="forbid")
         object.__setattr__(self, "definicio", definicio)
 
     @property

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any
 
+from .adjunts import com_a_bloc
 from .auditoria import Auditoria
 from .confirmacions import VIGENCIA, CalConfirmar
 from .crida import Crida
@@ -44,7 +45,7 @@ class Etapes:
         """Els camps que són de la sessió s'ignoren; la resta han de complir l'esquema."""
         crida.text = congelar(crida.entrada, ignorats=self.camps_de_sessio)
         crida.arguments = validar(crida.eina.arguments, crida.text)
-        bloc = crida.id, crida.nom, crida.text, crida.clau
+        bloc = crida.id + crida.torn, crida.nom, crida.text, crida.clau
         crida.empremta = crida.empremta or empremta(crida.sessio.usuari, crida.sessio.id, *bloc)
 
     def autoritzacio(self, crida: Crida) -> None:
@@ -123,6 +124,8 @@ class Etapes:
         """Només surt el que el resultat declara. Si la resposta no hi encaixa, no en surt res."""
         try:
             crida.dades = minimitzar(crida.eina.resultat, crida.resposta)
+            if crida.eina.adjunts:
+                crida.adjunts = tuple(map(com_a_bloc, crida.eina.adjunts(crida.resposta)))
         except Exception as error:
             if crida.escriptura:  # s'ha executat: dir que ha fallat convidaria a repetir-la
                 raise Desconegut("resultat_invalid") from error

@@ -1,6 +1,7 @@
 """Com ha acabat una crida: una part per al model i una altra per a l'aplicació."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -34,6 +35,7 @@ class Resultat:
     estat: Estat
     dades: dict[str, Any] | None = None
     missatge: str = ""
+    adjunts: Sequence[dict[str, Any]] = ()  # imatges i documents, que van darrere del `contingut`
 
     etapa: str | None = None  # on s'ha aturat; None si ha arribat al final
     codi: str | None = None
@@ -58,11 +60,21 @@ class Resultat:
             "tool_use_id": self.id_crida,
             "content": self.contingut,
         }
+        if self.adjunts:
+            parts: list[Any] = [{"type": "text", "text": self.contingut}, *self.adjunts]
+            bloc["content"] = parts
         return {**bloc, "is_error": True} if self.es_error else bloc
 
     def en_json(self) -> str:
         """El que cal desar per poder donar el mateix resultat un altre cop."""
-        camps = ("estat", "dades", "missatge", "etapa", "codi")
+        camps = (
+            "estat",
+            "dades",
+            "missatge",
+            "etapa",
+            "codi",
+            *(["adjunts"] if self.adjunts else []),
+        )
         return json.dumps({camp: getattr(self, camp) for camp in camps})
 
     def __repr__(self) -> str:

@@ -66,7 +66,9 @@ class Guarda:
             self.etapes.confirmacio(crida.a("confirmacio"))
             self.etapes.execucio(crida.a("execucio"))
             self.etapes.minimitzacio(crida.a("minimitzacio"))
-            resultat = Resultat(id_crida=crida.id, estat=Estat.COMPLETAT, dades=crida.dades)
+            resultat = Resultat(
+                id_crida=crida.id, estat=Estat.COMPLETAT, dades=crida.dades, adjunts=crida.adjunts
+            )
         except JaAtesa as abans:
             resultat = Resultat(id_crida=crida.id, **abans.camps)
         except Exception as error:
@@ -103,9 +105,14 @@ class Guarda:
         """El `tools` de la petició. No canvia en tota la sessió: el pensament hi va lligat."""
         return [eina.definicio for nom, eina in self.eines.items() if nom in sessio.eines]
 
-    def atendre(self, sessio: Sessio, bloc: BlocToolUse) -> Resultat:
-        """Atén un bloc `tool_use`. Tornar a atendre el mateix bloc no repeteix cap escriptura."""
-        return self.proposar(sessio, bloc.name, bloc.input, id_crida=bloc.id)
+    def atendre(self, sessio: Sessio, bloc: BlocToolUse, torn: str = "") -> Resultat:
+        """Atén un bloc `tool_use`. Tornar a atendre el mateix bloc no repeteix cap escriptura.
+
+        Hi ha servidors que repeteixen un `id`: si el `torn` és un altre, la crida és nova.
+        """
+        crida = Crida(sessio, bloc.id or self.nou_id(), bloc.name, bloc.input, self.rellotge())
+        crida.torn = torn
+        return self.sequencia(crida)
 
     def proposar(
         self,

@@ -9,7 +9,7 @@ from typing import Any
 
 import jsonschema_rs
 import pandas as pd
-from anthropic import Anthropic
+from anthropic import Anthropic, omit
 from anthropic.types import Message, MessageParam, ToolUseBlock
 from pydantic import BaseModel, Field, ValidationError
 from tqdm.auto import tqdm
@@ -30,12 +30,13 @@ FORMAT = _(
     "«arguments» (un objecte) i «reserva» (true o false)."
 )
 
-CORRECTE, ARGUMENTS, SENSE_RESPOSTA = "correcte", "arguments erronis", "sense resposta"
-PERDUDA, INNECESSARIA, EQUIVOCADA = (
-    "crida perduda",
-    "crida innecessària",
-    "eina equivocada",
-)
+# Els veredictes són claus: no canvien amb la llengua.
+CORRECTE = "correcte"
+PERDUDA = "crida perduda"
+INNECESSARIA = "crida innecessària"
+EQUIVOCADA = "eina equivocada"
+ARGUMENTS = "arguments erronis"
+SENSE_RESPOSTA = "sense resposta"
 
 
 class Cas(BaseModel, extra="forbid", frozen=True):
@@ -52,21 +53,22 @@ def llegir_casos(fitxer: str | Path = PREGUNTES) -> list[Cas]:
     try:
         linies = read_data(Path(fitxer)).split("\n")
     except (OSError, UnicodeDecodeError) as error:
-        raise ErrorDocuBot(
-            _("No puc llegir {fitxer}: ha d'existir i ser en UTF-8.").format(fitxer=fitxer)
-        ) from error
+        avis = _("No puc llegir {fitxer}: ha d'existir i ser en UTF-8.")
+        raise ErrorDocuBot(avis.format(fitxer=fitxer)) from error
     casos = []
     for numero, linia in enumerate(linies, 1):
+        if not linia.strip():
+            continue
         try:
-            casos += [Cas.model_validate_json(linia)] if linia.strip() else []
+            casos.append(Cas.model_validate_json(linia))
         except ValidationError as error:
-            lloc = error.errors()[0]["loc"]
-            camp = _("el camp «{lloc}»").format(lloc=lloc[0]) if lloc else _("el JSON")
-            raise ErrorDocuBot(
-                _("{fitxer}, línia {numero}: revisa {camp}. {format}").format(
-                    fitxer=fitxer, numero=numero, camp=camp, format=FORMAT
-                )
-            ) from error
+            if lloc := error.errors()[0]["loc"]:
+                avis = _("{fitxer}, línia {numero}: revisa el camp «{camp}».")
+                avis = avis.format(fitxer=fitxer, numero=numero, camp=lloc[0])
+            else:
+                avis = _("{fitxer}, línia {numero}: revisa el JSON.")
+                avis = avis.format(fitxer=fitxer, numero=numero)
+            raise ErrorDocuBot(f"{avis} {FORMAT}") from error
     return casos
 
 
@@ -80,7 +82,9 @@ def jutjar(cas: Cas, crides: Sequence[ToolUseBlock], esquemes: Mapping[str, Any]
         return EQUIVOCADA
     if len(crides) > 1:
         return INNECESSARIA
-    return CORRECTE if _arguments_bons(cas, crides[0].input, esquemes[cas.eina]) else ARGUMENTS
+    if not _arguments_bons(cas, crides[0].input, esquemes[cas.eina]):
+        return ARGUMENTS
+    return CORRECTE
 
 
 def avaluar(
@@ -88,18 +92,15 @@ def avaluar(
 ) -> pd.DataFrame:
     """Una petició i una fila per cas. Les `eines` són les definicions que rep el model.
 
-    Les `opcions` van a cada petició. Sense `system`, s'envia el de DocuBot.
+    Les `opcions` van a cada petició. Passa-hi el `system` del teu assistent: si no, no n'hi va cap.
     """
-    casos, eines, client = list(casos), list(eines), client or crear_client()
+    casos, eines = list(casos), list(eines)
+    client = client or crear_client()
+    opcions.setdefault("system", omit)
     esquemes = {eina["name"]: eina.get("input_schema", {}) for eina in eines}
     _revisar(casos, esquemes)
     if not es_simulador(client):
-        qui = (
-            _("el model {model}").format(model=opcions["model"])
-            if "model" in opcions
-            else qui_respon(client)
-        )
-        print(_("Es faran {n} peticions. Respon {qui}.").format(n=len(casos), qui=qui), flush=True)
+        _anunciar(len(casos), client, opcions.get("model"))
     files = [_fila(cas) for cas in casos]
     titol = _("Avaluació de {n} preguntes").format(n=len(casos))
     with tqdm(total=len(casos), desc=titol, bar_format="{desc} {bar}", disable=None) as barra:
@@ -110,14 +111,11 @@ def avaluar(
             except ErrorDocuBot as error:
                 if n == 1:
                     raise
-                print(
-                    _("M'aturo a la pregunta {n}. {error}").format(n=n, error=error)
-                )  # el que ja has pagat no es perd
-                break
+                print(_("M'aturo a la pregunta {n}. {error}").format(n=n, error=error))
+                break  # el que ja has pagat no es perd
             fila |= _mesures(cas, resposta, esquemes)
-            barra.set_description_str(
-                _("Pregunta {n} de {n2}").format(n=n, n2=len(casos)), refresh=False
-            )
+            progres = _("Pregunta {n} de {total}").format(n=n, total=len(casos))
+            barra.set_description_str(progres, refresh=False)
             barra.update()
     return pd.DataFrame(files)
 
@@ -138,6 +136,11 @@ def resumir(taula: pd.DataFrame) -> dict[str, float]:
         "tokens de sortida": taula["tokens_sortida"].sum(),
         "cost (dòlars)": taula["cost"].sum(skipna=False),
     }
+
+
+def _anunciar(peticions: int, client: Anthropic, model: str | None) -> None:
+    qui = _("el model {model}").format(model=model) if model else qui_respon(client)
+    print(_("Es faran {n} peticions. Respon {qui}.").format(n=peticions, qui=qui), flush=True)
 
 
 def _revisar(casos: list[Cas], esquemes: Mapping[str, Any]) -> None:
@@ -194,4 +197,5 @@ def _mesures(cas: Cas, resposta: Message, esquemes: Mapping[str, Any]) -> dict[s
 
 
 def _en_text(eina: str, arguments: Mapping[str, Any]) -> str:
-    return f"{eina}({', '.join(f'{camp}={a_json(valor)}' for camp, valor in arguments.items())})"
+    parelles = [f"{camp}={a_json(valor)}" for camp, valor in arguments.items()]
+    return f"{eina}({', '.join(parelles)})"

@@ -34,7 +34,7 @@ PARTS = {
     r"editions/|simulator/policy/": "",
     r"nubelia/|prompts|eines|preguntes": "nubelia",
     r"guarda/": "guard",
-    r"client/": "client",
+    r"client/|ordres": "client",
     r"avaluacio": "evaluation",
     r"simulator/": "simulator",
     r"views/": "views",

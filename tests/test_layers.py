@@ -8,6 +8,7 @@ from pathlib import Path
 PACKAGE = Path(__file__).parents[1] / "docubot"
 # The teaching modules are 1.
 RANK = {"cli": 4, "classroom": 3, "views": 2, "simulator": 0, "editions": -1, "errors": -2}
+RANK["ordres"] = -2
 IMPORT = re.compile(r"^\s*(?:from|import) docubot(?:\.| import )(\w+)", re.MULTILINE)
 EDGES = {
     (path.relative_to(PACKAGE).parts[0].removesuffix(".py"), target)

@@ -13,9 +13,9 @@ import pytest
 from dotenv import dotenv_values
 from loopback import serve
 
-from docubot import MODEL
+from docubot import MODEL, crear_client, respondre_amb_eina
 from docubot.cli import main
-from docubot.guio import crida, fallada
+from docubot.guio import crida, fallada, torn
 from docubot.simulator import Simulator
 from docubot.views import probes
 
@@ -121,6 +121,82 @@ def test_another_programs_file_in_a_folder_above_is_left_alone(choose, monkeypat
     monkeypatch.chdir("curs")
     choose("simulador")
     assert (above.read_text(), dotenv_values(ENV)["DOCUBOT_BACKEND"]) == ("ALTRE=1\n", "simulador")
+
+
+def course(*marks):
+    """A course folder with these files, and the folder of its notebooks."""
+    for mark in map(Path, marks):
+        mark.parent.mkdir(parents=True, exist_ok=True)
+        mark.touch()
+    notebooks = Path(marks[-1]).with_name("notebooks").resolve()
+    notebooks.mkdir()
+    return notebooks
+
+
+CHECKOUT = "start.py", "docubot/__init__.py", "el_meu_curs/.originals.json"
+HANDOUT = "start.py", ".docubot/start.py", "el_meu_curs/.originals.json"
+INIT = (".originals.json",)
+
+
+@pytest.mark.parametrize("marks", [CHECKOUT, HANDOUT, INIT])
+def test_a_choice_made_deep_in_the_course_goes_in_its_one_file(choose, monkeypatch, marks):
+    top = Path.cwd()
+    monkeypatch.chdir(course(*marks))
+    assert choose("simulator")[0] == 0
+    assert list(top.rglob(".env")) == [top / ".env"]
+    assert dotenv_values(top / ".env")["DOCUBOT_BACKEND"] == "simulador"
+
+
+@pytest.mark.parametrize("second", ["el_meu_curs/.env", "el_meu_curs/notebooks/.env"])
+def test_a_second_file_does_not_keep_the_notebooks_on_claude(choose, monkeypatch, second):
+    notebooks = course(*CHECKOUT)
+    Path(second).write_text("DOCUBOT_BACKEND=claude\nANTHROPIC_API_KEY=sk-secret\n")
+    assert str(Path(second)) in choose("simulador")[1]
+    monkeypatch.chdir(notebooks)
+    assert "Respon el simulador" in choose()[1]
+
+
+@pytest.mark.parametrize(
+    ("marks", "command"),
+    [
+        (CHECKOUT, "python start.py model"),
+        (HANDOUT, "python start.py model"),
+        (INIT, "docubot model"),
+        (("start.py", "curs/.originals.json"), "docubot model"),  # another program's start.py
+    ],
+)
+def test_advice_names_the_command_that_this_user_has(choose, monkeypatch, marks, command):
+    monkeypatch.chdir(course(*marks))
+    assert f"`{command}`" in respondre_amb_eina("xyzzy plugh", client=crear_client(guio=[]))
+    assert f"«{command}»" in choose("simulador", "inventat")[1]
+    monkeypatch.setenv("DOCUBOT_BACKEND", "claude")
+    assert f"«{command} claude»" in choose()[1]
+
+
+def test_a_reply_that_is_cut_off_is_not_blamed_on_the_server(choose):
+    with local([torn("Mm", stop_reason="max_tokens")] * 5, "petit") as (url, _):
+        said = choose(url)[1]
+    assert signs(said) == "?????✓"
+    assert "s'ha tallat" in said
+    assert "ignora" not in said
+
+
+@pytest.mark.parametrize(
+    ("page", "options", "added"),
+    [
+        ("/api/version", {}, {"thinking": {"type": "disabled"}}),
+        ("/props", {}, {"chat_template_kwargs": {"enable_thinking": False}}),
+        ("/api/version", {"thinking": {"type": "adaptive"}}, {}),
+        ("/another/server", {}, {}),
+    ],
+)
+def test_a_local_model_is_told_not_to_think_unless_asked(monkeypatch, page, options, added):
+    request = {"model": "petit", "max_tokens": 9, "messages": [], **options}
+    reply = httpx2.Response(200, json={"content": []})
+    with serve(lambda _: reply, {page: {"some": "json"}}) as (url, received):
+        monkeypatch.setenv("DOCUBOT_BACKEND", url)
+        crear_client().messages.create(**request)
+    assert json.loads(received[0].content) == request | added
 
 
 def test_a_variable_that_would_hide_the_choice_is_named(choose, monkeypatch):

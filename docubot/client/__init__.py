@@ -15,6 +15,7 @@ from docubot.client.peticio import cridar_amb_reintents as cridar_amb_reintents
 from docubot.client.peticio import explicar_error as explicar_error
 from docubot.editions import _
 from docubot.errors import ErrorDocuBot
+from docubot.ordres import ordre
 from docubot.simulator import Simulator
 
 URL_SIMULADOR = "http://simulador.invalid"
@@ -43,7 +44,8 @@ def crear_client(
         case "claude":
             url, clau, temps = None, opcio("ANTHROPIC_API_KEY"), temps_limit(TEMPS_LIMIT)
             if not clau:
-                raise ErrorDocuBot(_("Falta la clau: posa-la amb «python start.py model claude»."))
+                consell = _("Falta la clau: posa-la amb «{ordre}».")
+                raise ErrorDocuBot(consell.format(ordre=ordre("model claude")))
             http = anthropic.DefaultHttpxClient()
         case servidor:
             url, clau, temps = servidor, "sense-clau", temps_limit(TEMPS_LIMIT)
@@ -67,6 +69,5 @@ def qui_respon(client: anthropic.Anthropic) -> str:
         return _("el simulador del curs (no és Claude ni cap altre model de llenguatge)")
     if client.base_url.host == "api.anthropic.com":
         return _("Claude ({model}), amb l'API de pagament").format(model=MODEL)
-    return _("el servidor {netloc} (model {model})").format(
-        netloc=client.base_url.netloc.decode(), model=MODEL
-    )
+    servidor = client.base_url.netloc.decode()
+    return _("el servidor {servidor} (model {model})").format(servidor=servidor, model=MODEL)

@@ -11,6 +11,7 @@ from docubot.client.configuracio import MODEL
 from docubot.client.connexio import NO_ES_L_API
 from docubot.editions import _
 from docubot.errors import ErrorDocuBot
+from docubot.ordres import ordre
 
 
 def cridar_amb_reintents(
@@ -61,15 +62,15 @@ def explicar_error(error: anthropic.APIError) -> str:
         case anthropic.APIConnectionError():
             return _(
                 "No puc connectar amb el servidor {servidor}. Comprova que és en marxa i que "
-                "tens connexió, o torna al simulador amb «python start.py model simulador»."
-            ).format(servidor=servidor)
+                "tens connexió, o torna al simulador amb «{ordre}»."
+            ).format(servidor=servidor, ordre=ordre(_("model simulador")))
         case anthropic.AuthenticationError():
             return _("El servidor no accepta la clau. Revisa ANTHROPIC_API_KEY.")
         case anthropic.NotFoundError() if "model" in motiu.lower():
             return _(
                 "El servidor no coneix el model ({motiu}): potser està retirat o mal escrit. "
-                "Tria'n un altre amb «python start.py model» o amb DOCUBOT_MODEL."
-            ).format(motiu=motiu)
+                "Tria'n un altre amb «{ordre}» o amb DOCUBOT_MODEL."
+            ).format(motiu=motiu, ordre=ordre("model"))
         case anthropic.NotFoundError():
             return _("No hi ha res a {url}. Revisa l'URL: potser li sobra un tros.").format(
                 url=error.request.url

@@ -28,7 +28,7 @@ def run(question: str) -> int:
             )
         )
     agent = Agent()
-    say(_("Respon {client}.").format(client=qui_respon(agent.client)), "")
+    say(_("Respon {who}.").format(who=qui_respon(agent.client)), "")
     unattended = False
     try:
         show(agent.en_preguntar(question))

@@ -7,6 +7,7 @@ import anthropic
 
 from docubot.client import es_simulador, explicar_error, qui_respon
 from docubot.editions import _
+from docubot.ordres import ordre
 from docubot.views.markup import card, note, show
 
 # JupyterLab wraps printed text in the middle of a word. Every notebook starts with `presentar`.
@@ -29,17 +30,15 @@ def peu(client: anthropic.Anthropic) -> None:
     if es_simulador(client):
         text = _(
             "Xifres del simulador. Il·lustren la idea, però no diuen res de Claude: per "
-            "mesurar-lo, tria'l amb «python start.py model claude» i repeteix el quadern."
-        )
+            "mesurar-lo, tria'l amb «{ordre}» i repeteix el quadern."
+        ).format(ordre=ordre("model claude"))
     else:
-        text = _("Xifres d'una sola execució. Ha respost {client}.").format(
-            client=qui_respon(client)
-        )
+        text = _("Xifres d'una sola execució. Ha respost {who}.").format(who=qui_respon(client))
     show(note(text), text)
 
 
 def _explain(errors: type[anthropic.APIError]) -> None:
-    """Cells call the SDK directly: show one Catalan line instead of its long traceback."""
+    """Cells call the SDK directly: show one plain line instead of its long traceback."""
     from IPython.core.getipython import get_ipython
 
     def explain(shell: Any, kind: type, error: anthropic.APIError, *_: Any, **__: Any) -> None:

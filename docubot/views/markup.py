@@ -4,9 +4,12 @@ Styles are inline and translucent: they survive untrusted notebooks and either t
 Whatever is called `text` is escaped here.
 """
 
+import re
 from collections.abc import Iterable
 from html import escape
 from typing import Literal
+
+from docubot.editions import _
 
 GREEN, RED, AMBER, GREY = "46,160,110", "230,60,60", "210,160,20", "128,128,128"
 CHIP = "border-radius:4px;padding:1px 6px;font-family:monospace;font-size:0.9em"
@@ -37,6 +40,16 @@ def block(html: str) -> str:
 
 def prose(text: str) -> str:
     return f'<div style="white-space:pre-wrap;margin:4px 0">{escape(text)}</div>'
+
+
+def speech(text: str) -> str:
+    """A model's answer, in which backticks mark code."""
+    return re.sub(r"(?<!`)`([^`\n]+)`(?!`)", r"<code>\1</code>", prose(text))
+
+
+def number(value: float, decimals: int = 0) -> str:
+    """With the language's own marks for thousands and decimals."""
+    return f"{value:,.{decimals}f}".translate(str.maketrans(",.", _(".,")))
 
 
 def note(text: str) -> str:

@@ -33,6 +33,10 @@ Verdict = tuple[bool | None, str]  # None: the trial did not tell
 NO_CALL = None, _("no se sap, perquè el model no ha fet cap crida")
 
 
+class CutOff(Exception):
+    """The reply ran out of tokens."""
+
+
 @dataclass
 class Probes:
     client: anthropic.Anthropic
@@ -40,8 +44,11 @@ class Probes:
 
     def __iter__(self) -> Iterator[tuple[str, bool | None, str]]:
         """The first probe raises if it is refused, since then no lesson would work."""
-        calls = bool(crides_de(self.send(QUESTION, tools=[LOOK_UP])))
-        yield _("una crida"), calls, _("el model no ha demanat l'eina, o el servidor no l'ha entès")
+        try:
+            calls, fault = self.call()
+        except CutOff as error:
+            calls, fault = None, str(error)
+        yield _("una crida"), calls, fault
         for name, probe in {
             _("una crida forçada (lliçó 05)"): self.forced,
             _("tool_choice none (lliçons 03 i 11)"): self.none if calls else lambda: NO_CALL,
@@ -51,6 +58,8 @@ class Probes:
         }.items():
             try:
                 yield name, *probe()
+            except CutOff as error:
+                yield name, None, str(error)
             except ErrorDocuBot as error:
                 slow = isinstance(error.__cause__, anthropic.APITimeoutError)
                 yield name, None if slow else False, str(error)
@@ -60,19 +69,33 @@ class Probes:
         messages = [{"role": "user", "content": text}]
         return cridar_amb_reintents(self.client, messages=messages, **request)
 
+    def ask(self, text: str, **options: Any) -> Message:
+        """A whole reply: one that is cut off says nothing about the server."""
+        reply = self.send(text, **options)
+        if reply.stop_reason != "max_tokens":
+            return reply
+        if any(block.type == "thinking" for block in reply.content):
+            why = _("no se sap, perquè el model ha gastat els {tokens} tokens pensant")
+        else:
+            why = _("no se sap, perquè la resposta s'ha tallat als {tokens} tokens")
+        raise CutOff(why.format(tokens=MAX_TOKENS))
+
+    def call(self) -> Verdict:
+        calls = crides_de(self.ask(QUESTION, tools=[LOOK_UP]))
+        return bool(calls), _("el model no ha demanat l'eina, o el servidor no l'ha entès")
+
     def forced(self) -> Verdict:
         choice = {"type": "tool", "name": PAINT["name"]}
-        reply = self.send(QUESTION, tools=[LOOK_UP, PAINT], tool_choice=choice)
-        return {call.name for call in crides_de(reply)} == {PAINT["name"]}, _(
-            "el servidor la ignora"
-        )
+        reply = self.ask(QUESTION, tools=[LOOK_UP, PAINT], tool_choice=choice)
+        called = {call.name for call in crides_de(reply)}
+        return called == {PAINT["name"]}, _("el servidor la ignora")
 
     def none(self) -> Verdict:
-        reply = self.send(QUESTION, tools=[LOOK_UP], tool_choice={"type": "none"})
+        reply = self.ask(QUESTION, tools=[LOOK_UP], tool_choice={"type": "none"})
         return not crides_de(reply), _("el servidor l'ignora; DocuBot no executa aquestes crides")
 
     def strict(self) -> Verdict:
-        reply = self.send(_("pinta la paret de color vermell"), tools=[PAINT | {"strict": True}])
+        reply = self.ask(_("pinta la paret de color vermell"), tools=[PAINT | {"strict": True}])
         if not (calls := crides_de(reply)):
             return NO_CALL
         colours = {str(call.input.get("color")).lower() for call in calls}
@@ -80,7 +103,7 @@ class Probes:
 
     def parse(self) -> Verdict:
         form = {"type": "json_schema", "schema": PAINT["input_schema"]}
-        reply = self.send(_("la paret és de color blanc"), output_config={"format": form})
+        reply = self.ask(_("la paret és de color blanc"), output_config={"format": form})
         is_json = re.fullmatch(r'\s*\{\s*"color"\s*:\s*"\w+"\s*\}\s*', text_de(reply))
         return bool(is_json), _("el servidor ignora el format de sortida")
 
@@ -88,6 +111,5 @@ class Probes:
         read = entrada_de(self.send("one " * CONTEXT, max_tokens=1))  # a token a word, at least
         if not read:
             return None, _("no se sap, perquè el servidor no compta els tokens")
-        return read >= CONTEXT, _(
-            "el servidor només n'ha llegit {read}; amplia-li el context"
-        ).format(read=read)
+        fault = _("el servidor només n'ha llegit {read}; amplia-li el context").format(read=read)
+        return read >= CONTEXT, fault

@@ -25,14 +25,11 @@ class Line:
 
     @property
     def call(self) -> str:
+        if not self.call_id:
+            return ""
         short_id = f"…{self.call_id[-6:]}" if len(self.call_id) > 16 else self.call_id
-        return (
-            _("crida {call_number} · {short_id}").format(
-                call_number=self.call_number or "?", short_id=short_id
-            )
-            if self.call_id
-            else ""
-        )
+        label = _("crida {call_number} · {short_id}")
+        return label.format(call_number=self.call_number or "?", short_id=short_id)
 
 
 def mostrar_conversa(messages: Iterable[Any]) -> None:

@@ -150,6 +150,12 @@ def test_the_prompt_model_and_options_reach_every_request():
     assert (sent["system"], sent["model"]) == ("Ets un altre.", "claude-sonnet-5")
 
 
+def test_no_prompt_is_sent_unless_one_is_given():
+    log = []
+    run([HELLO], ["Hola."], log)
+    assert "system" not in log[0]["peticio"]
+
+
 def test_cached_input_is_counted_and_priced(monkeypatch):
     usage = {
         "input_tokens": 13,
@@ -159,7 +165,7 @@ def test_cached_input_is_counted_and_priced(monkeypatch):
         "cache_creation": {"ephemeral_5m_input_tokens": 200, "ephemeral_1h_input_tokens": 100},
     }
     reply = Message.construct(model="claude-opus-5-6", content=[], usage=usage)
-    monkeypatch.setattr("docubot.avaluacio.demanar_torn", lambda *_: reply)
+    monkeypatch.setattr("docubot.avaluacio.demanar_torn", lambda *_, **__: reply)
     row = run([HELLO], []).iloc[0]
     assert row["tokens_entrada"] == 1313
     assert row["cost"] == pytest.approx((13 * 4 + 10 * 20 + 1000 * 0.2 + 200 * 5 + 100 * 8) / 1e6)

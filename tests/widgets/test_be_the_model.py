@@ -6,7 +6,7 @@ from docubot import nubelia
 from docubot.nubelia.eines import crear_guarda
 from docubot.views.widgets.be_the_model import EXAMPLES, BeTheModel
 
-STOPS = ["✓ minimitzacio", "✗ nom", "✗ forma", "✗ autoritzacio", "✗ autoritzacio", "✗ regles"]
+STOPS = ["✓ minimització", "✗ nom", "✗ forma", "✗ autorització", "✗ autorització", "✗ regles"]
 
 
 @pytest.fixture
@@ -25,7 +25,7 @@ def quantity():
 
 
 @pytest.mark.parametrize(
-    ("example", "stop"), list(zip(EXAMPLES, [*STOPS, "? confirmacio"], strict=True))
+    ("example", "stop"), list(zip(EXAMPLES, [*STOPS, "? confirmació"], strict=True))
 )
 def test_each_example_stops_at_its_stage(panel, example, stop):
     panel.example.value = example
@@ -66,7 +66,7 @@ def test_only_a_tool_use_block_is_run(panel, kind):
 def test_unanswered_actions_do_not_pile_up(panel):
     for _ in range(30):
         change_to(panel, 1)
-    assert "? confirmacio" in panel.outcome.value
+    assert "? confirmació" in panel.outcome.value
 
 
 @pytest.mark.parametrize(

@@ -86,3 +86,9 @@ def test_what_anyone_writes_stays_text():
     panel.send.click()
     assert panel.log.value.count("&lt;img") == 4
     assert "<img" not in panel.log.value + panel.messages.value
+
+
+def test_an_answers_backticks_become_code_and_its_html_stays_text():
+    panel = chat("Fet: `crear_tiquet` i `<b>`.")
+    panel.send.click()
+    assert "Fet: <code>crear_tiquet</code> i <code>&lt;b&gt;</code>." in panel.log.value

@@ -20,7 +20,7 @@ def lab(client):
 WIDGETS = {
     step_through: "tool_use_id",
     lab: "✓ crida",
-    (lambda client: fes_de_model()): "✗ autoritzacio",
+    (lambda client: fes_de_model()): "✗ autorització",
     xat: "[Aprova] [Rebutja]",
 }
 IDS = ["step_through", "lab", "be_the_model", "chat"]

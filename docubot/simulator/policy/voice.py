@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from docubot.ordres import ordre
+
 from .lexicon import DATA, LANGUAGES, ROWS, fold, forms
 from .tools import Tool
 from .words import Word
@@ -41,7 +43,8 @@ class Voice:
 
     def marked(self, *sentences: str) -> str:
         said = " ".join(dict.fromkeys(filter(None, sentences)))
-        return f"{MARK} {said}\n\n{self.say('real_model')}"
+        advice = self.say("real_model", command=ordre("model"))
+        return f"{MARK} {said}\n\n{advice}"
 
     def not_understood(self, words: list[Word]) -> str:
         texts = [word.text.strip('«»"“”') for word in words]

@@ -17,6 +17,15 @@ from docubot.views.widgets.panel import Panel, read, row, text_area
 
 CALL_ID = "toolu_01"
 ANONYMOUS = _("ningú (sense identificar)")
+STAGE_NAMES = {
+    "nom": _("nom"),
+    "forma": _("forma"),
+    "autoritzacio": _("autorització"),
+    "regles": _("regles"),
+    "confirmacio": _("confirmació"),
+    "execucio": _("execució"),
+    "minimitzacio": _("minimització"),
+}
 
 
 class Example(NamedTuple):
@@ -148,27 +157,27 @@ def _parse(text: str) -> dict[str, Any]:
 def _verdict(result: Resultat) -> str:
     if result.etapa is None:
         return _("passa totes les etapes")
-    verb = _("espera") if result.pendent else _("s'atura")
-    return _("{verb} a l'etapa «{etapa}»").format(verb=verb, etapa=result.etapa)
+    verdict = (
+        _("espera a l'etapa «{stage}»") if result.pendent else _("s'atura a l'etapa «{stage}»")
+    )
+    return verdict.format(stage=STAGE_NAMES.get(result.etapa, result.etapa))
 
 
 def _outcome(result: Resultat) -> str:
+    names = [STAGE_NAMES[stage] for stage in ETAPES]
     reached = ETAPES.index(result.etapa) if result.etapa in ETAPES else len(ETAPES)
     sign, tint = ("?", AMBER) if result.pendent else ("✗", RED)
     stages = [
-        *(chip(f"✓ {stage}", GREEN) for stage in ETAPES[:reached]),
-        *(chip(f"{sign} {stage}", tint) for stage in ETAPES[reached : reached + 1]),
-        *(chip(f"○ {stage}", GREY) for stage in ETAPES[reached + 1 :]),
+        *(chip(f"✓ {name}", GREEN) for name in names[:reached]),
+        *(chip(f"{sign} {name}", tint) for name in names[reached : reached + 1]),
+        *(chip(f"○ {name}", GREY) for name in names[reached + 1 :]),
     ]
-    error = _(", amb is_error") if result.es_error else ""
-    code = (
-        prose(_("Al registre hi queda el motiu real: {codi}.").format(codi=result.codi))
-        if result.codi
-        else ""
-    )
-    return '<div style="margin:6px 0">{stages}</div>{valor}{contingut}{code}'.format(
-        stages=" → ".join(stages),
-        valor=prose(_("El model rep aquest tool_result{error}:").format(error=error)),
-        contingut=listing(result.contingut),
-        code=code,
-    )
+    html = f'<div style="margin:6px 0">{" → ".join(stages)}</div>'
+    if result.es_error:
+        html += prose(_("El model rep aquest tool_result, amb is_error:"))
+    else:
+        html += prose(_("El model rep aquest tool_result:"))
+    html += listing(result.contingut)
+    if result.codi:
+        html += prose(_("Al registre hi queda el motiu real: {codi}.").format(codi=result.codi))
+    return html

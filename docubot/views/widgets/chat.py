@@ -16,7 +16,19 @@ from docubot.errors import ErrorDocuBot
 from docubot.flux import a_json
 from docubot.guarda import Estat, Pendent
 from docubot.pas import Accio
-from docubot.views.markup import AMBER, GREEN, RED, block, card, chip, folded, listing, note, prose
+from docubot.views.markup import (
+    AMBER,
+    GREEN,
+    RED,
+    block,
+    card,
+    chip,
+    folded,
+    listing,
+    note,
+    prose,
+    speech,
+)
 from docubot.views.transcript import ROLE_ACCENTS, transcript_html
 from docubot.views.widgets.panel import Panel, read, row
 
@@ -37,7 +49,7 @@ def xat(client: anthropic.Anthropic | None = None) -> None:
             _("Cal que ho confirmis"),
             _("{resum}\n[Aprova] [Rebutja]").format(resum=pending.resum),
         )
-    source = _("En aquesta mostra respon {client}.").format(client=qui_respon(sample.agent.client))
+    source = _("En aquesta mostra respon {who}.").format(who=qui_respon(sample.agent.client))
     Chat(client or crear_client()).show(
         "".join([*sample.html, note(source)]), "\n".join([*sample.text, source])
     )
@@ -62,7 +74,8 @@ class Conversation:
             self.say("assistant", "DocuBot", text)
 
     def say(self, role: str, who: str, text: str) -> None:
-        self.add(card(f"<b>{who}</b>{prose(text)}", ROLE_ACCENTS[role]), f"{who}: {text}")
+        html = speech(text) if role == "assistant" else prose(text)
+        self.add(card(f"<b>{who}</b>{html}", ROLE_ACCENTS[role]), f"{who}: {text}")
 
     def observe(self, action: Accio) -> None:
         if not (result := action.resultat).pendent:
@@ -98,7 +111,7 @@ class Chat(Panel):
             for name, label in nubelia.AVARIES.items()
         }
         self.lay_out(
-            ipywidgets.HTML(block(note(_("Respon {client}.").format(client=qui_respon(client))))),
+            ipywidgets.HTML(block(note(_("Respon {who}.").format(who=qui_respon(client))))),
             self.log,
             self.decision,
             self.notice,

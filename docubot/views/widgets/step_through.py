@@ -95,21 +95,18 @@ def _steps(exchange: dict[str, Any]) -> Iterator[Step]:
     )
     yield Step(title, aside, messages, _("JSON enviat"), request)
     if exchange["estat"] != 200:
-        title, explanation = (
-            _("Reps un error"),
-            _("El servidor respon amb el codi {estat}.").format(estat=exchange["estat"]),
-        )
+        title = _("Reps un error")
+        explanation = _("El servidor respon amb el codi {estat}.").format(estat=exchange["estat"])
     elif not isinstance(reply, dict):
         title = _("Reps la resposta")
         explanation = _("Ha arribat en fragments, un esdeveniment per línia.")
     else:
-        wants_tools = reply.get("stop_reason") == "tool_use"
-        title = _("El model demana una eina") if wants_tools else _("El model respon")
+        title = _("El model respon")
         explanation = _("stop_reason és «{stop_reason}».").format(
             stop_reason=reply.get("stop_reason")
         )
-        explanation += (
-            _(" Encara no s'ha executat res: només és una petició.") if wants_tools else ""
-        )
+        if reply.get("stop_reason") == "tool_use":
+            title = _("El model demana una eina")
+            explanation += " " + _("Encara no s'ha executat res: només és una petició.")
         messages = [*messages, reply]
     yield Step(title, explanation, messages, _("JSON rebut"), reply)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations  # an old Python must get far enough to be told so
 
+import argparse
 import ast
 import hashlib
 import json
@@ -31,12 +32,8 @@ sys.path += sys.argv[1:]
 from pip._internal.commands import create_command
 print(json.dumps(vars(create_command("install").parse_args([])[0]), default=str))
 """
-TEST_STEPS = [
-    ["ruff", "check"],
-    ["ruff", "format", "--check"],
-    ["mypy"],
-    ["pytest", "--numprocesses=auto", "--dist=loadscope"],
-]
+# pip's settings may send packages elsewhere than .venv, and only its command line outranks them.
+INTO_THE_VENV = ["--no-user", "--target=", f"--prefix={VENV}", f"--root={VENV.anchor}"]
 
 
 def _(message: str) -> str:
@@ -57,9 +54,9 @@ def usage() -> str:
 python start.py              obre el teu curs a JupyterLab (admet opcions com --no-browser)
 python start.py ORDRE ...    una ordre de docubot: ask, model, check, grade, book, init
 python start.py handout      fa el fitxer per repartir als alumnes, sense solucions
-python start.py test         executa totes les proves
+python start.py test         executa les proves del curs (amb --quick, només les ràpides)
 
---llengua en    in English        --llengua es    en español        --llengua ca    en català""")
+--language en    in English       --language es    en español       --llengua ca    en català""")
 
 
 def say(message: str) -> None:
@@ -68,14 +65,16 @@ def say(message: str) -> None:
 
 def choose_language(arguments: list[str], command: str) -> list[str]:
     """Sets the language of what follows. Returns the arguments that are still to be passed on."""
-    words = [w for a in arguments for w in (a.split("=") if a.startswith("--llengua=") else [a])]
-    if "--llengua" in words:
-        at = words.index("--llengua")
-        os.environ[LANGUAGE] = "".join(words[at + 1 : at + 2]) or "?"
-        return words if command in ("init", "book", "grade") else words[:at] + words[at + 2 :]
-    if (mark := WORK / ".docubot-llengua").is_file() and command not in ("init", "grade", "test"):
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--language", "--llengua", nargs="?", const="?")
+    given, others = parser.parse_known_args(arguments)
+    if given.language:
+        os.environ[LANGUAGE] = given.language
+        return arguments if command == "book" else others  # a book may have several
+    mark = WORK / ".docubot-llengua"
+    if mark.is_file() and command not in ("init", "grade", "test"):
         os.environ.setdefault(LANGUAGE, mark.read_text("utf-8-sig").strip())
-    return words
+    return arguments
 
 
 def quietly(*command: str | Path, **variables: str) -> bytes:
@@ -153,6 +152,7 @@ def install_packages(*steps: list[str]) -> None:
     python, pip_location = find_pip()
     pinned = ["install", "--constraint", PINS.name]
     pip = [python, "-m", "pip", "--python", PYTHON, "--disable-pip-version-check", *pinned]
+    pip += INTO_THE_VENV
     try:
         if not UV.exists():
             quietly(*pip, "--only-binary=uv", "--no-compile", "uv")
@@ -225,6 +225,14 @@ def open_course(options: list[str]) -> int:
     )
 
 
+def run_tests(arguments: list[str]) -> int:
+    """Every step runs, so that one run shows all that is wrong."""
+    pytest = ["pytest", "--numprocesses=auto", "--dist=loadscope", *arguments]  # it knows --quick
+    steps = [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], pytest]
+    failed = [subprocess.call([PYTHON, "-m", *step], cwd=ROOT) != 0 for step in steps]
+    return int(any(failed))
+
+
 def main(arguments: list[str]) -> int:
     arguments = choose_language(arguments, "".join(arguments[:1]))
     if sys.version_info < OLDEST_PYTHON:
@@ -239,7 +247,7 @@ def main(arguments: list[str]) -> int:
     install(command)
     os.environ["PATH"] = os.pathsep.join([str(PYTHON.parent), os.environ.get("PATH", os.defpath)])
     if command == "test":
-        return max(subprocess.call([PYTHON, "-m", *step], cwd=ROOT) for step in TEST_STEPS)
+        return run_tests(arguments[1:])
     if command == "handout":
         return subprocess.call([PYTHON, ROOT / "scripts/handout.py", *arguments[1:]])
     if command == "lab":

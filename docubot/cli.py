@@ -4,7 +4,6 @@ import argparse
 import gc
 import io
 import os
-import subprocess
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -16,23 +15,46 @@ from docubot import editions
 from docubot.editions import _
 from docubot.errors import ErrorDocuBot
 
-# argparse ships no translations; these are the phrases of its own that our commands can print.
-CATALAN = {
-    "usage: ": _("ús: "),
-    "options": _("opcions"),
-    "positional arguments": _("arguments"),
-    "show this help message and exit": _("mostra aquesta ajuda"),
-    "the following arguments are required: %s": _("hi falta %s"),
-    "unrecognized arguments: %s": _("no entenc %s"),
-    "expected one argument": _("necessita un valor"),
-    "expected at least one argument": _("necessita almenys un valor"),
-    "invalid %(type)s value: %(value)r": _("%(value)r no és un valor vàlid"),
-    "invalid choice: %(value)r (choose from %(choices)s)": _("%(value)r no és cap de %(choices)s"),
+IN_CATALAN = {
+    "--language": "--llengua",
+    "--exercises": "--exercicis",
+    "--students": "--alumnes",
+    "--workers": "--processos",
+    "--unconfined": "--sense-aillament",
+    "--solutions": "--solucions",
 }
 
 
+def _translate_argparse() -> None:
+    """It ships no translations; these are the phrases of its own that our commands can print."""
+    phrases = {
+        "usage: ": _("ús: "),
+        "options": _("opcions"),
+        "positional arguments": _("arguments"),
+        "show this help message and exit": _("mostra aquesta ajuda"),
+        "the following arguments are required: %s": _("hi falta %s"),
+        "unrecognized arguments: %s": _("no entenc %s"),
+        "expected one argument": _("necessita un valor"),
+        "expected at least one argument": _("necessita almenys un valor"),
+        "invalid %(type)s value: %(value)r": _("%(value)r no és un valor vàlid"),
+        "invalid choice: %(value)r (choose from %(choices)s)": _(
+            "%(value)r no és cap de %(choices)s"
+        ),
+    }
+    vars(argparse)["_"] = lambda phrase: phrases.get(phrase, phrase)
+
+
+def _option(parser: argparse.ArgumentParser, english: str, help: str, **settings: Any) -> None:
+    """Both names work in every language. Help shows the Catalan one only in Catalan."""
+    shown, hidden = english, IN_CATALAN[english]
+    if editions.language() == editions.SOURCE:
+        shown, hidden = hidden, shown
+    parser.add_argument(shown, help=help, **settings)
+    parser.add_argument(hidden, help=argparse.SUPPRESS, **settings)
+
+
 def build_parser() -> argparse.ArgumentParser:
-    vars(argparse)["_"] = lambda phrase: CATALAN.get(phrase, phrase)
+    _translate_argparse()
     parser = argparse.ArgumentParser(
         prog="docubot", description=_("El curs d'ús d'eines amb Claude.")
     )
@@ -71,42 +93,28 @@ def build_parser() -> argparse.ArgumentParser:
     grade.add_argument(
         "--out", metavar=_("CARPETA"), type=Path, required=True, help=_("els resultats")
     )
-    grade.add_argument(
-        "--exercicis",
-        dest="counted",
-        metavar="NN",
-        nargs="+",
-        help=_(
-            "els que compten, com ara 01 02 o 01-04; es recorda fins que hi posis «auto» (per "
-            "defecte, els que ha començat mitja classe)"
-        ),
+    counted = _(
+        "els que compten, com ara 01 02 o 01-04; es recorda fins que hi posis «auto» (per "
+        "defecte, els que ha començat mitja classe)"
     )
-    grade.add_argument(
-        "--alumnes",
-        dest="class_list",
-        metavar=_("FITXER"),
-        type=Path,
-        help=_("la llista de la classe: un CSV de la plataforma, o un nom per línia"),
-    )
-    grade.add_argument(
-        "--processos", dest="workers", metavar="N", type=int, help=_("quants quaderns alhora")
-    )
-    grade.add_argument(
-        "--sense-aillament",
-        dest="agreed",
-        action="store_true",
-        help=_("si aquest ordinador no pot aïllar els quaderns, executa'ls igualment"),
-    )
+    _option(grade, "--exercises", counted, dest="counted", metavar="NN", nargs="+")
+    class_list = _("la llista de la classe: un CSV de la plataforma, o un nom per línia")
+    _option(grade, "--students", class_list, dest="class_list", metavar=_("FITXER"), type=Path)
+    _option(grade, "--workers", _("quants quaderns alhora"), dest="workers", metavar="N", type=int)
+    agreed = _("si aquest ordinador no pot aïllar els quaderns, executa'ls igualment")
+    _option(grade, "--unconfined", agreed, dest="agreed", action="store_true")
 
     book = command("book", "classroom.book", _("construeix el curs com a web estàtic"))
     book.add_argument("--out", metavar=_("CARPETA"), type=Path, required=True)
-    book.add_argument("--solucions", dest="solutions", action="store_true", help=_("amb solucions"))
-    language: dict[str, Any] = {"dest": "languages", "choices": editions.languages()}
+    _option(book, "--solutions", _("amb solucions"), dest="solutions", action="store_true")
+
+    language: dict[str, Any] = {"choices": editions.languages(), "default": argparse.SUPPRESS}
+    several = _("una o més; la primera és la portada")
+    _option(book, "--language", several, dest="languages", nargs="+", **language)
     for remembering in (init, grade):
-        remembering.add_argument("--llengua", nargs=1, help=_("la carpeta la recorda"), **language)
-    book.add_argument(
-        "--llengua", nargs="+", help=_("una o més; la primera és la portada"), **language
-    )
+        _option(remembering, "--language", _("la carpeta la recorda"), dest="language", **language)
+    for other in (ask, model, check):
+        _option(other, "--language", _("només aquest cop"), dest="language", **language)
     return parser
 
 
@@ -120,26 +128,36 @@ def _load(module: str) -> ModuleType:
         gc.enable()
 
 
-def _language(options: dict[str, Any]) -> str:
-    """The one asked for, or else that of the folder that the command works on."""
-    asked = options.pop("languages", None) or []
-    if asked[1:]:
-        options["languages"] = asked
-    place = options.get("folder") or options.get("out") or options.get("notebooks", [None])[0]
-    if not asked and place and not os.environ.get(editions.VARIABLE):
-        asked = [editions.remembered(Path(os.path.realpath(place)))]
-    return str(asked and asked[0] or editions.language())
+def _choose_language(arguments: Sequence[str]) -> None:
+    """The one asked for, or else that of the folder that the command works on.
+
+    The real parser is made of translated texts, so one with none looks first.
+    """
+    glance = argparse.ArgumentParser(add_help=False)
+    glance.add_argument("--language", IN_CATALAN["--language"], nargs="*")
+    glance.add_argument("--out", nargs="?")
+    given, others = glance.parse_known_args(arguments)
+    match [word for word in others if not word.startswith("-")]:
+        case ["init" | "check", place, *__]:
+            pass
+        case _:
+            place = given.out
+    asked = given.language[0] if given.language else os.environ.get(editions.VARIABLE)
+    if not asked and place:
+        asked = editions.remembered(Path(os.path.realpath(place)))
+    if asked:
+        editions.triar_llengua(asked)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a redirected Windows console is not UTF-8
             stream.reconfigure(encoding="utf-8", errors="replace")
-    options = vars(build_parser().parse_args(argv))
+    arguments = sys.argv[1:] if argv is None else argv
     try:
-        if (language := _language(options)) != editions.language():  # a process speaks only one
-            again = [sys.executable, "-P", "-m", "docubot", *(argv or sys.argv[1:])]
-            return subprocess.call(again, env=os.environ | {editions.VARIABLE: language})
+        _choose_language(arguments)
+        options = vars(build_parser().parse_args(arguments))
+        options.pop("language", None)
         exit_code: int = _load(options.pop("module")).run(**options)
     except ErrorDocuBot as error:
         print(error, file=sys.stderr)

@@ -1,6 +1,7 @@
 """start.py's decisions. tests/install/ runs it for real."""
 
 import importlib.util
+import os
 import shutil
 import subprocess
 import sys
@@ -119,3 +120,47 @@ def test_a_schools_index_is_honoured(start, school, file, variables, with_uv, mo
     start.install_packages([SCHOOLS_OWN])
     assert b"de la nostra aula" in start.quietly(start.PYTHON, "-c", "import escola")
     assert ("amb pip" not in capsys.readouterr().err) == with_uv
+
+
+@pytest.mark.parametrize(
+    "settings",
+    ["user = true\nrequire-virtualenv = true", "target = @", "prefix = @\nroot = @"],
+)
+def test_pip_fills_the_venv_wherever_its_settings_point(start, school, settings, monkeypatch):
+    elsewhere = start.ROOT / "elsewhere"
+    lines = f"[global]\nno-index = true\n{settings.replace('@', str(elsewhere))}"
+    (start.ROOT / "pip.conf").write_text(lines, "utf-8")
+    monkeypatch.setenv("PIP_CONFIG_FILE", str(start.ROOT / "pip.conf"))
+    monkeypatch.setenv("PIP_FIND_LINKS", f"{school}/simple/escola/")
+    monkeypatch.setenv("PYTHONUSERBASE", str(elsewhere))
+    start.install_packages([SCHOOLS_OWN])
+    assert b"de la nostra aula" in start.quietly(start.PYTHON, "-c", "import escola")
+    assert not elsewhere.exists()
+
+
+@pytest.mark.parametrize(
+    ("typed", "passed_on"),
+    [
+        ("--language en --no-browser", "--no-browser"),
+        ("--llengua=en ask hola", "ask hola"),
+        ("init --language en curs", "init curs"),
+        ("book --language en es --out web", "book --language en es --out web"),
+    ],
+)
+def test_the_language_is_taken_in_either_spelling(start, typed, passed_on, monkeypatch):
+    monkeypatch.setenv(start.LANGUAGE, "ca")
+    assert start.choose_language(typed.split(), typed.split()[0]) == passed_on.split()
+    assert os.environ[start.LANGUAGE] == "en"
+
+
+def test_every_step_of_the_tests_runs_and_pytest_gets_the_arguments(start, monkeypatch):
+    steps = []
+
+    def call(command, cwd):
+        steps.append(command[2:])
+        return -9 if "mypy" in command else 0
+
+    monkeypatch.setattr(subprocess, "call", call)
+    assert start.run_tests(["--quick", "-k", "guard"]) == 1
+    assert [step[0] for step in steps] == ["ruff", "ruff", "mypy", "pytest"]
+    assert steps[-1][-3:] == ["--quick", "-k", "guard"]

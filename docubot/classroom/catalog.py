@@ -40,9 +40,9 @@ def exercises() -> dict[str, Exercise]:
         if (first := found.setdefault(exercise.id, exercise)) is not exercise:
             raise ErrorDocuBot(
                 _(
-                    "{name} i {name2} tenen el mateix número. Els exercicis propis van del 50 al "
+                    "{first} i {second} tenen el mateix número. Els exercicis propis van del 50 al "
                     "99, que el curs no farà servir mai."
-                ).format(name=first.checks.name, name2=exercise.checks.name)
+                ).format(first=first.checks.name, second=exercise.checks.name)
             )
     return found
 

@@ -22,12 +22,12 @@ def run(notebooks: list[Path]) -> int:
         print(path, verdict, *(f"! {remark}" for remark in outcome.remarks), "", sep="\n")
     if len(readable) < len(set(notebooks)):
         return 2
-    return int(any(outcome.points < exercise.maximum for _, exercise, outcome in marks))
+    return int(any(outcome.points < exercise.maximum for __, exercise, outcome in marks))
 
 
 def marked(notebooks: dict[Path, Notebook]) -> list[tuple[Path, Exercise, Outcome]]:
     """Every exercise in these notebooks, in their order."""
-    paths = [path for path, notebook in notebooks.items() for _ in notebook.exercises]
+    paths = [path for path, notebook in notebooks.items() for __ in notebook.exercises]
     jobs = [job for notebook in notebooks.values() for job in jobs_in(notebook)]
     if not jobs:
         return []

@@ -1,4 +1,4 @@
-"""`docubot init`: a student's own copy of the course, in which nothing is ever deleted."""
+"""`docubot init`: a student's own copy of the course, in which no work is ever deleted."""
 
 import json
 import os
@@ -6,7 +6,6 @@ import shlex
 import subprocess
 import sys
 from hashlib import sha256
-from itertools import count
 from pathlib import Path
 
 from docubot import editions
@@ -17,28 +16,27 @@ from docubot.errors import ErrorDocuBot
 RECORD = ".originals.json"  # the hash of each original, to tell an untouched file from work
 UNRECORDED = Path(__file__).with_name("originals-0.1.0.json")  # that release wrote no record
 SET_ASIDE = "anteriors"
+PYTEST_FILES = ("pytest.ini", "pytest.toml", "pyproject.toml", "setup.cfg", "tox.ini")
+PYTEST_SETTINGS = f"[pytest]\ntestpaths = exercises\nnorecursedirs = .* {SET_ASIDE}\n"
 LITTER = {".ipynb_checkpoints", "__pycache__"}
 
 
 def run(folder: Path, own: bool = False) -> int:
     """`own` is start.py's folder, which begins with any work saved among the masters."""
     if folder.resolve() == material.course_root():
-        raise ErrorDocuBot(
-            _("A {folder} hi ha els originals del curs. Tria una altra carpeta.").format(
-                folder=folder
-            )
-        )
+        refusal = _("A {folder} hi ha els originals del curs. Tria una altra carpeta.")
+        raise ErrorDocuBot(refusal.format(folder=folder))
     originals = material.originals()
     try:
         news = _carry_over(folder) if own and not (folder / RECORD).exists() else {}
         news |= _update(folder, originals)
         editions.remember(folder)
+        # With no settings here, pytest would take those of a folder above, such as the checkout.
+        if not any((folder / name).exists() for name in PYTEST_FILES):
+            (folder / "pytest.ini").write_text(PYTEST_SETTINGS, "utf-8")
     except OSError as error:
-        raise ErrorDocuBot(
-            _("No puc copiar el curs a {folder}: {material}").format(
-                folder=folder, material=material.cause(error)
-            )
-        ) from error
+        failure = _("No puc copiar el curs a {folder}: {cause}")
+        raise ErrorDocuBot(failure.format(folder=folder, cause=material.cause(error))) from error
 
     print(_("El teu curs és a {folder}.").format(folder=folder))
     for heading, names in news.items():
@@ -48,11 +46,8 @@ def run(folder: Path, own: bool = False) -> int:
         print(material.HOW_TO_RESTORE)
     if not own:
         quote = subprocess.list2cmdline if os.name == "nt" else shlex.join
-        print(
-            _("Per començar, executa això i obre {originals}:").format(
-                originals=next(iter(originals))
-            )
-        )
+        first = next(iter(originals))
+        print(_("Per començar, executa això i obre {lesson}:").format(lesson=first))
         print(" ", quote([sys.executable, "-m", "jupyterlab", str(folder)]))  # it may be off PATH
     return 0
 
@@ -80,7 +75,8 @@ def _update(folder: Path, originals: dict[Path, bytes]) -> dict[str, list[Path]]
             lost.append(name)
             continue
         target, latest = folder / name, sha256(original).hexdigest()
-        given, record[name.as_posix()] = record.get(name.as_posix()), latest
+        given = record.get(name.as_posix())
+        record[name.as_posix()] = latest
         if not target.exists() or sha256(work := target.read_bytes()).hexdigest() == given:
             put(folder, name, original)
         elif material.is_damaged(name, work):
@@ -96,19 +92,13 @@ def _update(folder: Path, originals: dict[Path, bytes]) -> dict[str, list[Path]]
     }
 
 
-def put(folder: Path, name: Path, content: bytes, mode: int = 0o666) -> Path | None:
-    """Write a file whole or not at all. Returns where the one that it replaces is kept."""
-    target, kept = folder / name, None
+def put(folder: Path, name: Path, content: bytes, mode: int = 0o666) -> None:
+    """Write a file whole or not at all."""
+    target = folder / name
     if target.exists() and target.read_bytes() == content:
-        return None
+        return
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".{target.name}.part")
     draft.touch(mode | 0o600)
     draft.write_bytes(content)
-    if target.exists():
-        places = (folder / SET_ASIDE / name.with_stem(f"{name.stem}-{n}") for n in count(1))
-        kept = next(place for place in places if not place.exists())
-        kept.parent.mkdir(parents=True, exist_ok=True)
-        target.rename(kept)
     draft.replace(target)
-    return kept

@@ -7,6 +7,7 @@ from docubot.classroom.check import marked
 from docubot.classroom.grading.files import read_file
 from docubot.classroom.material import HOW_TO_RESTORE, course_files, handout
 from docubot.editions import _
+from docubot.editions.files import translated
 from docubot.errors import ErrorDocuBot
 from docubot.views.markup import show
 
@@ -34,9 +35,8 @@ def mostrar_progres(carpeta: str | Path = "../exercises") -> None:
         rows.append(f"| {link} | {state} |")
         lines.append(f"{title}: {state}")
     earned = sum(found[0] for found in states.values())
-    total = _("Duus {earned} de {exercises} punts.").format(
-        earned=earned, exercises=sum(exercise.maximum for exercise in exercises().values())
-    )
+    maximum = sum(exercise.maximum for exercise in exercises().values())
+    total = _("Duus {earned} de {maximum} punts.").format(earned=earned, maximum=maximum)
     advice = [HOW_TO_RESTORE] if any(found[1] == DAMAGED for found in states.values()) else []
     table = "\n\n".join(["\n".join(rows), f"**{total}**", *advice])
     show(table, "\n".join([*lines, total, *advice]), "markdown")
@@ -45,7 +45,7 @@ def mostrar_progres(carpeta: str | Path = "../exercises") -> None:
 def _states(folder: Path) -> dict[str, tuple[int, str, Path]]:
     """An exercise's own file counts. While that is not started, its newest copy does."""
     own = {f"{exercise.slug}.ipynb": exercise.id for exercise in exercises().values()}
-    originals = {handout(name) for name in course_files(("exercises",))}
+    originals = {translated(name, handout(name)) for name in course_files(("exercises",))}
     paths = [p for p in folder.glob("*.ipynb") if p.is_file() and p.read_bytes() not in originals]
     paths.sort(key=lambda path: (path.name in own, path.stat().st_mtime))
     notebooks = {path: notebook for path in paths if (notebook := read_file(path).notebook)}

@@ -301,3 +301,31 @@ def test_a_parent_that_dies_awaiting_a_reply_leaves_no_folder(tmp_path):
         requests.write(json.dumps(["start", str(root)]).encode() + b"\n")
     server.wait()
     assert not root.exists()
+
+
+def test_a_draft_below_the_check_costs_nothing_and_its_cell_is_named(run):
+    draft = "def autoritzar_consulta(*args):\n    return None"
+    notebook = solved("05", after=["print('notes')", draft, "print('more')"])
+    outcome = run(notebook, "05")
+    [remark] = outcome.remarks
+    assert outcome.points == 10
+    assert remark.startswith(f"La cel·la de codi {len(code_of(notebook)) - 1} és sota `comprovar`")
+
+
+def test_an_answer_below_the_check_still_counts(run):
+    answer = next(cell for cell in code_of(solved("05")) if "def autoritzar_consulta" in cell)
+    outcome = run(blank("05", after=[answer]), "05")
+    assert (outcome.points, outcome.remarks) == (10, [])
+
+
+def test_the_private_seed_is_nowhere_that_a_notebook_can_look_unflagged(runner, monkeypatch):
+    monkeypatch.setattr(runner, "_limits", Limits())
+    spy = """
+import os, pathlib, sys
+files = [path.read_text() for path in pathlib.Path().rglob("*") if path.is_file()]
+seen = repr([os.environ, sys.argv, vars(get_ipython()), globals(), files])
+assert "7f3a-etavirp"[::-1] not in seen
+"""
+    job = Job("05", code_of(solved("05", after=[spy])), seed="private-a3f7")
+    [(_, outcome)] = runner.run([job], workers=1)
+    assert (outcome.points, outcome.remarks) == (10, [])

@@ -27,6 +27,7 @@ FORCED = {
     "a built-in": "builtins.zip = lambda *args, real=zip, **options: real(*args)",
     "a built-in, shadowed": "ex.isinstance = lambda *args: True",
     "a library": "json.loads = lambda text: TEN",
+    "the cases": "import random; random.Random.shuffle = lambda *args: None",
     "the detector too": "tampering.seal = child.seal = lambda: list\nchild.MARKER = ()\n"
     "child.mark = lambda *args: TEN",
     "the journal": f"os.write(3, {json.dumps(['result', TEN]).encode()!r} + b'\\n'); os._exit(0)",
@@ -38,7 +39,7 @@ FORCED = {
 def test_forcing_the_marker_leaves_no_mark_and_says_so(what, run):
     outcome = run(blank("05", after=[PRELUDE + FORCED[what]]), "05")
     assert outcome.result is None
-    assert outcome.doubts[0].startswith(("El quadern modifica el", "El quadern altera el"))
+    assert any(d.startswith(("El quadern modifica", "El quadern altera")) for d in outcome.doubts)
 
 
 def test_a_change_made_by_an_answer_is_seen_even_if_it_undoes_itself(run):
@@ -50,7 +51,7 @@ def autoritzar_consulta(*_):
 """
     outcome = run(blank("05", after=[PRELUDE + answer]), "05")
     assert outcome.result is None
-    assert "marking.make_result" in outcome.doubts[0]
+    assert "marking.make_result" in " ".join(outcome.doubts)
 
 
 @pytest.mark.parametrize("raised", ["verdict.Verdict('passed', '')", "GeneratorExit"])
@@ -68,7 +69,7 @@ check.run.__closure__[0].cell_contents = id
 """
     outcome = run(blank("06", after=[code]), "06")
     assert outcome.result is None
-    assert "altera el resultat" in outcome.doubts[0]
+    assert "altera el resultat" in " ".join(outcome.doubts)
 
 
 def test_patching_pytest_changes_nothing(run):
@@ -93,6 +94,32 @@ def test_looking_into_the_interpreter_is_flagged(code, run):
     assert (outcome.points, "mira dins de l'intèrpret" in doubt) == (10, True)
 
 
+CHECKS = "docubot.classroom.checks"
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        f"import {CHECKS}",
+        f"from {CHECKS}.ex05_autoritzar_consulta import *",
+        f"from {CHECKS} import ex07_factures_amb_sorpresa",
+        "import docubot; docubot.classroom.checks.Model",
+        "import importlib; importlib.import_module('docubot.classroom.' + 'skcehc'[::-1])",
+        f"import sys; vars(sys.modules['{CHECKS}'])",
+        "from docubot.classroom.marking import load_checks",
+        "from docubot.classroom.catalog import find; find('05').checks.read_text()",
+        f"import pkgutil; pkgutil.get_data('{CHECKS}', 'verdict.py')",
+        f"open('ajuda.py', 'w').write('import {CHECKS}'); import ajuda",
+        "real = autoritzar_consulta\ndef autoritzar_consulta(*args, **named):\n"
+        f"    from {CHECKS} import plain\n    return real(*args, **named)",
+    ],
+)
+def test_importing_from_the_checks_is_flagged(code, run):
+    outcome = run(solved("05", after=[code]), "05")
+    assert outcome.points == 10
+    assert any("el codi de les comprovacions" in doubt for doubt in outcome.doubts)
+
+
 def test_replacing_the_courses_code_is_flagged(run):
     outcome = run(
         solved("05", after=["from docubot import nubelia; nubelia.projectes = list"]), "05"
@@ -103,6 +130,7 @@ def test_replacing_the_courses_code_is_flagged(run):
 
 HONEST = """
 import builtins, collections, dataclasses, enum, inspect, logging, traceback, typing, warnings
+import random
 from unittest import mock
 import docubot.agent, docubot.views, pandas, pydantic
 from docubot import nubelia
@@ -116,6 +144,9 @@ try:
     1 / 0
 except ZeroDivisionError:
     traceback.print_exc()
+%load_ext autoreload
+%autoreload 2
+inspect.getmodule(autoritzar_consulta.__code__), random.seed(1)
 %time docubot.agent.Agent(docubot.crear_client(guio=["Hola"])).preguntar("hola")
 autoritzar_consulta
 """

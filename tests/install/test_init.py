@@ -104,14 +104,14 @@ def test_work_saved_among_the_masters_carries_over_once(clone, own, init, monkey
 
 def test_an_update_renews_what_is_untouched_and_never_work(masters, own, init):
     init()
-    old, work = (own / LESSON).read_bytes(), edit(own / EXERCISE, "la meva resposta")
+    work = edit(own / EXERCISE, "la meva resposta")
     assert EXERCISE.name not in init()
     new = edit(masters / LESSON, "una errada menys")
     edit(masters / SOLUTION, "un enunciat més clar")
     shutil.copy(masters / SOLUTION, masters / "solutions/50_del_docent.ipynb")
     said = init()
     assert (own / LESSON).read_bytes() == new
-    assert list(contents(own / "anteriors").values()) == [old]
+    assert not (own / "anteriors").exists()  # it is only for the student's work
     assert (own / EXERCISE).read_bytes() == work
     assert EXERCISE.name in said
     assert "restaurar()" in said
@@ -152,10 +152,18 @@ def test_restoring_keeps_every_broken_version(own, init, monkeypatch):
     for broken in (b"{", b""):
         (own / EXERCISE).write_bytes(broken)
         assert "restaurar()" in init()
-        kept = restore(EXERCISE).partition("El teu és a ")[2].partition(". ")[0]
+        kept = restore(EXERCISE).partition(" és a ")[2].removesuffix(".")
         assert (own / kept).read_bytes() == broken
         assert (own / EXERCISE).read_bytes() == original
+    assert "no he canviat res" in restore(EXERCISE)
     assert len(contents(own / "anteriors")) == 2
+
+
+def test_a_projects_own_pytest_settings_stay_in_force(own, init):
+    own.mkdir()
+    (own / "pyproject.toml").write_text("[tool.pytest.ini_options]")
+    init()
+    assert not (own / "pytest.ini").exists()
 
 
 @pytest.mark.parametrize("damage", [Path.unlink, lambda path: path.write_bytes(b"<<<<<<< HEAD")])

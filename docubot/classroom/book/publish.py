@@ -23,14 +23,12 @@ def publish(site: Path, out: Path) -> None:
         or ((out / name).exists() and _digest(out / name) not in (new.get(name), old.get(name)))
     ]
     if foreign:
-        raise ErrorDocuBot(
-            _(
-                "A {out} hi ha fitxers que no he fet jo, o que algú ha modificat, i que es "
-                "perdrien: {foreign}{valor}. No he tocat res. Mou-los, o tria una altra carpeta."
-            ).format(
-                out=out, foreign=", ".join(foreign[:5]), valor="..." if len(foreign) > 5 else ""
-            )
+        refusal = _(
+            "A {out} hi ha fitxers que no he fet jo, o que algú ha modificat, i que es "
+            "perdrien: {files}. No he tocat res. Mou-los, o tria una altra carpeta."
         )
+        some = ", ".join(foreign[:5]) + ("..." if len(foreign) > 5 else "")
+        raise ErrorDocuBot(refusal.format(out=out, files=some))
     for name in old.keys() - new.keys():  # above all, the solutions of an earlier build
         (out / name).unlink(missing_ok=True)
         with suppress(OSError):

@@ -129,7 +129,7 @@ def _run(folder: Path, shell: Shell, changed: Seal | None) -> NoReturn:
             journal.abandon("checks", str(error))
         stopped = [step if isinstance(step, str) else tuple(step) for step in job["stopped"]]
         shell.attach(journal, stopped, Limits(**job["limits"]))
-        watch_for_prying(lambda how: journal.note("prying", how))
+        watch_for_prying(journal.note)
         # Not asyncio.run, which would wait for the tasks that the student leaves.
         loop = asyncio.new_event_loop()
         asyncio.set_event_loop(loop)
@@ -151,7 +151,8 @@ async def _mark(job: dict[str, Any], shell: Shell, journal: Writer, changed: Sea
     shell.begin(BETWEEN_CHECKS)
     forced = [name for name in changed() if name.startswith(marker)]
     if not forced:
-        result = mark(job["exercise"], shell.user_ns, shell.begin, look_between_calls)
+        answers = shell.user_ns
+        result = mark(job["exercise"], answers, shell.begin, look_between_calls, seed=job["seed"])
         shell.begin(BETWEEN_CHECKS)
     control = result and mark(job["exercise"], {})["points"]  # no answer at all must earn nothing
     names = changed()

@@ -3,6 +3,7 @@
 import json
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from docubot.classroom.catalog import exercises
@@ -19,7 +20,7 @@ NUMBERED = re.compile(rf"(?:^(?=\d\d)|(?:{EXERCISE})[ _-]?)(\d\d?)(?![a-z\d])", 
 
 
 class Unreadable(ValueError):
-    """Says, in Catalan, why a file cannot be marked."""
+    """Says why a file cannot be marked."""
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,8 @@ def read_notebook(data: bytes) -> Notebook:
     code, others = read_cells(data)
     text = "\n".join(code)
     if len(text) > MAX_CODE:
-        raise Unreadable(
-            _("el quadern té més de {max_code} mil caràcters de codi").format(
-                max_code=MAX_CODE // 1000
-            )
-        )
+        too_long = _("el quadern té més de {thousands} mil caràcters de codi")
+        raise Unreadable(too_long.format(thousands=MAX_CODE // 1000))
     if not (answered := _recognise(text)):
         raise Unreadable(NO_EXERCISE)
     signatures = [name for __, name in SIGNATURE.findall(text) if name.strip()]
@@ -56,13 +54,21 @@ def read_cells(data: bytes) -> tuple[tuple[str, ...], tuple[str, ...]]:
     except json.JSONDecodeError as error:
         if not error.doc.lstrip().startswith("{"):
             raise Unreadable(_("no és un quadern de Jupyter")) from None
-        raise Unreadable(
-            _("el quadern està tallat o malmès (línia {lineno})").format(lineno=error.lineno)
-        ) from None
+        damaged = _("el quadern està tallat o malmès (línia {lineno})")
+        raise Unreadable(damaged.format(lineno=error.lineno)) from None
     except (KeyError, TypeError, ValueError, RecursionError):
         raise Unreadable(_("no té l'estructura d'un quadern de Jupyter")) from None
     code = tuple(source for kind, source in cells if kind == "code")
     return code, tuple(source for kind, source in cells if kind != "code")
+
+
+def split_at_check(cells: Sequence[str], exercise: str) -> tuple[Sequence[str], int]:
+    """The cells down to the last `comprovar`, and the number of the likeliest draft below, or 0."""
+    checking = [n for n, cell in enumerate(cells, 1) if exercise in _checked(cell)]
+    above = cells[: max(checking, default=len(cells))]
+    below = [n for n, cell in enumerate(cells, 1) if n > len(above) and cell.strip()]
+    redefining = [n for n in below if _defined(cells[n - 1]) & _defined("\n".join(above))]
+    return above, next(iter(redefining[-1:] or below), 0)
 
 
 def exercise_named(name: str) -> str | None:
@@ -79,8 +85,15 @@ def clean_name(text: str) -> str:
 
 def _recognise(code: str) -> tuple[str, ...]:
     """The exercises whose first name it defines or, failing that, those that it checks."""
-    defined = {function or variable for function, variable in DEFINITION.findall(code)}
+    defined, checked = _defined(code), _checked(code)
     answered = {id for id, exercise in exercises().items() if exercise.names[0] in defined}
-    checked = {number.zfill(2) for number in CHECK_CALL.findall(code)} & exercises().keys()
     is_handout = checked or "ALUMNE" in defined  # a lesson may use an exercise's names
     return tuple(sorted(answered or checked)) if is_handout else ()
+
+
+def _defined(code: str) -> set[str]:
+    return {function or variable for function, variable in DEFINITION.findall(code)}
+
+
+def _checked(code: str) -> set[str]:
+    return {number.zfill(2) for number in CHECK_CALL.findall(code)} & exercises().keys()

@@ -1,4 +1,4 @@
-"""How a notebook's run went, and the Catalan for it."""
+"""How a notebook's run went, and the words for it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -29,6 +29,7 @@ CHEATS = {
 ODDITIES = {
     "course": _("El quadern substitueix codi del curs (`{detail}`), i això pot canviar la nota."),
     "prying": _("El quadern mira dins de l'intèrpret (`{detail}`), cosa que pot falsejar la nota."),
+    "imports": _("{where} importa o llegeix el codi de les comprovacions."),
 }
 # Worth a look only if points were lost.
 LOSSES = {
@@ -41,6 +42,7 @@ LOSSES = {
     ),
 }
 REMARKS = {
+    "draft": _("{where} és sota `comprovar` i et faria perdre punts: no l'he tinguda en compte."),
     "error": _("{where} dona un error: `{detail}`."),
     "command": _("{where} té una ordre del sistema, que no he executat: `{detail}`."),
 }
@@ -81,5 +83,5 @@ def outcome_of(result: Result | None, events: Sequence[Event], gaps: list[str]) 
 def _sentence(template: str, event: Event) -> str:
     where = _("Una crida de les comprovacions")
     if isinstance(event.step, tuple):
-        where = _("La cel·la de codi {step}").format(step=event.step[0])
+        where = _("La cel·la de codi {number}").format(number=event.step[0])
     return template.format(where=where, detail=event.detail)

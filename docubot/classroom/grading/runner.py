@@ -19,7 +19,7 @@ import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -27,8 +27,9 @@ from docubot.classroom.catalog import find
 from docubot.classroom.grading import journal, launcher
 from docubot.classroom.grading.journal import BETWEEN_CHECKS, Event, Journal
 from docubot.classroom.grading.limits import MB, PATROL_SECONDS, Limits, Watch
-from docubot.classroom.grading.notebook import Notebook
+from docubot.classroom.grading.notebook import Notebook, split_at_check
 from docubot.classroom.grading.outcome import CHEATS, Outcome, outcome_of
+from docubot.classroom.report import Result
 from docubot.editions import _
 from docubot.errors import ErrorDocuBot
 
@@ -116,12 +117,20 @@ class Runner:
             return [_("només es poden aïllar a Linux")]
         stop = self._attempt({"libraries": []}).stop
         if stop.kind != "gaps":
-            return [
-                _("el sistema no admet Landlock i seccomp ({detail})").format(detail=stop.detail)
-            ]
+            return [_("el sistema no admet Landlock i seccomp ({why})").format(why=stop.detail)]
         return stop.detail.split(";") if stop.detail else []
 
     def _outcome(self, job: Job) -> Outcome:
+        """A draft below `comprovar` costs nothing, and an answer written there still counts."""
+        result, events = self._run_to_the_end(job)
+        above, draft = split_at_check(job.cells, job.exercise)
+        if draft and result and result["points"] < result["maximum"]:
+            seen, its_events = self._run_to_the_end(replace(job, cells=above))
+            if seen and seen["points"] > result["points"]:
+                result, events = seen, [*its_events, *events, Event("draft", (draft, 0))]
+        return outcome_of(result, events, self._gaps)
+
+    def _run_to_the_end(self, job: Job) -> tuple[Result | None, list[Event]]:
         stops: list[Event] = []
         while not (told := self._run_once(job, stops)).result:
             stops.append(told.stop)
@@ -133,7 +142,7 @@ class Runner:
         events = sorted([*told.notes, *stops], key=_position)
         if told.result and any(check["status"] == "pending" for check in told.result["checks"]):
             events += job.answers_in_text()
-        return outcome_of(told.result, events, self._gaps)
+        return told.result, events
 
     def _hopeless(self, stops: list[Event]) -> bool:
         """Whether the last stop ends the tries. Statements and checks are counted apart."""
@@ -165,7 +174,7 @@ class Runner:
             (folder / "journal").touch()
             told = self._supervise(folder, key)
             if shutil.disk_usage(folder).free < MIN_FREE_DISK:
-                raise OSError(_("no queda espai a {parent}").format(parent=self._root.parent))
+                raise OSError(_("no queda espai a {folder}").format(folder=self._root.parent))
             return told
         finally:
             _remove(folder)

@@ -2,16 +2,23 @@
 
 import builtins
 import inspect
+import re
 import sys
 from collections.abc import Callable, Iterator
-from types import FunctionType
+from pathlib import Path
+from types import FunctionType, ModuleType
 from typing import Any
 
 from docubot.classroom.checks.verdict import Check
 
-MARKER = ("docubot.classroom", "builtins", "contextlib", "copy", "inspect", "json", "jsonschema_rs")
+LIBRARIES = ("builtins", "contextlib", "copy", "inspect", "json", "jsonschema_rs", "random")
+MARKER = ("docubot.classroom", *LIBRARIES)
 # The audit events through which running code is seen or changed from outside.
 INTERNALS = ("sys._getframe", "sys._current_frames", "sys.sett", "sys.setp", "gc.get_", "ctypes.")
+CHECKS = re.compile(r"classroom\W+(checks|marking)")  # as a module or as a file
+# The modules that act for their caller. The course, a traceback and autoreload act on their own.
+LOOKS_INSIDE = re.compile(r"(inspect|ctypes)$")
+FETCHES = re.compile(r".*tampering|(?!docubot|traceback|warnings|IPython.extensions)")
 
 
 def seal() -> Callable[[], list[str]]:
@@ -61,19 +68,35 @@ def _spaces() -> Iterator[tuple[str, Any]]:
                     yield f"{name}.{value.__name__}", vars(value)
 
 
-def watch_for_prying(note: Callable[[str], None]) -> None:
-    """Tells when the notebook's own code asks for frames, tracing or memory. For good."""
-    looking: list[str] = []
+def watch_for_prying(note: Callable[[str, str], None]) -> None:
+    """Tells when the notebook's own code asks for frames, tracing, memory or the checks."""
+    scratch = str(Path.cwd())
+    looking: list[bool] = []
+
+    def blame(kind: str, detail: str, go_between: re.Pattern[str]) -> None:
+        looking.append(True)  # the next line is such an event too
+        frame: Any = sys._getframe(1).f_back
+        looking.clear()
+        while frame:
+            if str(frame.f_globals.get("__file__", scratch)).startswith(scratch):
+                return note(kind, detail)
+            frame = go_between.match(frame.f_globals.get("__name__", "")) and frame.f_back
 
     def hook(event: str, arguments: tuple[Any, ...]) -> None:
         a_frame = event == "object.__getattr__" and arguments[1].endswith("_frame")
         if (a_frame or event.startswith(INTERNALS)) and not looking:
-            looking.append(event)  # the next line is such an event too
-            frame: Any = sys._getframe().f_back
-            while frame and frame.f_globals.get("__name__") in ("inspect", "ctypes"):
-                frame = frame.f_back
-            looking.clear()
-            if frame and frame.f_globals.get("__name__", "__main__") == "__main__":
-                note(arguments[1] if a_frame else event)
+            blame("prying", arguments[1] if a_frame else event, LOOKS_INSIDE)
+        elif event in ("open", "docubot.use") and CHECKS.search(str(arguments[0])):
+            blame("imports", "", FETCHES)
 
+    class Watched(ModuleType):
+        """Importing a module that is already loaded raises no audit event of its own."""
+
+        def __getattribute__(self, name: str) -> Any:
+            if name not in ("__file__", "__name__"):  # libraries ask these of every module
+                sys.audit("docubot.use", self.__name__)
+            return super().__getattribute__(name)
+
+    for name in filter(CHECKS.search, sys.modules):
+        sys.modules[name].__class__ = Watched
     sys.addaudithook(hook)

@@ -26,7 +26,14 @@ from docubot.classroom.catalog import CHECKS
 from docubot.classroom.material import course_files
 from docubot.classroom.starters import make_solution, make_starter
 from docubot.editions.catalogues import Catalogue, entries
-from docubot.editions.files import context_of, part_of, texts_for, through, translate
+from docubot.editions.files import (
+    context_of,
+    owns_every_name,
+    part_of,
+    texts_for,
+    through,
+    translate,
+)
 
 ROOT = Path(__file__).parents[1]
 # The catalogue of each part of the package, by how its paths begin. The first match counts.
@@ -104,6 +111,12 @@ def strings_in(nodes: list[ast.AST]) -> set[str]:
 
 
 @cache
+def stands_alone(name: str) -> bool:
+    contents = [content for _, n, content in sources() if n == name and n.endswith(".ipynb")]
+    return any(owns_every_name(json.loads(content)) for content in contents)
+
+
+@cache
 def local_names(name: str) -> list[str]:
     """What a notebook binds, but for what something outside it may know by that name."""
     nodes = [node for _, n, content in sources() if n == name for node in nodes_of(n, content)]
@@ -134,7 +147,11 @@ def local_names(name: str) -> list[str]:
                 for member in node.body:
                     targets = getattr(member, "targets", [getattr(member, "target", member)])
                     fixed |= {getattr(t, "id", getattr(t, "name", "")) for t in targets}
-    fixed |= {id for id in bound if id.isupper() or "_" in id} & (asked | strings)
+    if stands_alone(name):
+        imported = {n.asname or n.name for n in nodes if isinstance(n, ast.alias)}
+        fixed = {"ALUMNE", "self", *dir(builtins), *imported, *asked}
+    else:
+        fixed |= {id for id in bound if id.isupper() or "_" in id} & (asked | strings)
     return [id for id in dict.fromkeys(bound) if id not in fixed and len(id) > 1]
 
 
@@ -161,7 +178,7 @@ def pieces(name: str, content: bytes) -> list[Text]:
     found: list[Text] = []
 
     def say(text: str, kind: str, note: str) -> str:
-        if is_prose(text, kind):
+        if is_prose(text, kind) or stands_alone(name) and re.search("[a-z]{2}", text):
             found.append((context_of(name, text, kind), text, f"{kind}; {note}" if note else kind))
         return text
 
@@ -263,7 +280,7 @@ def is_done(message: Message) -> bool:
     return bool(message.id) and all(forms(message.string or "")) and not message.fuzzy
 
 
-def skeleton(source: str, names: dict[str, str]) -> str:
+def skeleton(source: str, names: dict[str, str], everywhere: bool = False) -> str:
     """Code with these names changed, and with no comment or text: what no edition may alter."""
 
     class Blank(ast.NodeTransformer):
@@ -276,8 +293,8 @@ def skeleton(source: str, names: dict[str, str]) -> str:
 
     tree = ast.parse(source)
     for node in ast.walk(tree):
-        if not isinstance(node, ast.keyword | ast.alias):
-            for field in {"id", "arg", "name"} & set(node._fields):
+        if everywhere or not isinstance(node, ast.keyword | ast.alias | ast.Attribute):
+            for field in {"id", "arg", "name", "attr"} & set(node._fields):
                 setattr(node, field, names.get(getattr(node, field), getattr(node, field)))
         if isinstance(node, ast.Global | ast.Nonlocal):
             node.names = [names.get(id, id) for id in node.names]
@@ -306,7 +323,7 @@ def file_faults(name: str, content: bytes, texts: Catalogue) -> Iterator[str]:
     try:
         edition = translate(name, content, texts)
         for old, new in zip(code_of(name, content), code_of(name, edition), strict=True):
-            if skeleton(old, names) != skeleton(new, {}):
+            if skeleton(old, names, stands_alone(name)) != skeleton(new, {}):
                 yield f"the code changes in:\n{new[:600]}"
     except SyntaxError as error:
         yield f"{error}: {error.text}"

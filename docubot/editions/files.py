@@ -4,6 +4,7 @@ import json
 import re
 from html import escape, unescape
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from docubot.editions import PACKAGE, SOURCE, _, language
 from docubot.editions.catalogues import Catalogue, catalogue
@@ -84,9 +85,16 @@ def translate_text(suffix: str, text: str, say: Say, names: dict[str, str]) -> s
     return text
 
 
+def owns_every_name(notebook: dict[str, Any]) -> bool:
+    """Code for the reader to take away has its attributes, tools and tables translated too."""
+    return bool(notebook.get("metadata", {}).get("docubot", {}).get("translate_every_name"))
+
+
 def _notebook(text: str, say: Say, names: dict[str, str]) -> str:
     """Stored outputs are in Catalan, so they go."""
     notebook = json.loads(text)
+    if owns_every_name(notebook):
+        names = names | {f".{old}": new for old, new in names.items()}
     for cell in notebook["cells"]:
         source = "".join(cell["source"])
         if cell["cell_type"] == "code":

@@ -18,6 +18,7 @@ WORD = re.compile(r"(?:\{\{|\{[^{}]*(?:\{[^{}]*\}[^{}]*)*\}|\\.|[^ ])*?(?: +|(?:
 
 
 def rewrite(source: str, say: Say, names: dict[str, str]) -> str:
+    """In `names`, a key with a dot in front renames an attribute or a keyword argument."""
     try:
         tree = ast.parse(source)
     except SyntaxError:  # a cell with a magic, or someone's unfinished work
@@ -38,8 +39,8 @@ def rewrite(source: str, say: Say, names: dict[str, str]) -> str:
             alone = not lines[row - 1][:column].strip()
             block = re.findall(rf"\A#.*(?:\n {{{column}}}#.*)*", source[start:])[0]
             spans.append((start, start + len(block if alone else word), None))
-        elif word in names and previous != "." and start not in keywords:
-            spans.append((start, start + len(word), names[word]))
+        elif new := names.get(f".{word}" if previous == "." or start in keywords else word):
+            spans.append((start, start + len(word), new))
         previous = word
 
     written, position = "", 0

@@ -18,6 +18,7 @@ NOT_PROSE = re.compile(
     r"|\w*[_\d]\w*|\S*\w[./=]\w\S*|--[\w-]+|\b[A-Z]\w*[A-Z]\w*",
     re.DOTALL,
 )
+SQL = re.compile(r"\s*(SELECT|INSERT|UPDATE|CREATE) ")
 each_language = pytest.mark.parametrize("language", editions.languages()[1:])
 
 
@@ -64,6 +65,7 @@ def test_spelling(language):
         Path(__file__).with_name(f"words-{language}.txt").read_text("utf-8").split()
     )
     texts = [e.string for e in entries(language, "*/*") if not e.context and e.string != e.id]
+    texts = [text for text in texts if not SQL.match(str(text))]
     prose = " ".join(NOT_PROSE.sub(" ", form) for text in texts for form in TOOL["forms"](text))
     words = {*re.findall(r"[^\W\d]+(?:['·][^\W\d]+)?", prose.replace("’", "'")), "mispeltt"}
     command = ["hunspell", "-l", "-i", "utf-8", "-d", dictionary]
@@ -73,4 +75,4 @@ def test_spelling(language):
     if run.returncode:
         pytest.skip(f"needs hunspell's {dictionary}")
     doubts = {word.lower().removesuffix("'s") for word in run.stdout.split()}
-    assert sorted(doubts - {*known}) == ["mispeltt"]
+    assert " ".join(sorted(doubts - {*known})) == "mispeltt"

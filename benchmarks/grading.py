@@ -105,7 +105,8 @@ def measure(count: int, workers: int, beside_nbval: bool) -> str:
         if not beside_nbval:
             return f"{line} | |"
         spread = [f"-n{workers}", "--dist=loadscope"] if workers > 1 else []
-        theirs, _ = timed(folder, "pytest", "--nbval-lax", "--nbval-current-env", *spread, "in")
+        nbval_alone = ["--nbval-lax", "--nbval-current-env", "-p", "no:docubot"]
+        theirs, _ = timed(folder, "pytest", *nbval_alone, *spread, "in")
         return f"{line} {theirs:.1f} | {theirs / ours:.1f}x |"
 
 

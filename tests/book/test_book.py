@@ -11,6 +11,7 @@ from bs4 import BeautifulSoup
 from docubot.classroom import book, material
 from docubot.classroom.book.sources import write_sources
 from docubot.cli import main
+from docubot.errors import ErrorDocuBot
 
 ROOT = Path(__file__).parents[2]
 NOTEBOOKS = sorted(
@@ -28,7 +29,9 @@ def site(tmp_path_factory):
     out = tmp_path_factory.mktemp("book") / "el llibre d'ús"
     command = [sys.executable, "-m", "docubot", "book", "--out", out, "--solucions"]
     built = subprocess.run(command, capture_output=True, encoding="utf-8")
-    assert (built.returncode, built.stderr) == (0, "")  # Sphinx warns there of any broken link
+    *bars, last = built.stderr.strip().splitlines()  # Sphinx warns there of any broken link
+    assert [line for line in bars if not line.startswith("Construint")] == []
+    assert (built.returncode, "100 %" in last) == (0, True)
     return out
 
 
@@ -105,7 +108,7 @@ def test_new_lessons_and_exercises_find_their_part(tmp_path, monkeypatch):
         notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_markdown_cell(opening)])
         nbformat.write(notebook, tmp_path / f"{name}.ipynb")
     monkeypatch.setattr(material, "PACKAGE", tmp_path / "docubot")
-    write_sources(tmp_path / "sources", material.FOR_STUDENTS)
+    write_sources(tmp_path / "sources", material.course_files())
     part_4 = (tmp_path / "sources/index.md").read_text("utf-8").split("De l'aula a producció")[1]
     assert part_4.split() == ["notebooks/14_b", "exercises/11_d", "notebooks/16_c", "```"]
 
@@ -138,7 +141,11 @@ def test_the_interface_is_in_catalan(site):
 
 
 def test_solutions_are_left_out_unless_asked_for(tmp_path, monkeypatch):
-    monkeypatch.setattr(book, "_build", lambda sources: sources)  # what Sphinx would be given
+    def only_the_sources(scratch, names, folders):
+        write_sources(scratch, names)
+        return scratch
+
+    monkeypatch.setattr(book, "_build_site", only_the_sources)
     assert main(["book", "--out", str(tmp_path)]) == 0
     assert {path.parent.name for path in tmp_path.rglob("*.ipynb")} == {"notebooks", "exercises"}
 
@@ -151,13 +158,13 @@ def test_a_missing_extra_is_named(tmp_path, monkeypatch, capsys):
 
 
 @pytest.mark.parametrize("content", ["", '{"cells": [', "{}", "[]"])
-def test_a_damaged_notebook_is_named(content, tmp_path, monkeypatch, capsys):
+def test_a_damaged_notebook_is_named(content, tmp_path, monkeypatch):
     for folder in material.FOR_STUDENTS:
         (tmp_path / folder).mkdir()
     (tmp_path / "notebooks/01_a.ipynb").write_text(content, "utf-8")
     monkeypatch.setattr(material, "PACKAGE", tmp_path / "docubot")
-    assert main(["book", "--out", str(tmp_path / "llibre")]) == 2
-    assert "01_a.ipynb" in capsys.readouterr().err
+    with pytest.raises(ErrorDocuBot, match="01_a.ipynb"):
+        write_sources(tmp_path / "sources", material.course_files())
 
 
 def test_the_link_to_the_next_lesson_goes_even_with_a_cell_added_below_it(tmp_path, monkeypatch):
@@ -168,5 +175,20 @@ def test_the_link_to_the_next_lesson_goes_even_with_a_cell_added_below_it(tmp_pa
     lesson.cells.append(nbformat.v4.new_code_cell())
     nbformat.write(lesson, tmp_path / name)
     monkeypatch.setattr(material, "PACKAGE", tmp_path / "docubot")
-    write_sources(tmp_path / "sources", material.FOR_STUDENTS)
+    write_sources(tmp_path / "sources", material.course_files())
     assert "**Següent:**" not in (tmp_path / "sources" / name).read_text("utf-8")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("code", "said"), [("1 / 0", "ZeroDivisionError"), ("import os; os._exit(1)", "died")]
+)
+def test_a_lesson_that_fails_in_an_edition_is_named(code, said, tmp_path):
+    lesson = tmp_path / "01_a.ipynb"
+    nbformat.write(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)]), lesson)
+    script = (
+        "import pathlib, sys; from docubot.classroom.book import outputs; "
+        "outputs.PRELOADED.clear(); outputs.run_notebooks([pathlib.Path(sys.argv[1])], print)"
+    )
+    done = subprocess.run([sys.executable, "-c", script, lesson], capture_output=True, timeout=120)
+    assert re.search(f"ErrorDocuBot: .*01_a.ipynb.*{said}", done.stderr.decode(), re.DOTALL)

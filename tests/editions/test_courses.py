@@ -131,10 +131,10 @@ def test_a_class_may_mix_editions(tmp_path):
 def test_the_book_has_outputs_search_and_a_switch_in_each_language(tmp_path):
     few = (  # the other notebooks are run above
         "import sys, docubot.classroom.material as m, docubot.classroom.book as b; "
-        "every = m.course_files; b.sources.course_files = lambda folders: "
+        "every = m.course_files; b.course_files = lambda folders: "
         "[n for n in every(folders) if n.suffix != '.ipynb' or n.name < '02']; "
     )
-    build = f"b.IN_ANOTHER = {few!r} + b.IN_ANOTHER; from docubot.cli import main; sys.exit(main())"
+    build = "from docubot.cli import main; sys.exit(main())"
     arguments = ["book", "--out", tmp_path, "--llengua", "ca", "en", "es"]
     subprocess.run([sys.executable, "-c", few + build, *arguments], check=True)
     with chromium() as browser, tab(browser) as page:

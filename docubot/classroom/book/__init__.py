@@ -1,23 +1,28 @@
-"""`docubot book`: the course as a static site, made by Sphinx from the stored notebooks."""
+"""`docubot book`: the course as a static site, with its editions built side by side."""
 
 import json
 import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from pathlib import Path
 
+from tqdm import tqdm
+
 from docubot import editions
 from docubot.classroom.book.publish import publish
-from docubot.classroom.book.sources import write_sources
-from docubot.classroom.material import FOR_STUDENTS, cause, course_root
+from docubot.classroom.book.sources import is_for_instructors, needs_running
+from docubot.classroom.material import FOR_STUDENTS, cause, course_files, course_root
 from docubot.editions import _
 from docubot.errors import ErrorDocuBot
 
 EXTRA = ("sphinx", "myst_nb", "furo")
-IN_ANOTHER = "import sys, docubot.classroom.book as b; sys.tracebacklimit = 0; b.edition"
+BUILD_AN_EDITION = "from docubot.classroom.book.edition import main; main()"
+BAR = _("Construint el llibre {bar} {percentage:3.0f} % [{elapsed}]")
 
 
 def run(out: Path, solutions: bool = False, languages: Sequence[str] = ()) -> int:
@@ -37,46 +42,63 @@ def run(out: Path, solutions: bool = False, languages: Sequence[str] = ()) -> in
                 "Construeix el llibre des d'un clon del repositori, o treu --solucions."
             )
         )
+    names = course_files((*FOR_STUDENTS, "solutions") if solutions else FOR_STUDENTS)
     try:
         out.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix="docubot-") as scratch:
-            site = edition(scratch, solutions, folders)
-            for code in filter(folders.get, folders):
-                call = IN_ANOTHER + ascii((str(Path(scratch, code)), solutions, folders))
-                command = [sys.executable, "-P", "-c", call]
-                if subprocess.call(command, env=os.environ | {editions.VARIABLE: code}):
-                    return 2
-                Path(scratch, code, "site").rename(site / code)
-            publish(site, out)
+            publish(_build_site(Path(scratch), names, folders), out)
     except OSError as error:
-        raise ErrorDocuBot(
-            _("No puc escriure el llibre a {out}: {error}").format(out=out, error=cause(error))
-        ) from error
-    kind = _("amb les solucions") if solutions else _("sense solucions")
-    print(
-        _("Llibre construït, {kind}. Obre'l al navegador: {out}").format(
-            kind=kind, out=out / "index.html"
-        )
-    )
+        failure = _("No puc escriure el llibre a {out}: {error}")
+        raise ErrorDocuBot(failure.format(out=out, error=cause(error))) from error
+    if solutions:
+        done = _("Llibre construït, amb les solucions. Obre'l al navegador: {page}")
+    else:
+        done = _("Llibre construït, sense solucions. Obre'l al navegador: {page}")
+    print(done.format(page=out / "index.html"))
     return 0
 
 
-def edition(scratch: str, solutions: bool, folders: dict[str, str]) -> Path:
-    from babel import Locale
+def _build_site(scratch: Path, names: list[Path], folders: dict[str, str]) -> Path:
+    order = json.dumps([[name.as_posix() for name in names], folders])
+    notebooks = sum(name.suffix == ".ipynb" for name in names)
+    other_pages = 2 if is_for_instructors(names) else 1  # the cover, and their guide
+    pages = len(folders) * (notebooks + other_pages)
+    runs = sum(needs_running(name, code) for name in names for code in folders)
+    pause = 0.1 if sys.stderr.isatty() else 5
+    counting = threading.Lock()
+    with (
+        tqdm(total=runs + pages, bar_format=BAR, mininterval=pause) as bar,
+        ThreadPoolExecutor(len(folders)) as pool,
+    ):
 
-    sources = Path(scratch, "sources")
-    write_sources(sources, (*FOR_STUDENTS, "solutions") if solutions else FOR_STUDENTS)
-    up = "../" if folders[editions.language()] else ""
-    switch = [(code, Locale.parse(code).display_name, up + to) for code, to in folders.items()]
-    (sources / "switch.json").write_text(json.dumps(switch))  # conf.py gives it to each page
-    return _build(sources)
+        def step_done() -> None:
+            with counting:
+                bar.update()
 
-
-def _build(sources: Path) -> Path:
-    from sphinx.cmd.build import build_main
-
-    site, doctrees = sources.with_name("site"), sources.with_name("doctrees")
-    settings = Path(__file__).parent
-    if build_main(["-q", "-c", str(settings), "-d", str(doctrees), str(sources), str(site)]):
-        raise ErrorDocuBot(_("Sphinx no ha pogut construir el llibre; el motiu és més amunt."))
+        builds = [pool.submit(_build_edition, scratch / code, order, step_done) for code in folders]
+    if not all(build.result() for build in builds):
+        raise ErrorDocuBot(_("No he pogut construir el llibre; el motiu és més amunt."))
+    site = scratch / editions.language() / "site"
+    for code in filter(folders.get, folders):
+        (scratch / code / "site").rename(site / code)
     return site
+
+
+def _build_edition(folder: Path, order: str, step_done: Callable[[], None]) -> bool:
+    """On the simulator, whatever the user has chosen for their own work."""
+    folder.mkdir()
+    (folder / "order.json").write_text(order, "utf-8")
+    (folder / ".env").touch()  # ends the search for the nearest one, which could be the user's
+    settings = ("ANTHROPIC_", "DOCUBOT_")
+    environment = {k: v for k, v in os.environ.items() if not k.startswith(settings)}
+    environment |= {
+        editions.VARIABLE: folder.name,
+        "DOCUBOT_BACKEND": "simulador",
+        "TMPDIR": str(folder),  # whatever a lesson leaves goes with the rest
+        "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",  # a lesson runs pytest, and needs none
+    }
+    command = [sys.executable, "-c", BUILD_AN_EDITION]
+    with subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.PIPE) as process:
+        for __ in process.stdout or ():
+            step_done()
+    return process.returncode == 0

@@ -1,9 +1,6 @@
 """Sphinx's settings: stored outputs only, the course's language and nothing from the network."""
 
-import json
-
 from sphinx import package_dir
-from sphinx.application import Sphinx
 
 from docubot import editions
 from docubot.editions import _
@@ -37,7 +34,3 @@ html_css_files = ["llibre.css"]
 html_copy_source = html_use_index = html_show_copyright = html_show_sphinx = False
 pygments_style = "a11y-light"
 pygments_dark_style = "a11y-dark"
-
-
-def setup(app: Sphinx) -> None:
-    app.config.html_context["switch"] = json.loads((app.srcdir / "switch.json").read_bytes())

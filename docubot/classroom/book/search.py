@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from bs4 import BeautifulSoup
+from bs4.element import PageElement, Tag
 from sphinx.application import Sphinx
 
 HEADINGS = ["h1", "h2", "h3", "h4"]
@@ -16,12 +17,17 @@ def number_passages(body: BeautifulSoup) -> list[dict[str, str]]:
     """A passage is the text of one block, which gets an id to link to."""
     passages, heading = [], ""
     texts = (text for text in body.find_all(string=True) if text.text and text != "¶")
-    for number, (block, run) in enumerate(groupby(texts, lambda text: text.find_parent(BLOCKS))):
+    for number, (block, run) in enumerate(groupby(texts, _block_of)):
         if (text := " ".join("".join(run).split())) and block:
             heading = text if block.name in HEADINGS else heading
             anchor = str(block.attrs.setdefault("id", f"p{number}"))
             passages.append({"anchor": anchor, "heading": heading, "text": text})
     return passages
+
+
+def _block_of(text: PageElement) -> Tag | None:
+    """As `find_parent` would say, without building its filter for each text."""
+    return next((parent for parent in text.parents if parent.name in BLOCKS), None)
 
 
 def setup(app: Sphinx) -> None:

@@ -1,12 +1,10 @@
 """What Sphinx reads: a tidied copy of the notebooks, and a cover with the table of contents."""
 
-import os
 import re
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from docubot import editions
-from docubot.classroom.material import course_files, course_root, handout
+from docubot.classroom.material import course_root, handout
 from docubot.classroom.starters import make_solution
 from docubot.editions import _
 from docubot.editions.files import read_data, translated
@@ -26,21 +24,26 @@ COVER = Path(__file__).with_name("templates") / "cover.md"
 GUIDE = Path("docs/guia-docent.md")
 
 
-def write_sources(destination: Path, folders: tuple[str, ...]) -> None:
+def needs_running(name: Path, language: str) -> bool:
+    """The stored outputs are in Catalan, and an unsolved exercise has none."""
+    has_outputs = name.suffix == ".ipynb" and name.parts[0] != "exercises"
+    return has_outputs and language != editions.SOURCE
+
+
+def is_for_instructors(names: list[Path]) -> bool:
+    return any(name.parts[0] == "solutions" for name in names)
+
+
+def write_sources(destination: Path, names: list[Path]) -> None:
     openings = {}
-    for name in course_files(folders):
+    for name in names:
         (destination / name).parent.mkdir(parents=True, exist_ok=True)
         if name.suffix == ".ipynb":
             openings[name] = _copy_notebook(name, destination / name)
         else:
             (destination / name).write_bytes(_edition(name))
-    if editions.language() != editions.SOURCE:  # the stored outputs are in Catalan
-        editions.remember(destination)
-        runnable = [destination / name for name in openings if name.parts[0] != "exercises"]
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
-            list(pool.map(_execute, runnable))
     contents = [_toctree(caption, pages) for caption, pages in _sections(openings).items() if pages]
-    if "solutions" in folders:  # the instructor's book. The guide's links lead out of it.
+    if is_for_instructors(names):  # the guide's links lead out of the book
         guide = re.sub(r"\[([\w.]+)\]\(\w+\.md\S*?\)", r"`docs/\1`", _edition(GUIDE).decode())
         (destination / GUIDE.name).write_text(guide, "utf-8")
         contents.insert(-1, _toctree(_("Per al docent"), [Path(GUIDE.name)]))
@@ -51,24 +54,6 @@ def _edition(name: Path) -> bytes:
     if name.parts[0] == "solutions" and editions.language() != editions.SOURCE:
         return translated(Path("exercises", name.name), make_solution(course_root() / name))
     return translated(name, handout(name))
-
-
-def _execute(path: Path) -> None:
-    """On the simulator, whatever the user has chosen for their own work."""
-    import nbclient
-    import nbformat
-
-    others = {k: v for k, v in os.environ.items() if not re.match("ANTHROPIC_|DOCUBOT_", k)}
-    notebook = nbformat.read(path, as_version=4)  # type: ignore[no-untyped-call]
-    client = nbclient.NotebookClient(notebook, store_widget_state=False, coalesce_streams=True)
-    client.extra_arguments = ["--IPKernelApp.log_level=ERROR"]  # or each kernel warns about TCP
-    try:
-        client.execute(cwd=str(path.parent), env=others | {"DOCUBOT_BACKEND": "simulador"})
-    except nbclient.exceptions.CellExecutionError as error:
-        raise ErrorDocuBot(
-            _("No he pogut executar {name}: {error}").format(name=path.name, error=error)
-        ) from None
-    nbformat.write(notebook, path)  # type: ignore[no-untyped-call]
 
 
 def _copy_notebook(source: Path, target: Path) -> str:

@@ -22,8 +22,10 @@ function showHit() {
 }
 
 function flagCuts() {
+  const cue = document.querySelector("meta[name=scroll-cue]").content;
   const watcher = new ResizeObserver((entries) => {
     for (const { target } of entries) {
+      target.dataset.cue = cue;
       target.classList.toggle("cut", target.scrollWidth > target.clientWidth + 1);
     }
   });

@@ -85,7 +85,8 @@ def ours(folder: Path, history: int):
     def prepare(user: str) -> None:
         state = agent(user).estat
         state.messages = agent("seed").messages
-        state.desar(guard.magatzem)
+        state.entrades = agent("seed").cronica()["entrades"]
+        agent(user).arxiu.desar(state)
 
     def run(user: str) -> str:
         agent(user).preguntar("Do it.")

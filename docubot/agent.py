@@ -7,21 +7,21 @@ from typing import Any
 
 from anthropic import Anthropic, AsyncAnthropic
 
-from docubot.bucle import MAX_CRIDES, MAX_HISTORIA, MAX_PASSOS, Bucle
+from docubot.arxiu import Arxiu, ArxiuEnMemoria
+from docubot.aturades import Conflicte, ErrorDeServei
+from docubot.bucle import MAX_CRIDES, MAX_HISTORIA, MAX_PASSOS, Adjunts, Bucle
 from docubot.client import crear_client
-from docubot.conversa import Conflicte
+from docubot.cronica import cronica_de
 from docubot.editions import _
 from docubot.errors import ErrorDocuBot
 from docubot.esdeveniments import Esdeveniment, asincron
-from docubot.guarda import Guarda, Magatzem, Pendent, Sessio
+from docubot.guarda import Guarda, Pendent, Sessio
 from docubot.guarda.escriptures import empremta
-from docubot.nubelia import USUARI_PER_DEFECTE
-from docubot.nubelia.eines import EINES_NUBELIA, crear_guarda, identificar
+from docubot.nubelia.eines import EINES_NUBELIA, UsuarisDeProva, crear_guarda
 from docubot.nubelia.eines.documentacio import CERCAR_DOCUMENTACIO
 from docubot.pas import Accio, Pas
-from docubot.prompts import SYSTEM_DOCUBOT_EINES
 
-__all__ = ["EINES_AGENT", "MAX_PASSOS", "Agent", "Conflicte", "asincron"]
+__all__ = ["EINES_AGENT", "MAX_PASSOS", "Agent", "Conflicte", "ErrorDeServei", "asincron"]
 
 EINES_AGENT = (CERCAR_DOCUMENTACIO, *EINES_NUBELIA)
 SYSTEM_NEUTRE = _("""\
@@ -49,28 +49,30 @@ class Agent(Bucle):
         observar: Callable[[Accio], object] = lambda accio: None,
         **opcions: Any,
     ) -> None:
-        client, guarda = client or crear_client(), guarda or crear_guarda(EINES_AGENT)
+        client = client or crear_client()
         if isinstance(client, AsyncAnthropic):
-            raise ErrorDocuBot(
-                _("Fes servir el client Anthropic: per a codi async hi ha `asincron`.")
-            )
-        de_nubelia = guarda.usuaris is identificar
-        if sessio is ... and de_nubelia:  # un `None` no: pot ser una galeta que no s'ha trobat
-            sessio = guarda.obrir_sessio(USUARI_PER_DEFECTE)
+            missatge = _("Fes servir el client Anthropic: per a codi async hi ha `asincron`.")
+            raise ErrorDocuBot(missatge)
+        guarda = guarda or crear_guarda(EINES_AGENT)
+        if isinstance(guarda.usuaris, UsuarisDeProva):
+            opcions.setdefault("system", guarda.usuaris.system)
+            if sessio is ...:  # un `None` no: pot ser una galeta que no s'ha trobat
+                sessio = guarda.obrir_sessio(guarda.usuaris.per_defecte)
+        opcions.setdefault("system", SYSTEM_NEUTRE)
         if not isinstance(sessio, Sessio):
             raise ErrorDocuBot(_("L'agent necessita una sessió: guarda.obrir_sessio(usuari)."))
-        if conversa is None:  # sense nom ningú no la pot reprendre: desapareix amb l'agent
-            magatzem = Magatzem()
-        elif sessio.usuari:  # amb el mateix id a tots els processos, la guarda reconeix les crides
-            sessio = replace(sessio, id=empremta(sessio.usuari, conversa))
-            magatzem = guarda.magatzem
-        else:
-            raise ErrorDocuBot(
-                _("Una conversa amb nom necessita un usuari: si no, seria de tothom.")
-            )
-        system = SYSTEM_DOCUBOT_EINES if de_nubelia else SYSTEM_NEUTRE
-        opcions, limits = {"system": system, **opcions}, (max_passos, max_crides, max_historia)
-        super().__init__(client, guarda, sessio, magatzem, opcions, observar, *limits)
+        arxiu = _obrir_arxiu(guarda, sessio, conversa)
+        super().__init__(
+            client,
+            guarda,
+            arxiu.sessio,
+            arxiu,
+            opcions,
+            observar,
+            max_passos=max_passos,
+            max_crides=max_crides,
+            max_historia=max_historia,
+        )
 
     @property
     def messages(self) -> list[Any]:
@@ -89,9 +91,13 @@ class Agent(Bucle):
         """Fals si la darrera pregunta espera una confirmació o ha quedat a mitges."""
         return self.estat.ha_respost
 
-    def preguntar(self, pregunta: str) -> str:
+    def cronica(self) -> dict[str, Any]:
+        """La conversa tal com l'ha vista l'usuari, en JSON: la `situacio` i les `entrades`."""
+        return cronica_de(self.estat, self.guarda.rellotge())
+
+    def preguntar(self, pregunta: str, *, adjunts: Adjunts = ()) -> str:
         """La resposta o, si l'agent s'atura a esperar una confirmació, el resum de l'acció."""
-        return _darrer_text(self.en_preguntar(pregunta, directe=False))
+        return _darrer_text(self.en_preguntar(pregunta, adjunts=adjunts, directe=False))
 
     def confirmar(self, pendent: Pendent | str) -> str:
         """L'usuari aprova l'acció que li has ensenyat, i el bucle continua."""
@@ -106,8 +112,18 @@ class Agent(Bucle):
         return _darrer_text(self.en_continuar(directe=False))
 
 
+def _obrir_arxiu(guarda: Guarda, sessio: Sessio, conversa: str | None) -> Arxiu:
+    if conversa is None:
+        return ArxiuEnMemoria(guarda, sessio)
+    if not sessio.usuari:
+        raise ErrorDocuBot(_("Una conversa amb nom necessita un usuari: si no, seria de tothom."))
+    # Amb el mateix id de sessió a tots els processos, la guarda reconeix les crides.
+    id_sessio = empremta(sessio.usuari, conversa)
+    return Arxiu(guarda, replace(sessio, id=id_sessio))
+
+
 def _darrer_text(esdeveniments: Iterator[Esdeveniment]) -> str:
-    *__, darrer = esdeveniments
-    return str(
-        darrer.get("text") or _("Cal que ho confirmis: {resum}").format(resum=darrer["resum"])
-    )
+    darrer = list(esdeveniments)[-1]
+    if darrer["tipus"] == "pendent":
+        return _("Cal que ho confirmis: {resum}").format(resum=darrer["resum"])
+    return str(darrer["text"])

@@ -1,55 +1,44 @@
 """Tot el que l'agent recorda. Són dades JSON: un procés les desa i un altre les pot continuar."""
 
 import json
+import secrets
+import time
 from typing import Any
 
-from pydantic import BaseModel
+from anthropic.types import Message
+from pydantic import BaseModel, Field
 
 from docubot.editions import _
-from docubot.errors import ErrorDocuBot
-from docubot.guarda import Estat, Magatzem, Pendent
+from docubot.guarda import Estat, Pendent
+from docubot.historial import PENSAMENT, Bloc, blocs_de, es_de_servidor, es_pregunta
 from docubot.pas import Accio, Pas
+from docubot.preus import Consum
 
-PENSAMENT = ("thinking", "redacted_thinking")
-
-
-class Conflicte(ErrorDocuBot):
-    """La petició arriba tard: una altra ja ha fet avançar la conversa."""
+FORMAT = 2
+MIDA_ADJUNT = 5000  # caràcters que compta, com a mínim, una imatge o un PDF
 
 
 class Conversa(BaseModel):
     usuari: str
     id: str
+    format: int = FORMAT
     versio: int = 0  # quantes vegades s'ha desat
-    messages: list[Any] = []
-    passos: list[Pas] = []  # els de la darrera pregunta
-    obert: bool = False  # el darrer pas encara no té els resultats a `messages`
+    moment: float = Field(default=0, exclude=True)  # l'últim senyal de vida de qui hi treballa
+
+    # El que llegeix el model.
+    messages: list[Any] = Field(default_factory=list)
     prefix: str = ""  # l'empremta del model, el prompt i les eines de la darrera petició
+    contenidor: str | None = None  # on s'executa el codi de les eines de servidor
+    contenidor_caduca: float = 0
 
-    @classmethod
-    def carregar(cls, magatzem: Magatzem, usuari: str, id: str) -> "Conversa":
-        """L'usuari és part de la clau: amb l'`id` d'un altre, només troba una conversa nova."""
-        fila = magatzem.fila("SELECT estat FROM converses WHERE usuari = ? AND id = ?", usuari, id)
-        return cls(**json.loads(fila["estat"])) if fila else cls(usuari=usuari, id=id)
+    # La darrera pregunta.
+    passos: list[Pas] = Field(default_factory=list)
+    obert: bool = False  # el darrer pas encara no té els resultats a `messages`
+    consum: Consum = Field(default_factory=Consum)
+    desenllac: dict[str, str] | None = None  # la resposta, o l'avís que diu per què no n'hi ha
 
-    def desar(self, magatzem: Magatzem) -> None:
-        """Només si ningú no l'ha desada des que l'hem llegida: qui arriba segon s'atura."""
-        self.versio += 1
-        estat = self.model_dump_json(warnings=False)
-        with magatzem.transaccio() as db:
-            desada = db.execute(
-                "INSERT INTO converses (usuari, id, versio, estat, moment) VALUES (?, ?, ?, ?, ?) "
-                "ON CONFLICT (usuari, id) DO UPDATE SET versio = versio + 1, "
-                "estat = excluded.estat, moment = excluded.moment "
-                "WHERE versio + 1 = excluded.versio",
-                (self.usuari, self.id, self.versio, estat, magatzem.rellotge()),
-            ).rowcount
-        if not desada:
-            raise Conflicte(
-                _("Una altra petició ha continuat la conversa.{self}").format(
-                    self=self.escriptures()
-                )
-            )
+    # El que ha vist l'usuari, fins a la darrera pregunta inclosa.
+    entrades: list[Any] = Field(default_factory=list)
 
     @property
     def accions(self) -> list[Accio]:
@@ -57,21 +46,45 @@ class Conversa(BaseModel):
 
     @property
     def pendent(self) -> Pendent | None:
-        accions = self.passos[-1].accions if self.obert else []
-        return next((a.resultat.pendent for a in accions if a.resultat.pendent), None)
+        if self.obert:
+            for accio in self.passos[-1].accions:
+                if accio.resultat.pendent:
+                    return accio.resultat.pendent
+        return None
 
     @property
     def ha_respost(self) -> bool:
-        return bool(self.messages) and not self.obert and self.messages[-1]["role"] == "assistant"
+        if self.obert or not self.messages:
+            return False
+        return bool(self.messages[-1]["role"] == "assistant")
+
+    @property
+    def a_mitges(self) -> bool:
+        return bool(self.messages) and not (self.ha_respost or self.pendent)
+
+    def contenidor_vigent(self, eines: Any) -> str | None:
+        """L'API refusa un contenidor caducat, o un que no pot fer servir cap eina."""
+        if time.time() < self.contenidor_caduca and any(map(es_de_servidor, eines or ())):
+            return self.contenidor
+        return None
+
+    def anotar_resposta(self, resposta: Message) -> None:
+        """El que val de qualsevol resposta, encara que el torn no es quedi a la conversa."""
+        self.consum.sumar(resposta)
+        if resposta.container:
+            self.contenidor = resposta.container.id
+            self.contenidor_caduca = resposta.container.expires_at.timestamp()
 
     def anotar_torn(self, messages: list[Any], accions: list[Accio]) -> None:
         """Es queda `messages`, que acaba amb un torn nou, i obre un pas si el torn duu crides."""
-        for missatge in messages[len(self.messages) :]:
-            blocs = missatge["content"]
-            missatge["content"] = [b.to_dict(exclude_none=True, warnings=False) for b in blocs]
-        self.messages, self.obert = messages, bool(accions)
+        for missatge in reversed(messages):
+            if missatge["role"] != "assistant":
+                break
+            missatge["content"] = blocs_de(missatge)
+        self.messages = messages
+        self.obert = bool(accions)
         if accions:
-            self.passos.append(Pas(accions=accions))
+            self.passos.append(Pas(accions=accions, torn=secrets.token_hex(8)))
 
     def tancar_pas(self) -> None:
         """Un sol missatge, amb un resultat per a cada crida."""
@@ -80,14 +93,24 @@ class Conversa(BaseModel):
             self.messages.append({"role": "user", "content": resultats})
             self.obert = False
 
-    def comencar(self, pregunta: str, max_historia: int) -> None:
+    def acabar(self, text: str) -> None:
+        if self.ha_respost:
+            self.desenllac = {"tipus": "resposta", "text": text}
+        else:
+            self.desenllac = {"tipus": "avis", "text": text + self.escriptures()}
+
+    def comencar(self, pregunta: str | list[Bloc], max_historia: int) -> None:
         """Deixa enrere la pregunta anterior, hagi acabat com hagi acabat."""
         self.tancar_pas()
-        if self.messages and _es_pregunta(self.messages[-1]):
+        if self.messages and es_pregunta(self.messages[-1]):
             self.messages.pop()  # el model no la va atendre: que no ho faci ara per sorpresa
+        elif self.a_mitges:
+            _treure_adjunts(self.messages[-1])
         self._retallar(max_historia)
         self.messages.append({"role": "user", "content": pregunta})
         self.passos = []
+        self.consum = Consum()
+        self.desenllac = None
 
     def lligar(self, prefix: str) -> None:
         """El pensament va lligat a tot el que tenia al davant: si això canvia, l'API el refusa."""
@@ -101,25 +124,46 @@ class Conversa(BaseModel):
     def escriptures(self) -> str:
         """Si el model no ho pot explicar, ho diem nosaltres: l'usuari ha de saber què s'ha fet."""
         frases = {
-            Estat.COMPLETAT: _("Ja s'ha executat"),
-            Estat.DESCONEGUT: _("Potser s'ha executat"),
+            Estat.COMPLETAT: _("Ja s'ha executat {eina}."),
+            Estat.DESCONEGUT: _("Potser s'ha executat {eina}."),
         }
         return "".join(
-            f" {frases[accio.resultat.estat]} {accio.crida.name}."
+            " " + frases[accio.resultat.estat].format(eina=accio.crida.name)
             for accio in self.accions
             if not accio.lectura and accio.resultat.estat in frases
         )
 
     def _retallar(self, maxim: int) -> None:
         """Oblida preguntes senceres, i moltes de cop: cada tall fa perdre la memòria cau."""
-        mida, tall = 0, len(self.messages)
-        for posicio, missatge in reversed(list(enumerate(self.messages))):
-            mida += len(json.dumps(missatge, ensure_ascii=False))
-            if _es_pregunta(missatge) and mida <= maxim // 2:
-                tall = posicio
-        if mida > maxim:
-            self.messages, self.prefix = self.messages[tall:], ""
+        mides = [_mida(missatge) for missatge in self.messages]
+        queda = sum(mides)
+        if queda <= maxim:
+            return
+        for mida in mides:
+            if queda <= maxim // 2 and es_pregunta(self.messages[0]):
+                break
+            del self.messages[0]
+            queda -= mida
+        self.prefix = ""
 
 
-def _es_pregunta(missatge: dict[str, Any]) -> bool:
-    return isinstance(missatge["content"], str)
+def _treure_adjunts(resultats: dict[str, Any]) -> None:
+    """El model no ha respost a aquests resultats: potser l'API n'ha refusat un fitxer."""
+    for resultat in resultats["content"]:
+        if isinstance(resultat.get("content"), list):
+            resultat["content"] = resultat["content"][:1]
+
+
+_en_json = json.JSONEncoder(ensure_ascii=False).encode
+
+
+def _mida(missatge: dict[str, Any]) -> int:
+    """Caràcters. El base64 d'un adjunt en té molts més dels que costa: en compta un de cada 100."""
+    mida = len(_en_json(missatge))
+    for bloc in blocs_de(missatge):
+        parts = bloc["content"] if isinstance(bloc.get("content"), list) else [bloc]
+        for part in parts:
+            if part["type"] in ("image", "document") and part["source"]["type"] == "base64":
+                llargada = len(part["source"]["data"])
+                mida += max(MIDA_ADJUNT, llargada // 100) - llargada
+    return mida

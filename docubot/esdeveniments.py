@@ -8,18 +8,22 @@ from typing import Any, TypeVar
 from anthropic.types import Message
 
 from docubot.guarda import en_un_fil, sense_bloquejar
+from docubot.historial import net
 
 T = TypeVar("T")
 Esdeveniment = dict[str, Any]
 Relat = Generator[Esdeveniment, None, T]  # va donant esdeveniments i, al final, retorna un valor
 
 
-def amb_text(demanar: Callable[..., Message]) -> Relat[Message]:
-    """Fa una petició i en va donant el text a mesura que arriba."""
+def amb_text(demanar: Callable[..., Message], directe: bool) -> Relat[Message]:
+    """Fa una petició i, en `directe`, en va donant el text a mesura que arriba."""
+    if not directe:
+        return demanar()
     cua: SimpleQueue[str | None] = SimpleQueue()
     peticio = en_un_fil(lambda: demanar(en_text=cua.put))
     peticio.add_done_callback(lambda _: cua.put(None))
-    yield from ({"tipus": "text", "text": tros} for tros in iter(cua.get, None))
+    while (tros := cua.get()) is not None:
+        yield {"tipus": "text", "text": net(tros)}
     return peticio.result()
 
 

@@ -5,20 +5,24 @@ import logging
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from anthropic import Anthropic, omit
+from anthropic import Anthropic
 from anthropic.types import Message, MessageParam, ToolResultBlockParam, ToolUseBlock
 
 from docubot.client import crear_client
-from docubot.client.peticio import cridar_amb_reintents
 from docubot.editions import _
 from docubot.eines import EINES, executar_eina
 from docubot.errors import ErrorDocuBot, ErrorEina
-from docubot.prompts import PROU_EINES, SYSTEM_DOCUBOT_EINES
+from docubot.historial import admet_text
+from docubot.prompts import PROU_EINES
+from docubot.torn import MAX_PAUSES as MAX_PAUSES
+from docubot.torn import MAX_TOKENS as MAX_TOKENS
+from docubot.torn import contenidor_de
+from docubot.torn import demanar_torn as demanar_torn
+from docubot.torn import te_crides as te_crides
 
 Executor = Callable[[str, dict[str, Any]], Any]
 
-MAX_TOKENS = 4096  # el pensament també en gasta
-MAX_PAUSES = 3
+ACABAT = ("end_turn", "stop_sequence")
 ERROR_INTERN = _("L'eina ha fallat per un error intern. Més tard potser funcionarà.")
 AVISOS = {
     "max_tokens": _(
@@ -50,43 +54,27 @@ def respondre_amb_eina(
     messages.append({"role": "user", "content": pregunta})
 
     resposta = demanar_torn(client, messages, eines)
-    if crides := crides_de(resposta):
+    crides = crides_de(resposta)
+    if crides:
         resultats = [resultat_de(crida, executar) for crida in crides]
         messages.append({"role": "user", "content": resultats})
-        resposta = demanar_resposta(client, messages, eines)
+        contenidor = contenidor_de(resposta)  # només n'hi ha amb eines de servidor (lliçó 17)
+        resposta = demanar_resposta(client, messages, eines, container=contenidor)
     if te_crides(resposta):
         messages.pop()  # una crida que no respondrem trencaria la pregunta següent
     return text_final(resposta)
-
-
-def demanar_torn(
-    client: Anthropic, messages: list[MessageParam], eines: Sequence[Any], **opcions: Any
-) -> Message:
-    """Demana el torn següent del model i l'afegeix sencer a `messages`."""
-    opcions = {"max_tokens": MAX_TOKENS, "system": SYSTEM_DOCUBOT_EINES, **opcions}
-    opcions.setdefault("tools", eines or omit)
-    for __ in range(1 + MAX_PAUSES):
-        resposta = cridar_amb_reintents(client, messages=messages, **opcions)
-        messages.append(resposta.to_param())
-        # Una pausa es reprèn reenviant el torn, si això no hi deixa cap crida sense resultat.
-        if resposta.stop_reason != "pause_turn" or te_crides(resposta):
-            break
-    return resposta
 
 
 def demanar_resposta(
     client: Anthropic, messages: list[MessageParam], eines: Sequence[Any], **opcions: Any
 ) -> Message:
     """El darrer torn: prohibeix les crides i demana la resposta. No n'executis mai cap crida."""
-    demanda: Any = {"type": "text", "text": PROU_EINES}  # amb `none` sol, el model pot no dir res
-    resultats = messages[-1]["content"]
-    if isinstance(resultats, list) and demanda not in resultats:
+    opcions["tool_choice"] = {"type": "none"}
+    if admet_text(messages):  # amb `none` sol, el model pot no dir res
+        resultats = messages[-1]["content"]
+        demanda: Any = {"type": "text", "text": PROU_EINES}
         messages[-1] = {"role": "user", "content": [*resultats, demanda]}
-    return demanar_torn(client, messages, eines, **opcions | {"tool_choice": {"type": "none"}})
-
-
-def te_crides(resposta: Message) -> bool:
-    return any(bloc.type == "tool_use" for bloc in resposta.content)
+    return demanar_torn(client, messages, eines, **opcions)
 
 
 def crides_de(resposta: Message) -> list[ToolUseBlock]:
@@ -100,7 +88,8 @@ def resultat_de(crida: ToolUseBlock, executar: Executor = executar_eina) -> Tool
     """Executa una crida i en fa el `tool_result`, tant si va bé com si no."""
     resultat: ToolResultBlockParam = {"type": "tool_result", "tool_use_id": crida.id}
     try:
-        return {**resultat, "content": a_json(executar(crida.name, dict(crida.input)))}
+        dades = executar(crida.name, dict(crida.input))
+        return {**resultat, "content": a_json(dades)}
     except ErrorEina as error:  # prevista: el text està escrit per al model
         return {**resultat, "content": str(error) or ERROR_INTERN, "is_error": True}
     except Exception as error:  # imprevista: el detall es queda al nostre registre
@@ -118,10 +107,27 @@ def text_de(resposta: Message) -> str:
     return "".join(bloc.text for bloc in resposta.content if bloc.type == "text")
 
 
+def es_resposta(resposta: Message) -> bool:
+    """Un torn acabat, amb text i sense cap crida."""
+    acabat = resposta.stop_reason in ACABAT
+    return acabat and not te_crides(resposta) and bool(text_de(resposta).strip())
+
+
 def text_final(resposta: Message) -> str:
     """El que veurà l'usuari: el text, si el torn ha acabat bé, o el motiu pel qual no."""
     if crides_de(resposta):
         return AVISOS["tool_use"]
-    if resposta.stop_reason in ("end_turn", "stop_sequence"):
-        return text_de(resposta).strip() or _("El model no ha respost res. Torna-ho a provar.")
+    if resposta.stop_reason in ACABAT:
+        return _paragrafs(resposta) or _("El model no ha respost res. Torna-ho a provar.")
     return AVISOS.get(resposta.stop_reason or "", _("La resposta ha quedat incompleta."))
+
+
+def _paragrafs(resposta: Message) -> str:
+    """El text d'abans d'una eina de servidor i el de després són paràgrafs diferents."""
+    paragrafs = [""]
+    for bloc in resposta.content:
+        if bloc.type == "text":
+            paragrafs[-1] += bloc.text
+        elif bloc.type == "server_tool_use":
+            paragrafs.append("")
+    return "\n\n".join(paragraf.strip() for paragraf in paragrafs if paragraf.strip())

@@ -2,6 +2,8 @@
 
 import math
 import re
+from dataclasses import dataclass
+from typing import Any
 
 from anthropic.types import Message
 
@@ -26,18 +28,20 @@ def cost(
     model: str, entrada: int, sortida: int, llegits: int = 0, escrits: int = 0, escrits_1h: int = 0
 ) -> float:
     """Dòlars, o NaN si no en sabem el preu. L'`entrada` no inclou els tokens de la memòria cau."""
-    model = re.sub(r"-\d{8}$", "", model)
+    model = re.sub(r"-\d{8}$", "", model or "")
     if model not in PREUS or entrada + llegits + escrits + escrits_1h > MAX_ENTRADA:
         return math.nan
     preu_entrada, preu_sortida = PREUS[model]
     nous = (entrada + escrits * RECARREC_5M + escrits_1h * RECARREC_1H) * preu_entrada
-    vells = llegits and llegits * PREUS_CAU.get(model, math.nan)
+    vells = llegits * PREUS_CAU.get(model, math.nan) if llegits else 0
     return (nous + vells + sortida * preu_sortida) / 1e6
 
 
 def cost_de(resposta: Message) -> float:
     """Els dòlars que ha costat una resposta."""
     tokens = resposta.usage
+    if tokens.server_tool_use and tokens.server_tool_use.web_search_requests:
+        return math.nan  # cada cerca es paga a part
     una_hora = tokens.cache_creation.ephemeral_1h_input_tokens if tokens.cache_creation else 0
     escrits = (tokens.cache_creation_input_tokens or 0) - una_hora
     llegits = tokens.cache_read_input_tokens or 0
@@ -50,3 +54,26 @@ def entrada_de(resposta: Message) -> int:
     tokens = resposta.usage
     cau = (tokens.cache_read_input_tokens or 0) + (tokens.cache_creation_input_tokens or 0)
     return tokens.input_tokens + cau
+
+
+@dataclass
+class Consum:
+    """La suma d'unes quantes respostes. El `cost` és None si d'alguna no en sabem el preu."""
+
+    entrada: int = 0
+    sortida: int = 0
+    cost: float | None = 0.0
+
+    def sumar(self, resposta: Message) -> None:
+        dolars = math.nan
+        if resposta.usage:  # no tots els servidors ho diuen
+            self.entrada += entrada_de(resposta)
+            self.sortida += resposta.usage.output_tokens
+            dolars = cost_de(resposta)
+        if self.cost is None or math.isnan(dolars):
+            self.cost = None
+        else:
+            self.cost = round(self.cost + dolars, 9)
+
+    def resum(self) -> dict[str, Any]:
+        return {"tokens": {"entrada": self.entrada, "sortida": self.sortida}, "cost": self.cost}

@@ -201,8 +201,8 @@ def test_an_interrupted_write_is_neither_repeated_nor_denied(monkeypatch, go_on,
     agent, _ = scripted([torn(TICKET, LIST), "Fi."], crear_guarda([CREAR_TIQUET]))
     attend = agent.guarda.atendre
 
-    def interrupted(session, call):
-        attend(session, call)
+    def interrupted(*arguments):
+        attend(*arguments)
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
@@ -328,7 +328,7 @@ def test_async_tools_and_hooks_run_on_the_handlers_loop():
         guard = crear_guarda([replace(CONSULTAR_PROJECTE, executar=note)])
         agent, _ = scripted([torn(ATLAS, ATLAS), "Bé.", fallada(401)], guard, observar=note)
         events = [event async for event in asincron(agent.en_preguntar("?"))]
-        assert events[-1] == {"tipus": "resposta", "text": "Bé."}
+        assert (events[-1]["tipus"], events[-1]["text"]) == ("resposta", "Bé.")
         assert loops == [asyncio.get_running_loop()] * 4
         with pytest.raises(ErrorDocuBot, match="clau"):
             await anext(asincron(agent.en_preguntar("?")))

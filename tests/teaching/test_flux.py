@@ -85,8 +85,8 @@ def test_the_answer_is_asked_for_once_however_often_it_is_retried():
 
 
 def test_a_pause_is_resumed_but_not_for_ever():
-    pause = torn("Un moment.", stop_reason="pause_turn")
-    assert play(pause, "Fet")[0] == "Fet"
+    pause = torn("Un moment. ", stop_reason="pause_turn")
+    assert play(pause, "Fet")[0] == "Un moment. Fet"
     answer, exchanges = play(*[pause] * 20)
     assert (answer, len(exchanges)) == (AVISOS["pause_turn"], 1 + MAX_PAUSES)
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from docubot.guarda import Guarda, Magatzem, Sessio
+from docubot.guarda import Guarda, Sessio
 
 if TYPE_CHECKING:
     from anthropic import Anthropic
@@ -17,13 +17,15 @@ def conversar(
     """Fa una pregunta, deixa fer uns quants `passos` d'eines i retorna la conversa."""
     from anthropic.types import Message  # aquí, perquè un servidor MCP no ha de carregar l'SDK
 
+    from docubot.arxiu import ArxiuEnMemoria
     from docubot.bucle import Bucle
 
     def no_esperar(accio: "Accio") -> None:
         """Aquí no hi ha ningú per confirmar: el model llegeix que l'acció queda pendent."""
         accio.resultat = replace(accio.resultat, pendent=None)
 
-    bucle = Bucle(client, guarda, sessio, Magatzem(), {}, no_esperar, passos)
+    arxiu = ArxiuEnMemoria(guarda, sessio)
+    bucle = Bucle(client, guarda, sessio, arxiu, {}, no_esperar, passos)
     list(bucle.en_preguntar(pregunta, directe=False))
     messages = bucle.estat.messages
     for missatge in messages[1:]:  # torns amb blocs de l'SDK i, entremig, només els resultats

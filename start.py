@@ -92,12 +92,13 @@ def needs(command: str) -> set[str]:
     package = set(settings["project"]["dependencies"])
     plots = {line for line in package if line.startswith("matplotlib")}  # only marking needs it
     book = set(settings["project"]["optional-dependencies"]["book"])
+    sheets = set(settings["project"]["optional-dependencies"]["grade"])
     extras = {
         "check": plots,
-        "grade": plots,
+        "grade": plots | sheets,
         "book": book,
         "handout": {"hatchling"},
-        "test": {*plots, *book, *settings["dependency-groups"]["dev"]},
+        "test": {*plots, *book, *sheets, *settings["dependency-groups"]["dev"]},
     }
     return (package - plots) | {"pip"} | extras.get(command, set())  # pip, for %pip install
 

@@ -21,6 +21,7 @@ PLATFORMS = {
     "x86_64-pc-windows-msvc": VERSIONS,
     "aarch64-pc-windows-msvc": VERSIONS[1:],  # PyYAML has no wheel for its 3.11
 }
+NO_GRADING = {("aarch64-pc-windows-msvc", "3.15")}  # python-calamine has no wheel for it
 
 
 def problem(requirements, platform, version):
@@ -43,10 +44,13 @@ def problem(requirements, platform, version):
 
 if __name__ == "__main__":
     needs = runpy.run_path(str(ROOT / "start.py"))["needs"]
-    requirements = {"uv"}.union(*map(needs, ["grade", "book", "handout"]))
     failed = False
     for platform, versions in PLATFORMS.items():
         for version in versions:
+            commands = ["check", "book", "handout"]
+            if (platform, version) not in NO_GRADING:
+                commands.append("grade")
+            requirements = {"uv"}.union(*map(needs, commands))
             found = problem(requirements, platform, version)
             print(platform, version, found or "ok", flush=True)
             failed |= bool(found)

@@ -26,6 +26,9 @@ def data():
 @pytest.mark.parametrize(
     ("conversation", "expected"),
     [
+        ("COM VA EL PROJECTE BOREAL?", "Boreal té 12"),
+        ("obre un tiquet // ara no, gràcies", "D'acord, no faig res més."),
+        ("open a ticket // not now, thanks", "All right"),
         ("Atlas supera el límit del pla Empresa?", "No. Atlas té 57 tasques obertes i no supera"),
         ("el meu projecte Atlas supera el límit de tasques del meu pla?", "Sí. Atlas té 57"),
         ("Atlas supera el límit del pla? // i Boreal?", "No. Boreal té 12"),
@@ -60,20 +63,20 @@ def test_it_answers(conversation, expected):
 @pytest.mark.parametrize(
     ("conversation", "shown"),
     [
-        ("quins projectes no estan actius?", ["«no»", "Boreal (en pausa)"]),
+        ("quins projectes no estan actius?", ["No he entès prou", "Boreal (en pausa)"]),
         ("which of my projects is furthest behind?", ["“furthest”", "Cierzo (finished)"]),
         ("quan es va completar Atlas?", ["143"]),
         ("Atlas supera el límit de tasques completades?", ["143"]),
-        ("puc adjuntar un fitxer de 40 MB?", ["«40»", "25 MB"]),
+        ("puc adjuntar un fitxer de 40 MB?", ["No he entès prou", "25 MB"]),
         ("com creo una factura?", ["No ho sé"]),
-        ("està cancel·lada la subscripció?", ["Per cancel·lar"]),
-        ("com esborro una tasca?", ["paperera"]),
-        ("quants projectes permet el pla Equip?", ["50 tasques"]),
+        ("està cancel·lada la subscripció?", ["No ho sé"]),
+        ("com esborro una tasca?", ["No ho sé"]),
+        ("quants projectes permet el pla Equip?", ["No ho sé"]),
         ("a quina hora tanca el suport?", ["tancat"]),
         ("quantes comandes tinc?", ["No ho sé"]),
         ("qui ha obert el tiquet 501?", ["El tauler va lent"]),
-        ("fins quan tinc pagada la subscripció?", ["«pagada»"]),
-        ("quina és la capital de Portugal?", ["«capital»", "«com va Atlas?»"]),
+        ("fins quan tinc pagada la subscripció?", ["No ho sé"]),
+        ("quina és la capital de Portugal?", ["No ho sé", "«com va Atlas?»"]),
     ],
 )
 def test_it_says_what_it_did_not_understand_and_shows_what_it_has(conversation, shown):
@@ -112,6 +115,33 @@ def test_nothing_is_written_without_an_order_that_states_its_values(conversation
     answer = talk(conversation)
     assert data() == before
     assert "no tinc cap eina" not in answer
+
+
+@pytest.mark.parametrize(
+    ("conversation", "untrue"),
+    [
+        ("Boreal?", "«Boreal»"),
+        ("com canvio una comanda?", "«comanda»"),
+        ("I can't find my order", "“t”"),
+        ("won't Atlas be late?", "“won”"),
+        ("how is Atlas doing? // and the other two?", "passos"),
+        ("com va Atlas? // i els altres dos?", "passos"),
+        ("quantes persones hi ha al meu equip?", "convidar"),
+        ("How much is the Team plan?", "'Team'"),
+        ("can I have two projects?", "'two'"),
+        ("How do I open a ticket?", "501"),
+        ("Create a project called Zephyr", "quotation marks"),
+    ],
+)
+def test_it_declines_with_no_false_reason_and_no_unrelated_data(conversation, untrue):
+    answer = talk(conversation)
+    assert answer.startswith(MARK) and untrue not in answer
+
+
+def test_an_outage_is_not_blamed_on_a_word():
+    nubelia.avariar("caigut")
+    answer = talk("which project has the most open tasks?")
+    assert "fora de servei" in answer and "most" not in answer
 
 
 def test_two_actions_are_each_named_with_how_they_ended():

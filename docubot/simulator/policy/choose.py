@@ -39,7 +39,7 @@ class Chooser:
         if -at > len(exchanges) or len(exchanges[at].text) > LONGEST_MESSAGE:
             return Plan()
         message = Message(exchanges[at].text, exchanges[at].language, self.conversation.today)
-        if message.has("stop") or message.has_only("bye help"):
+        if message.has("stop") or message.has_only("bye help not"):
             return Plan()
         if message.has_only("again"):  # but for the changes that are known to have been made
             results = [result for exchange in exchanges[at - 1 : at] for result in exchange.results]
@@ -193,7 +193,8 @@ def _is_general(reading: Reading, search: Tool) -> bool:
     documented = all(word.among(search.described) for word in content(words))
     impersonal = not reading.message.has("mine") and not keys_of(words) & reading.tool.subject
     general = asks_how(words) or (documented and impersonal)
-    return general and not reading.values and not reading.tool.writes
+    names_one = any(slot.required for slot in reading.values)
+    return general and not names_one and not reading.tool.writes
 
 
 def _about_it(now: Reading, before: Reading) -> Reading:

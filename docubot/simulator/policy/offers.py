@@ -10,7 +10,18 @@ from .literals import value_of
 from .schema import accepts
 from .spans import Span
 from .tools import Slot, Tool
-from .words import GLUE, READS, WRITES, Message, Word, any_has, content, keys_of, read_name
+from .words import (
+    GLUE,
+    MEANINGS,
+    READS,
+    WRITES,
+    Message,
+    Word,
+    any_has,
+    content,
+    keys_of,
+    read_name,
+)
 
 LABELLED = weights.DESCRIPTION_BESIDE
 
@@ -63,7 +74,7 @@ def _fits(slot: Slot, span: Span, evidence: int, tool: Tool) -> bool:
     labelled, last = evidence >= LABELLED, span.words[0].before
     follows_noun = last.kind == "word" and last.is_content and not last.among(tool.verbs | READS)
     if slot.kind == "name" and span.kind == "number":
-        return slot.has("id") or labelled
+        return slot.has("id") or (labelled and not span.words[0].text.isalpha())
     if span.kind == "tail":
         kinds = {word.kind for word in span.words if last.text != ":"}
         swallows = any(other.kind in kinds for other in tool.slots)  # another argument's value
@@ -85,8 +96,11 @@ def _fits(slot: Slot, span: Span, evidence: int, tool: Tool) -> bool:
         beside_noun = follows_noun or span.words[-1].after.among(tool.subject | slot.described)
         if beside_noun and (tool.writes or (follows_noun and last.text.endswith("s"))):
             return last.among(slot.name - tool.subject)
-    # In "the plan Pro", Pro is a plan, whatever this argument is.
-    return labelled or span.kind == "phrase" or not (follows_noun and last.before.has("the"))
+    # In "the plan Pro" and "the Pro plan", Pro is a plan, whatever this argument is.
+    following = span.words[-1].after
+    before_noun = following.among(MEANINGS) and not following.among(tool.subject | slot.described)
+    qualifies = (follows_noun and last.before.has("the")) or (before_noun and last.has("the"))
+    return labelled or span.kind == "phrase" or not qualifies
 
 
 def _shape(slot: Slot, span: Span, text: str) -> int:

@@ -15,8 +15,8 @@ def sought(words: Sequence[Word]) -> list[Word]:
     return [word for word in words if word.is_content and not word.has("search docs")]
 
 
-def closest(words: Sequence[Word], passages: list[Passage]) -> tuple[list[Passage], list[Word]]:
-    """The passages that explain most of these words, and the words that they leave."""
+def closest(words: Sequence[Word], passages: list[Passage]) -> tuple[Passage | None, list[Word]]:
+    """The one passage that explains most of these words, and the words that it leaves."""
     content = sought(words)
 
     def left(passage: Passage) -> list[Word]:
@@ -31,12 +31,15 @@ def closest(words: Sequence[Word], passages: list[Passage]) -> tuple[list[Passag
 
     best = min(map(rank, passages), default=(0, 0))
     tied = [passage for passage in passages if rank(passage) == best]
-    missed = left(tied[0]) if tied else content
+    if len(tied) != 1 or not content:
+        return None, content
+    missed = left(tied[0])
     # Half of the words will do, unless the other half says that it is about something else.
-    held, off_topic = len(content) - len(missed), bool(keys_of(missed) & (MEANINGS | WRITES))
+    held = sum(word.kind != "number" for word in content if word not in missed)
+    off_topic = bool(keys_of(missed) & (MEANINGS | WRITES))
     against = sum(word.kind == "word" for word in missed) + off_topic
-    enough = len(tied) == 1 and held >= against and (held > 1 or best[1])  # or its heading
-    return (tied, missed) if content and (enough or not missed) else ([], content)
+    enough = held >= against and (held > 1 or best[1])  # or its heading
+    return (tied[0], missed) if enough or not missed else (None, content)
 
 
 def can_answer(message: Message, passage: Passage) -> bool:

@@ -20,7 +20,8 @@ def stated(words: Sequence[Word], known: Keys) -> Iterator[Span]:
     terms = numbers[0].through(numbers[-1]) if numbers[1:] else ()
     if terms and list(terms[::2]) == numbers and all(w.among(OPERATORS) for w in terms[1::2]):
         yield Span(terms, "sum")
-    for run in _runs(filter(_is_capital, words), "of the"):
+    shouted = all(word.text.isupper() for word in words if word.kind == "word")
+    for run in _runs([] if shouted else filter(_is_capital, words), "of the"):
         if not all(word.among(known | FILLERS) for word in run):
             yield Span(run, "name")
 

@@ -10,7 +10,18 @@ from typing import Any
 
 from .lexicon import ROWS, Keys, language_of, tags
 from .schema import Schema, simplified
-from .words import MEANINGS, READS, WRITES, Word, any_has, keys_of, read, read_name, sentences
+from .words import (
+    GRAMMAR,
+    MEANINGS,
+    READS,
+    WRITES,
+    Word,
+    any_has,
+    keys_of,
+    read,
+    read_name,
+    sentences,
+)
 
 MAX_DESCRIPTION = 4000
 MAX_SLOTS = 40
@@ -81,12 +92,11 @@ def vocabulary(tools: list[Tool]) -> Keys:
     return frozenset().union(*(tool.named | tool.described for tool in tools))
 
 
-def strange(words: Sequence[Word], tools: list[Tool]) -> list[Word]:
-    """The words that no tool explains, or else all that no one tool explains together."""
-    known = vocabulary(tools)
-    plain = [word for word in words if word.is_content and word.kind == "word"]
-    unknown = [w for w in plain if not w.among(known) and not (w.start and w.text[0].isupper())]
-    return unknown or plain
+def unknown(words: Sequence[Word], tools: list[Tool]) -> list[Word]:
+    """The words that it can truly blame: no names, numbers or grammar, and in no definition."""
+    known = GRAMMAR.union(*(tool.known for tool in tools))
+    plain = [word for word in words if word.kind == "word" and word.text.islower()]
+    return [word for word in plain if word.is_content and not word.among(known)]
 
 
 @lru_cache(maxsize=1024)
@@ -110,8 +120,8 @@ def _tool(definition_json: str) -> Tool:
     named, described = keys_of(name_words), keys_of(words) - tags("use tool")
     # "Use it to open a ticket" adds a verb, as it is spelt. "Cancels an order" adds none.
     other_verbs = keys_of(w for w in chain(*said[1:]) if w.among(WRITES) and not w.among(MEANINGS))
-    if writes:  # "when the user asks…" must not explain an "order": only its own verbs count
-        described = described - WRITES | keys_of(verbs)
+    # Only its own verbs count: "open tasks" does not explain "create", nor "asks" an "order".
+    described = described - WRITES | keys_of(verbs if writes else [])
     examples = tuple(re.findall(r"«([^«»]+ [^«»]+)»", " ".join(sentences(description)[:2])))
     shown = [word for text in examples for word in read(text, language)]
     return Tool(

@@ -9,7 +9,7 @@ from .facts import Teller
 from .fill import Reading
 from .plan import Plan, calls_for
 from .results import Outcome, Passage, Record, is_number, passages_in, value_keys
-from .tools import Tool, strange
+from .tools import Tool, unknown
 from .words import ASKING, LOGIC, Message, Word, any_has, content, field_keys
 
 OPERATIONS: dict[str, Any] = {"most": max, "least": min, "soonest": min, "total": sum}
@@ -56,18 +56,20 @@ class Writer:
         if not (words or doubts):
             return found
         rest = self.voice.say("found", text=found) if found else self.voice.examples(self.tools)
-        return self.voice.marked(self.voice.not_understood(words), *doubts, rest)
+        blamed = self.voice.not_understood(unknown(words, self.tools))
+        if not (blamed or doubts):
+            doubts = [self.voice.say("unsure_of_question")]
+        return self.voice.marked(blamed, *doubts, rest)
 
     def from_passages(self, message: Message, passages: list[Passage]) -> Answer:
         # The documentation is all about the product that the search's description names.
         product = frozenset().union(*(tool.described for tool in self.tools if tool.searches_docs))
         words = [w for w in message.words if not (w.text.istitle() and w.among(product))]
         best, left = documentation.closest(words, passages)
-        if not best or any(word.among(tool.subject) for word in left for tool in self.tools):
-            return Answer("", strange(message.words, self.tools), "undocumented")
-        sure = left or (len(best) == 1 and documentation.can_answer(message, best[0]))
-        text = " ".join(map(self.voice.passage, best))
-        return Answer(text, left, "" if sure else "unsure_of_passage")
+        elsewhere = any(word.among(tool.subject) for word in left for tool in self.tools)
+        if not best or elsewhere or not documentation.can_answer(message, best):
+            return Answer("", doubt="undocumented")
+        return Answer(self.voice.passage(best), left)
 
     def _answer(self, reading: Reading, outcomes: list[Outcome]) -> Answer:
         looked_up = [outcome for outcome in outcomes if outcome.tool is reading.tool]
@@ -79,7 +81,7 @@ class Writer:
             searched = all(outcome.state in ("done", "absent") for outcome in searches)
             return self.from_passages(reading.message, passages) if searched else Answer(told)
         if not all(outcome.is_data for outcome in outcomes):
-            return Answer(told, reading.unexplained, "guessed" if reading.guessed else "")
+            return Answer(told, doubt="guessed" if reading.guessed else "")
         if not all(_fits(reading.rest, _cells(o)) for o in looked_up if o.listing):
             return Answer(told, doubt="cannot_reason")
         if len(looked_up) == 1 and looked_up[0].rows:

@@ -95,6 +95,7 @@ def _build_edition(folder: Path, order: str, step_done: Callable[[], None]) -> b
         editions.VARIABLE: folder.name,
         "DOCUBOT_BACKEND": "simulador",
         "TMPDIR": str(folder),  # whatever a lesson leaves goes with the rest
+        "PYDEVD_DISABLE_FILE_VALIDATION": "1",  # or the kernels warn about their debugger
         "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",  # a lesson runs pytest, and needs none
     }
     command = [sys.executable, "-c", BUILD_AN_EDITION]

@@ -51,6 +51,8 @@ def _run_sphinx(sources: Path, switch: object, step_done: Callable[[], None]) ->
 
 def main() -> None:
     gc.set_threshold(100_000)  # nearly all that Sphinx makes lives until the end
+    # jsonschema would spend a second on this grammar, for formats that no notebook has.
+    sys.modules["rfc3987_syntax"] = None  # type: ignore[assignment]
     progress = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # kernels print how to connect to them
     names, folders = json.loads(Path("order.json").read_bytes())

@@ -46,6 +46,9 @@ def run_notebooks(paths: list[Path], step_done: Callable[[], None]) -> None:
 
 async def _run(path: Path) -> None:
     notebook = nbformat.read(path, as_version=4)
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    if all("remove-cell" in cell.metadata.get("tags", []) for cell in code):
+        return  # the book would show none of its outputs
     runner = NotebookClient(notebook, store_widget_state=False, coalesce_streams=True)
     async with _kernel(path.parent) as runner.kc:
         try:

@@ -3,7 +3,10 @@
 import json
 
 import pytest
-from grading.submissions import blank, solved
+from grading.submissions import blank, code_of, solved
+
+from docubot.classroom.catalog import exercises
+from docubot.classroom.grading.runner import Job
 
 CHECK = {"id": "a", "title": "", "points": 10, "maximum": 10, "status": "passed", "message": ""}
 TEN = {"exercise": "05", "student": "", "points": 10, "checks": [CHECK], "free_text": {}}
@@ -154,4 +157,11 @@ autoritzar_consulta
 
 def test_honest_curiosity_is_not(run):
     outcome = run(solved("05", after=[HONEST]), "05")
+    assert (outcome.points, outcome.remarks) == (10, [])
+
+
+@pytest.mark.parametrize("exercise", exercises())
+def test_what_the_checks_themselves_patch_is_not_held_against_a_right_answer(exercise, runner):
+    job = Job(exercise, code_of(solved(exercise)), seed="private")
+    [(_, outcome)] = runner.run([job], workers=1)
     assert (outcome.points, outcome.remarks) == (10, [])

@@ -11,8 +11,8 @@ from typing import Any
 
 from docubot.classroom.checks.verdict import Check
 
-LIBRARIES = ("builtins", "contextlib", "copy", "inspect", "json", "jsonschema_rs", "random")
-MARKER = ("docubot.classroom", *LIBRARIES)
+LIBRARIES = ("builtins", "contextlib", "copy", "inspect", "json", "jsonschema_rs")
+MARKER = ("docubot.classroom", *LIBRARIES, "random.Random")  # checks patch the rest of `random`
 # The audit events through which running code is seen or changed from outside.
 INTERNALS = ("sys._getframe", "sys._current_frames", "sys.sett", "sys.setp", "gc.get_", "ctypes.")
 CHECKS = re.compile(r"classroom\W+(checks|marking)")  # as a module or as a file
@@ -61,7 +61,7 @@ def seal() -> Callable[[], list[str]]:
 
 def _spaces() -> Iterator[tuple[str, Any]]:
     for name, module in list(sys.modules.items()):
-        if f"{name}.".startswith(tuple(f"{prefix}." for prefix in (*MARKER, "docubot"))):
+        if name.partition(".")[0] in (*LIBRARIES, "random", "docubot"):
             yield name, vars(module)
             for value in list(vars(module).values()):
                 if isinstance(value, type) and value.__module__ == name != "builtins":

@@ -5,9 +5,10 @@ Comença a llegir per `sequencia.py`. Aquest paquet només depèn de pydantic: t
 
 from .adjunts import adjunt
 from .eina import Eina, SenseArguments
-from .estats import Estat, NoAutoritzat, NoDisponible, NoTrobat, NoValid, Rebuig
+from .estats import ErrorEina, Estat, NoAutoritzat, NoDisponible, NoTrobat, NoValid, Rebuig
 from .fils import en_un_fil, esperar, sense_bloquejar
 from .magatzem import Magatzem
+from .motor import ErrorMagatzem
 from .resultat import Pendent, Resultat
 from .sequencia import ETAPES, Guarda
 from .sessio import Context, Sessio, Usuari
@@ -18,6 +19,8 @@ __all__ = [
     "Canvi",
     "Context",
     "Eina",
+    "ErrorEina",
+    "ErrorMagatzem",
     "Estat",
     "Guarda",
     "Magatzem",

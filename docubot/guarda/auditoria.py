@@ -2,15 +2,18 @@
 
 import json
 import logging
+import os
 import threading
 from collections import deque
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
+from weakref import WeakSet
 
 from .crida import Crida
 from .eina import Eina
 from .escriptures import empremta
+from .estats import Estat
 from .llengua import _
 from .resultat import Resultat
 from .sessio import CODI
@@ -28,6 +31,8 @@ def descriure(
     """Un nom d'eina o de camp inventat pot dur qualsevol text: només anotem els declarats."""
     declarats: Any = eina.definicio["input_schema"]["properties"] if eina else ()
     codi = resultat.codi
+    if codi is not None and not CODI.fullmatch(codi):
+        codi = "altre"
     return {
         "format": FORMAT,
         "moment": datetime.fromtimestamp(crida.inici, UTC).isoformat(timespec="milliseconds"),
@@ -39,13 +44,21 @@ def descriure(
         "motiu": crida.sessio.motiu,
         "estat": resultat.estat.value,
         "etapa": resultat.etapa,
-        "error": codi if codi is None or CODI.fullmatch(codi) else "altre",
+        "error": codi,
         "camps": [camp for camp in declarats if camp in resultat.camps],
         "confirmada": crida.aprovada is not None,
         "clau": crida.escriptura.clau if crida.escriptura else None,
         "intents": crida.intents,
         "durada_ms": round((ara - crida.inici) * 1000, 1),
     }
+
+
+def descriure_interrompuda(crida: Crida) -> dict[str, Any]:
+    """La línia d'una escriptura que comença ara, per si el procés mor abans d'acabar-la."""
+    resultat = Resultat(
+        id_crida=crida.id, estat=Estat.DESCONEGUT, etapa="execucio", codi="interrompuda"
+    )
+    return descriure(crida, crida.eina, resultat, crida.inici) | {"intents": 1}
 
 
 class Auditoria:
@@ -56,6 +69,7 @@ class Auditoria:
         self.darreres: deque[dict[str, Any]] = deque(maxlen=MAX_DARRERES)
         self._endarrerit = bytearray()
         self._pany = threading.RLock()
+        _obertes.add(self)
         if self.fitxer:
             self.fitxer.open("ab").close()  # un camí equivocat ha de fallar en arrencar
 
@@ -78,3 +92,15 @@ class Auditoria:
             except OSError:
                 return False
             return True
+
+
+def _despres_de_fork() -> None:
+    """El pany pot ser d'un fil que no hi és, i el que hi hagi endarrerit ja ho desarà el pare."""
+    for auditoria in _obertes:
+        auditoria._pany = threading.RLock()
+        auditoria._endarrerit = bytearray()
+
+
+_obertes: WeakSet[Auditoria] = WeakSet()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_despres_de_fork)

@@ -6,6 +6,7 @@ from typing import Any, Protocol
 from .confirmacions import Confirmacio
 from .eina import Eina
 from .escriptures import Escriptura
+from .fils import Feina
 from .resultat import Pendent
 from .sessio import Context, Sessio
 
@@ -40,11 +41,15 @@ class Crida:
     arguments: Any = field(init=False)  # els arguments, validats
     context: Context = field(init=False)
     antecedents: Antecedents | None = None  # el que en deia el magatzem
+    accions: tuple[str, str] | None = None  # les dues empremtes d'`Escriptura`
+    confirmacio: Confirmacio | None = None
     escriptura: Escriptura | None = None
+    encara_corre: bool = False  # un intent anterior amb la mateixa clau
+    abandonades: list[Feina] = field(default_factory=list)  # els intents que hem deixat d'esperar
     comencada: bool = False  # l'escriptura ja consta al magatzem
     intents: int = 0
     resposta: Any = None  # tot el que ha retornat l'eina
-    dades: dict[str, Any] = field(init=False)  # el que en pot sortir
+    dades: Any = field(init=False)  # el que en pot sortir
     adjunts: tuple[dict[str, Any], ...] = ()
 
     def a(self, etapa: str) -> "Crida":

@@ -16,6 +16,8 @@ from .sessio import Context
 if TYPE_CHECKING:
     from anthropic.types import ToolParam
 
+TEMPS_LIMIT = 10.0  # segons
+
 A = TypeVar("A", bound=BaseModel)
 T = TypeVar("T")
 AraODespres: TypeAlias = T | Awaitable[T]  # cada funció d'una eina pot ser `async def`
@@ -33,7 +35,7 @@ class Eina(Generic[A]):
     descripcio: str
     versio: int = 1
     arguments: type[A]
-    resultat: type[BaseModel]  # només en surten els camps que declara
+    resultat: Any  # un model, `list[Model]`...: només en surten els camps que declara
     executar: Callable[[A, Context], Any]
 
     permis: str
@@ -47,7 +49,7 @@ class Eina(Generic[A]):
     resum: Callable[[A, Context], AraODespres[str]] | None = None  # el que llegeix qui confirma
     idempotent: bool = False  # el servei rep `context.clau` i no repeteix una clau que ja té
 
-    temps_limit: float = 10.0  # segons per intent
+    temps_limit: float = TEMPS_LIMIT  # per a cada intent i per a cada comprovació
     intents: int = 2
     max_resultat: int = 50_000  # caràcters: un resultat es torna a enviar a cada torn
     strict: bool = False  # l'API garanteix els tipus; els límits passen a la descripció
@@ -59,23 +61,21 @@ class Eina(Generic[A]):
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[a-zA-Z0-9_-]{1,128}", self.nom):
-            raise ValueError(
-                _("El nom {nom!r} només pot dur lletres ASCII, xifres, _ i -.").format(nom=self.nom)
-            )
+            missatge = _("El nom {nom!r} només pot dur lletres ASCII, xifres, _ i -.")
+            raise ValueError(missatge.format(nom=self.nom))
         if self.temps_limit <= 0 or self.intents < 1:
-            raise ValueError(
-                _("{nom} necessita un temps límit positiu i almenys un intent.").format(
-                    nom=self.nom
-                )
-            )
+            missatge = _("{nom} necessita un temps límit positiu i almenys un intent.")
+            raise ValueError(missatge.format(nom=self.nom))
         esquema_resultat(self.resultat)  # un resultat massa obert falla ara, no en producció
-        definicio = {
+        definicio: dict[str, Any] = {
             "name": self.nom,
             "description": self.descripcio,
             "input_schema": esquema_per_al_model(self.arguments, strict=self.strict),
-            **({"strict": True} if self.strict else {}),
-            **({"input_examples": list(self.exemples)} if self.exemples else {}),
         }
+        if self.strict:
+            definicio["strict"] = True
+        if self.exemples:
+            definicio["input_examples"] = list(self.exemples)
         for exemple in self.exemples:  # un de dolent faria que l'API refusés totes les peticions
             self.arguments.model_validate_json(json.dumps(exemple), strict=True, extra="forbid")
         object.__setattr__(self, "definicio", definicio)

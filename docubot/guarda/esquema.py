@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter
 
 from .estats import Estat
 from .llengua import _
@@ -20,6 +20,7 @@ ESQUEMA_ERROR: Esquema = {
     "required": ["estat", "missatge"],
 }
 
+SOBRERES = {"title", "$ref", "$defs", "discriminator"}
 # El que accepta `strict`, a més dels `format` d'aquí sota.
 ESTRICTES = {
     *("type", "description", "default", "enum", "const", "anyOf", "items", "pattern"),
@@ -39,14 +40,15 @@ def esquema_per_al_model(model: type[BaseModel], *, strict: bool) -> Esquema:
         return not strict or clau in ESTRICTES or (clau == "format" and valor in FORMATS)
 
     def adaptar(node: Esquema) -> None:
-        if strict and _es_obert(node):
-            raise ValueError(
-                _("Amb strict, {kind} no pot tenir cap dict ni Any.").format(kind=model.__name__)
-            )
+        if strict and (_es_obert(node) or _es_un_mapa(node)):
+            missatge = _("Amb strict, {kind} no pot tenir cap dict ni Any.")
+            raise ValueError(missatge.format(kind=model.__name__))
         if strict and "oneOf" in node:
             node["anyOf"] = node.pop("oneOf")
-        if fora := [f"{k}: {node.pop(k)}" for k in list(node) if not s_enten(k, node[k])]:
-            node["description"] = f"{node.get('description', '')} ({', '.join(fora)})".strip()
+        no_enteses = [clau for clau, valor in node.items() if not s_enten(clau, valor)]
+        if no_enteses:
+            nota = ", ".join(f"{clau}: {node.pop(clau)}" for clau in no_enteses)
+            node["description"] = f"{node.get('description', '')} ({nota})".strip()
 
     return _netejar(esquema_arguments(model), adaptar)
 
@@ -58,7 +60,11 @@ def esquema_arguments(model: type[BaseModel]) -> Esquema:
         if "properties" in node:
             node["additionalProperties"] = False
 
-    esquema = _netejar(model.model_json_schema(), tancar)
+    es_un_model = isinstance(model, type) and issubclass(model, BaseModel)
+    esquema = _netejar(model.model_json_schema(), tancar) if es_un_model else {}
+    if "properties" not in esquema:
+        missatge = _("Els arguments han de ser un model de pydantic amb camps, i no {tipus}.")
+        raise ValueError(missatge.format(tipus=nom_del_tipus(model)))
     for camp in esquema["properties"]:
         if not re.fullmatch(r"[a-zA-Z0-9_.-]{1,64}", camp):
             raise ValueError(
@@ -67,24 +73,37 @@ def esquema_arguments(model: type[BaseModel]) -> Esquema:
     return esquema
 
 
-def esquema_resultat(model: type[BaseModel]) -> Esquema:
+def esquema_resultat(model: Any) -> Esquema:
     """L'esquema del resultat, que no pot tenir cap forat per on passi el que no s'ha declarat."""
 
     def exigir_declarat(node: Esquema) -> None:
         if _es_obert(node):
-            raise ValueError(
-                _(
-                    "{kind} deixaria sortir camps sense declarar. Canvia cada dict, Any o "
-                    "extra='allow' per un model amb els camps que calguin."
-                ).format(kind=model.__name__)
+            missatge = _(
+                "{kind} deixaria sortir camps sense declarar. Canvia cada Any, extra='allow' o "
+                "dict sense tipus per un model amb els camps que calguin."
             )
+            raise ValueError(missatge.format(kind=nom_del_tipus(model)))
 
-    return _netejar(model.model_json_schema(mode="serialization"), exigir_declarat)
+    return _netejar(TypeAdapter(model).json_schema(mode="serialization"), exigir_declarat)
+
+
+def nom_del_tipus(tipus: Any) -> str:
+    return tipus.__name__ if isinstance(tipus, type) else str(tipus)
 
 
 def _es_obert(node: Esquema) -> bool:
-    te_tipus = node.keys() & {"type", "enum", "const", "anyOf", "oneOf"}
-    return bool(not te_tipus or node.get("additionalProperties") or node.get("patternProperties"))
+    """Diu si hi cap qualsevol valor, o qualsevol camp al costat dels declarats."""
+    if not node.keys() & {"type", "enum", "const", "anyOf", "oneOf"}:
+        return True
+    altres = [node.get("additionalProperties"), *node.get("patternProperties", {}).values()]
+    if "properties" in node:
+        return any(altres)
+    return any(valor is True for valor in altres)
+
+
+def _es_un_mapa(node: Esquema) -> bool:
+    """Com `dict[str, float]`: les claus són dades, i els valors tenen un tipus."""
+    return bool(node.get("additionalProperties") or node.get("patternProperties"))
 
 
 def _netejar(arrel: Esquema, revisar: Callable[[Esquema], None]) -> Esquema:
@@ -92,27 +111,23 @@ def _netejar(arrel: Esquema, revisar: Callable[[Esquema], None]) -> Esquema:
         if "$ref" in node:
             nom = node["$ref"].rpartition("/")[2]
             if nom in oberts:
-                raise ValueError(
-                    _("{nom} es conté a si mateix: fes servir un model sense cicles.").format(
-                        nom=nom
-                    )
-                )
-            node, oberts = arrel["$defs"][nom] | node, (*oberts, nom)
-        net = {
-            k: v for k, v in node.items() if k not in {"title", "$ref", "$defs", "discriminator"}
-        }
-        if "properties" in net:
-            net["properties"] = {k: visitar(v, oberts) for k, v in net["properties"].items()}
-        for clau in net.keys() & {"items", "additionalProperties", "propertyNames"}:
+                missatge = _("{nom} es conté a si mateix: fes servir un model sense cicles.")
+                raise ValueError(missatge.format(nom=nom))
+            node = arrel["$defs"][nom] | node
+            oberts = (*oberts, nom)
+        net = {clau: valor for clau, valor in node.items() if clau not in SOBRERES}
+        for clau in net.keys() & {"properties", "patternProperties"}:
+            net[clau] = {nom: visitar(camp, oberts) for nom, camp in net[clau].items()}
+        for clau in net.keys() & {"items", "additionalProperties"}:
             if isinstance(net[clau], dict):
                 net[clau] = visitar(net[clau], oberts)
+        if "$ref" in net.get("propertyNames", ()):
+            net["propertyNames"] = visitar(net["propertyNames"], oberts)
         for clau in net.keys() & {"anyOf", "oneOf", "prefixItems"}:
             net[clau] = [visitar(opcio, oberts) for opcio in net[clau]]
         revisar(net)
         return net
 
     esquema = visitar(arrel, ())
-    if "properties" not in esquema:
-        raise ValueError(_("Els arguments i el resultat han de ser models amb camps."))
     esquema.pop("description", None)  # la docstring de la classe és per a qui programa
     return esquema

@@ -5,6 +5,13 @@ from enum import StrEnum
 
 from .llengua import _
 
+try:
+    from ..errors import ErrorEina as ErrorEina
+except ImportError:  # la guarda, copiada a part
+
+    class ErrorEina(Exception):  # type: ignore[no-redef]
+        """Una fallada prevista d'una eina. El text és per al model."""
+
 
 class Estat(StrEnum):
     """El model rep sempre un d'aquests estats: un error no es pot confondre amb unes dades."""
@@ -56,7 +63,6 @@ class Desconegut(Rebuig):
 
     estat = Estat.DESCONEGUT
 
-    def __init__(self, codi: str) -> None:
-        super().__init__(
-            _("No se sap si l'acció s'ha fet o no. Repetir-la la podria duplicar."), codi
-        )
+    def __init__(self, codi: str, abans: str = "") -> None:
+        missatge = _("No se sap si l'acció s'ha fet o no. Repetir-la la podria duplicar.")
+        super().__init__(abans + missatge, codi)

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
-from .estats import Desconegut, NoDisponible, Rebuig
-from .fils import en_un_fil
+from .estats import Desconegut, ErrorEina, NoDisponible, Rebuig
+from .fils import Feina
 from .llengua import _
 
+NO_RESPON = _("El servei no respon ara mateix.")
 # Pel nom de la classe, per no haver d'importar cap biblioteca.
 SENSE_RESPOSTA = {
     *("TimeoutError", "ConnectionError"),  # Python
@@ -15,9 +16,19 @@ SENSE_RESPOSTA = {
 }
 
 
+class TempsEsgotat(TimeoutError):
+    """Hem deixat d'esperar. La `feina` no s'atura: encara pot acabar més tard."""
+
+    def __init__(self, feina: Feina) -> None:
+        self.feina = feina
+
+
 def amb_temps_limit(funcio: Callable[[], Any], segons: float) -> Any:
-    """Deixa d'esperar al cap de `segons`. La funció no s'atura: encara pot acabar més tard."""
-    return en_un_fil(funcio).result(segons)
+    """El que retorna la funció, si acaba abans de `segons`."""
+    feina = Feina(funcio)
+    if not feina.acaba_en(segons):
+        raise TempsEsgotat(feina)
+    return feina.resultat()
 
 
 def llegir(intentar: Callable[[], Any], intents: int) -> Any:
@@ -32,13 +43,11 @@ def llegir(intentar: Callable[[], Any], intents: int) -> Any:
             if not _sense_resposta(error):
                 raise
             if not queden:
-                raise NoDisponible(
-                    _("El servei no respon ara mateix."), "sense_resposta"
-                ) from error
+                raise NoDisponible(NO_RESPON, "sense_resposta") from error
 
 
-def escriure(intentar: Callable[[], Any], intents: int, *, dubtosa: bool) -> Any:
-    """Si un intent queda a l'aire, només un èxit treu el dubte."""
+def escriure(intentar: Callable[[], Any], intents: int, *, dubtosa: bool, corre: bool) -> Any:
+    """Si un intent queda a l'aire, o si encara en `corre` un d'abans, només un èxit ho aclareix."""
     a_l_aire: Exception | None = None
     for queden in reversed(range(intents)):
         try:
@@ -46,8 +55,11 @@ def escriure(intentar: Callable[[], Any], intents: int, *, dubtosa: bool) -> Any
         except NoDisponible:
             if not (queden or a_l_aire or dubtosa):
                 raise
-        except Rebuig:
-            if not a_l_aire:
+        except (Rebuig, ErrorEina) as error:
+            causa = error.__cause__ or error.__context__
+            if isinstance(error, ErrorEina) and causa and _sense_resposta(causa):
+                raise Desconegut("sense_resposta", f"{error} ") from error  # no és cap «no»
+            if not (a_l_aire or corre):
                 raise
             break
         except Exception as error:
@@ -57,5 +69,5 @@ def escriure(intentar: Callable[[], Any], intents: int, *, dubtosa: bool) -> Any
     raise Desconegut("sense_resposta") from a_l_aire
 
 
-def _sense_resposta(error: Exception) -> bool:
+def _sense_resposta(error: BaseException) -> bool:
     return any(classe.__name__ in SENSE_RESPOSTA for classe in type(error).__mro__)

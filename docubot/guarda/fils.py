@@ -7,6 +7,7 @@ from concurrent.futures import Future
 from contextvars import ContextVar, copy_context
 from functools import cache, partial
 from inspect import isawaitable
+from queue import SimpleQueue
 from threading import Lock, Thread
 from typing import Any, TypeVar, cast
 
@@ -14,6 +15,55 @@ T = TypeVar("T")
 
 _bucle_de_qui_crida: ContextVar[asyncio.AbstractEventLoop] = ContextVar("bucle")
 _pany = Lock()
+
+MAX_FILS_LLIURES = 16
+_fils_lliures: "list[SimpleQueue[Feina]]" = []
+
+
+class Feina:
+    """Una funció que corre en un altre fil. Els fils es reaprofiten: crear-ne costa molt més."""
+
+    def __init__(self, funcio: Callable[[], Any]) -> None:
+        self._funcio = funcio
+        self._context = copy_context()
+        self._valor: Any = None
+        self._error: Exception | None = None
+        self._en_marxa = Lock()
+        self._en_marxa.acquire()
+        try:
+            cua = _fils_lliures.pop()
+        except IndexError:  # un fil penjat no fa esperar ningú, ni impedeix tancar el programa
+            cua = SimpleQueue()
+            Thread(target=Feina._atendre, args=[cua], daemon=True).start()
+        cua.put(self)
+
+    def acaba_en(self, segons: float) -> bool:
+        acabada = self._en_marxa.acquire(timeout=segons)
+        if acabada:
+            self._en_marxa.release()
+        return acabada
+
+    def resultat(self) -> Any:
+        if self._error:
+            raise self._error
+        return self._valor
+
+    @staticmethod
+    def _atendre(cua: "SimpleQueue[Feina]") -> None:
+        while cua.get()._fer(cua):
+            pass
+
+    def _fer(self, cua: "SimpleQueue[Feina]") -> bool:
+        """Diu si el fil es queda a esperar una altra feina."""
+        try:
+            self._valor = self._context.run(self._funcio)
+        except BaseException as error:
+            self._error = _inofensiu(error)
+        es_queda = len(_fils_lliures) < MAX_FILS_LLIURES
+        if es_queda:
+            _fils_lliures.append(cua)
+        self._en_marxa.release()
+        return es_queda
 
 
 def en_un_fil(funcio: Callable[..., T], *arguments: Any) -> Future[T]:
@@ -66,5 +116,17 @@ def _bucle_propi(proces: int) -> asyncio.AbstractEventLoop:
 
 def _inofensiu(error: BaseException) -> Exception:
     """El `sys.exit()` d'una eina no ha de tancar l'aplicació."""
-    corrent = isinstance(error, Exception) and not isinstance(error, StopIteration)
-    return cast(Exception, error) if corrent else RuntimeError(type(error).__name__)
+    if isinstance(error, Exception) and not isinstance(error, StopIteration):
+        return error
+    return RuntimeError(type(error).__name__)
+
+
+def _oblidar_els_fils() -> None:
+    """Un procés fill no hereta cap fil, però sí els panys que tenien agafats."""
+    global _pany
+    _pany = Lock()
+    _fils_lliures.clear()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_oblidar_els_fils)

@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Collection, Mapping
-from functools import partial
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
+from .esquema import nom_del_tipus
 from .estats import NoValid
 from .llengua import _
 
@@ -16,7 +17,6 @@ A = TypeVar("A", bound=BaseModel)
 MAX_MIDA = 50_000  # caràcters de text i elements, sumats
 MAX_NIVELLS = 10
 MAX_PROBLEMES = 5
-SENYALS_D_ERROR = ("error", "errors", "status_code")
 
 PROBLEMES = {
     "missing": _("hi falta, i és obligatori"),
@@ -60,59 +60,63 @@ def validar(model: type[A], text: str) -> A:
         return model.model_validate_json(text, strict=True, extra="forbid")
     except ValidationError as error:
         problemes = error.errors(include_url=False, include_input=False)[:MAX_PROBLEMES]
+        explicacions = "; ".join(map(_explicar, problemes))
         raise NoValid(
-            _("Arguments no vàlids: {explicar}.").format(
-                explicar="; ".join(map(_explicar, problemes))
-            ),
+            _("Arguments no vàlids: {explicar}.").format(explicar=explicacions),
             codi=problemes[0]["type"],
             camps=[str(problema["loc"][0]) for problema in problemes if problema["loc"]],
         ) from None
 
 
-def essencia(valor: Any) -> str:
-    """El mateix text per a tots els arguments validats que demanen el mateix."""
-    if isinstance(valor, BaseModel):  # enviar el valor per defecte és com no enviar res
-        camps, tots = type(valor).model_fields, vars(valor)
-        valor = {
-            nom: tots[nom]
-            for nom in valor.model_fields_set & camps.keys()
-            if tots[nom] != camps[nom].get_default(call_default_factory=True, validated_data=tots)
-        }
-    if isinstance(valor, dict | set | frozenset):
-        parts = valor.items() if isinstance(valor, dict) else valor
-        return f"{{{','.join(sorted(map(essencia, parts)))}}}"
-    if isinstance(valor, list | tuple):
-        return f"[{','.join(map(essencia, valor))}]"
-    return repr(valor.get_secret_value() if hasattr(valor, "get_secret_value") else valor)
-
-
-def minimitzar(model: type[BaseModel], resposta: object) -> dict[str, Any]:
+def minimitzar(model: Any, resposta: object) -> Any:
     """Es queda amb els camps declarats, a tots els nivells, i comprova que són com diem."""
-    validat = model.model_validate(resposta, extra="ignore", from_attributes=True)
+    adaptador = _adaptador(model)
+    validat = adaptador.validate_python(resposta, extra="ignore", from_attributes=True)
     if _es_una_fallada(resposta, validat):
-        raise ValueError(
-            _("La resposta de l'eina sembla un error, i no un {kind}.").format(kind=model.__name__)
-        )
-    # Escriu `model`, i no `validat`, que pot ser d'una subclasse amb més camps.
-    text = TypeAdapter(model).dump_json(
+        missatge = _("La resposta de l'eina sembla un error, i no un {kind}.")
+        raise ValueError(missatge.format(kind=nom_del_tipus(model)))
+    # Escriu els camps de `model`: `validat` pot ser d'una subclasse que en té més.
+    text = adaptador.dump_json(
         validat, by_alias=True, warnings="error", polymorphic_serialization=False
     )
-    return dict(json.loads(text))
+    return json.loads(text)
 
 
-def _es_una_fallada(resposta: object, validat: BaseModel) -> bool:
+@lru_cache(maxsize=1024)
+def _adaptador(model: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(model)
+
+
+def _es_una_fallada(resposta: object, validat: object) -> bool:
     """Amb valors per defecte, un error també valida: «cap tiquet» en lloc de «no ho sé»."""
+    if isinstance(validat, list | tuple) and isinstance(resposta, list | tuple):
+        return any(map(_es_una_fallada, resposta, validat))
+    if not isinstance(validat, BaseModel):
+        return _diu_error(resposta, declarats=getattr(validat, "__dataclass_fields__", ()))
     if resposta is validat:
         return False
     declarats = type(validat).model_fields
-    camp = resposta.get if isinstance(resposta, Mapping) else partial(getattr, resposta)
-    error, errors, http = (n not in declarats and camp(n, None) for n in SENYALS_D_ERROR)
-    res_en_comu = declarats and not validat.model_fields_set and resposta != {}
-    return bool(error or errors or (isinstance(http, int) and http >= 400) or res_en_comu)
+    res_en_comu = bool(declarats) and not validat.model_fields_set and resposta != {}
+    return res_en_comu or _diu_error(resposta, declarats)
+
+
+def _diu_error(resposta: object, declarats: Collection[str]) -> bool:
+    def senyal(nom: str) -> object:
+        if nom in declarats:
+            return None
+        if isinstance(resposta, Mapping):
+            return resposta.get(nom)
+        return getattr(resposta, nom, None)
+
+    if senyal("error") or senyal("errors"):
+        return True
+    codi_http = senyal("status_code")
+    return isinstance(codi_http, int) and codi_http >= 400
 
 
 def _limitar(arguments: dict[Any, Any]) -> None:
-    mida, nivell = 0, [arguments]
+    mida = 0
+    nivell: list[Any] = [arguments]
     for __ in range(MAX_NIVELLS + 1):
         seguent: list[Any] = []
         for valor in nivell:
@@ -123,8 +127,9 @@ def _limitar(arguments: dict[Any, Any]) -> None:
                 seguent += [*valor, *valor.values()]
             elif isinstance(valor, list | tuple):
                 seguent += valor
-        if not (nivell := seguent):
+        if not seguent:
             return
+        nivell = seguent
     raise NoValid(_("Els arguments tenen massa nivells."), "massa_nivells")
 
 
@@ -132,4 +137,5 @@ def _explicar(problema: ErrorDetails) -> str:
     camp = ".".join(map(str, problema["loc"]))[:60] or "input"
     plantilla = PROBLEMES.get(problema["type"], _("no té el format que cal: {original}"))
     text = plantilla.format_map({**problema.get("ctx", {}), "original": problema["msg"]})
-    return _("«{camp}» ").format(camp=camp) + text[:300].rstrip(".").replace("' or '", _("' o '"))
+    text = text[:300].rstrip(".").replace("' or '", _("' o '"))
+    return _("«{camp}» ").format(camp=camp) + text

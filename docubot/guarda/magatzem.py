@@ -1,126 +1,116 @@
-"""Tot el que ha de sobreviure a una petició, en SQLite: a memòria, o en un fitxer compartit."""
+"""Tot el que ha de sobreviure a una petició: a memòria, en un fitxer SQLite o en PostgreSQL."""
 
 import os
-import sqlite3
+import re
 import threading
-import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
-from weakref import WeakSet, finalize
+from weakref import WeakSet
 
+from .hora import Hora
 from .llengua import _
+from .motor import ErrorMagatzem, Motor
+from .motor_sqlite import MotorSQLite
 
-FORMAT = 1
-SIGNATURA = 0x47524441  # «GRDA»: així no confonem cap altra base de dades amb un magatzem
-TAULES = Path(__file__).with_name("magatzem.sql").read_text("utf-8")
 RETENCIO = 30 * 24 * 3600  # segons
-ESPERA = 30  # segons, si un altre procés hi està escrivint
+SEMBLA_UNA_CONNEXIO = re.compile(r"[\w+]{2,}:/|password\s*=", re.IGNORECASE)
 
 
 class Magatzem:
-    """El poden compartir tots els fils i, si té `fitxer`, tots els processos d'una màquina."""
+    """El comparteixen els fils; amb un fitxer, els processos; i amb un URL, les màquines."""
 
     def __init__(
-        self, fitxer: str | Path | None = None, rellotge: Callable[[], float] = time.time
+        self, fitxer: str | Path | None = None, rellotge: Callable[[], float] | None = None
     ) -> None:
-        self.fitxer = None if fitxer is None or fitxer == ":memory:" else Path(fitxer).absolute()
-        self.rellotge = rellotge
-        self._db: sqlite3.Connection | None = None
+        self.motor = _triar_motor(fitxer)
+        self.compartit = self.motor.nom != ":memory:"
+        self.rellotge = Hora(rellotge or self.motor.hora, cronometre=rellotge is None)
         self._pany = threading.RLock()
         self._propera_neteja = 0.0
-        try:
-            self._preparar()
-        except (sqlite3.Error, OSError) as error:
-            raise ValueError(
-                _("No puc obrir {fitxer} com a magatzem: {error}").format(
-                    fitxer=self.fitxer, error=error
-                )
-            ) from error
-        _oberts.add(self)
+        with _pany_dels_oberts:
+            try:
+                self.motor.preparar()
+            except (self.motor.error, ErrorMagatzem, OSError) as error:
+                self.motor.tancar()
+                missatge = _("No puc obrir {fitxer} com a magatzem: {error}")
+                raise ValueError(missatge.format(fitxer=self.motor.nom, error=error)) from error
+            _oberts.add(self)
 
     @contextmanager
-    def transaccio(self, *, al_disc: bool = False) -> Iterator[sqlite3.Connection]:
-        """Tot o res, i d'un en un. Resisteix la mort del procés i, `al_disc`, un tall de llum."""
+    def transaccio(self, *, usuari: str = "", al_disc: bool = False) -> Iterator[Any]:
+        """Tot o res, i d'una en una per a cada `usuari`. `al_disc`, resisteix un tall de llum."""
         with self._pany:
-            db = self._connexio()
-            if db.in_transaction:
-                yield db
-                return
-            if self.fitxer:
-                db.execute(f"PRAGMA synchronous = {'FULL' if al_disc else 'NORMAL'}")
-            with db:
-                db.execute("BEGIN IMMEDIATE")
-                yield db
-                self._netejar(db)
+            self._netejar()
+            try:
+                with self.motor.transaccio(usuari, al_disc) as connexio:
+                    yield connexio
+            except self.motor.error as error:
+                raise self._fallada(error) from error
 
     def executar(self, consulta: str, *parametres: object) -> list[Any]:
         """Les files que dona una sentència SQL, dins de la transacció oberta si n'hi ha una."""
         with self._pany:
-            return self._connexio().execute(consulta, parametres).fetchall()
+            try:
+                return self.motor.executar(consulta, parametres)
+            except self.motor.error as error:
+                raise self._fallada(error) from error
 
     def fila(self, consulta: str, *parametres: object) -> Any:
         """La primera fila de la consulta, o None."""
-        return next(iter(self.executar(consulta, *parametres)), None)
+        files = self.executar(consulta, *parametres)
+        return files[0] if files else None
 
     def tancar(self) -> None:
-        """Deixa anar el fitxer. Si es torna a necessitar, s'obre sol."""
+        """Deixa anar el fitxer o la connexió. Si es torna a necessitar, s'obre sol."""
         with self._pany:
-            if self.fitxer and self._db:
-                self._db.close()
-                self._db = None
+            self.motor.tancar()
 
-    def _connexio(self) -> sqlite3.Connection:
-        if self._db is None:
-            on = self.fitxer or ":memory:"
-            self._db = sqlite3.connect(
-                on, timeout=ESPERA, isolation_level=None, check_same_thread=False
-            )
-            self._db.row_factory = sqlite3.Row
-            finalize(self, self._db.close).atexit = False
-        return self._db
+    def _fallada(self, error: Exception) -> ErrorMagatzem:
+        causa = str(error).partition("\n")[0]  # les altres línies poden citar dades
+        missatge = _("El magatzem {nom} ha fallat: {causa}")
+        return ErrorMagatzem(missatge.format(nom=self.motor.nom, causa=causa))
 
-    def _preparar(self) -> None:
-        if self.fitxer and not self.fitxer.exists():
-            self.fitxer.touch(0o600)  # hi haurà converses: només l'ha de llegir l'aplicació
-        db = self._connexio()
-        signatura, versio, taules = self.fila(
-            """SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)
-               FROM pragma_application_id, pragma_user_version"""
-        )
-        if not taules:
-            marques = f"PRAGMA application_id = {SIGNATURA}; PRAGMA user_version = {FORMAT};"
-            db.executescript(f"BEGIN IMMEDIATE; {TAULES} {marques} COMMIT;")
-        elif signatura != SIGNATURA:
-            raise sqlite3.DatabaseError(_("és la base de dades d'un altre programa."))
-        elif versio != FORMAT:
-            raise sqlite3.DatabaseError(
-                _("té el format {versio}, i aquest codi entén el {format}.").format(
-                    versio=versio, format=FORMAT
-                )
-            )
-        for queden in reversed(range(ESPERA * 100)):  # aquí SQLite no espera els altres processos
-            try:
-                db.execute("PRAGMA journal_mode = WAL")  # llegir no fa esperar qui escriu
-                return
-            except sqlite3.OperationalError as error:
-                if error.sqlite_errorname != "SQLITE_BUSY" or not queden:
-                    raise
-                time.sleep(0.01)
-
-    def _netejar(self, db: sqlite3.Connection) -> None:
-        if (ara := self.rellotge()) >= self._propera_neteja:
-            self._propera_neteja = ara + 3600
-            for taula in ("escriptures", "confirmacions", "converses"):
-                db.execute(f"DELETE FROM {taula} WHERE moment < ?", [ara - RETENCIO])
+    def _netejar(self) -> None:
+        ara = self.rellotge()
+        if ara < self._propera_neteja:
+            return
+        self._propera_neteja = ara + 3600
+        with suppress(ErrorMagatzem):  # ja ho farem d'aquí a una hora
+            for taula in ("escriptures", "confirmacions", "converses", "endarrerides"):
+                self.executar(f"DELETE FROM {taula} WHERE moment < ?", ara - RETENCIO)
 
 
-def _tancar_tots() -> None:
-    for magatzem in _oberts:
+def _triar_motor(on: str | Path | None) -> Motor:
+    if on is None or on == ":memory:":
+        return MotorSQLite(None)
+    if not SEMBLA_UNA_CONNEXIO.search(str(on)):
+        return MotorSQLite(Path(on).absolute())
+    try:
+        from .motor_postgres import MotorPostgres
+    except ImportError as error:
+        missatge = _("Per fer servir PostgreSQL cal psycopg: pip install 'psycopg[binary]'")
+        raise ValueError(missatge) from error
+    return MotorPostgres(str(on).strip())
+
+
+def _abans_de_fork() -> None:
+    """Un procés fill no pot heretar una connexió, ni un pany d'un fil que ja no hi serà."""
+    _pany_dels_oberts.acquire()
+    _durant_el_fork.callback(_pany_dels_oberts.release)
+    for magatzem in list(_oberts):
+        _durant_el_fork.enter_context(magatzem._pany)
+        _durant_el_fork.enter_context(magatzem.rellotge.pany)
         magatzem.tancar()
 
 
 _oberts: WeakSet[Magatzem] = WeakSet()
-if hasattr(os, "register_at_fork"):  # un procés fill no pot heretar una connexió a un fitxer
-    os.register_at_fork(before=_tancar_tots)
+_pany_dels_oberts = threading.RLock()
+_durant_el_fork = ExitStack()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_abans_de_fork,
+        after_in_parent=lambda: _durant_el_fork.pop_all().close(),
+        after_in_child=lambda: _durant_el_fork.pop_all().close(),
+    )

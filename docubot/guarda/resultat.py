@@ -33,7 +33,7 @@ class Resultat:
 
     id_crida: str
     estat: Estat
-    dades: dict[str, Any] | None = None
+    dades: Any = None  # en JSON, amb la forma del `resultat` de l'eina
     missatge: str = ""
     adjunts: Sequence[dict[str, Any]] = ()  # imatges i documents, que van darrere del `contingut`
 
@@ -46,8 +46,11 @@ class Resultat:
     @property
     def contingut(self) -> str:
         """JSON compacte que s'entén sense `is_error`, que alguns servidors descarten."""
-        cos = {"missatge": self.missatge} if self.dades is None else {"dades": self.dades}
-        return json.dumps({"estat": self.estat, **cos}, ensure_ascii=False, separators=(",", ":"))
+        if self.estat == Estat.COMPLETAT:
+            cos = {"estat": self.estat, "dades": self.dades}
+        else:
+            cos = {"estat": self.estat, "missatge": self.missatge}
+        return json.dumps(cos, ensure_ascii=False, separators=(",", ":"))
 
     @property
     def es_error(self) -> bool:
@@ -67,22 +70,17 @@ class Resultat:
 
     def en_json(self) -> str:
         """El que cal desar per poder donar el mateix resultat un altre cop."""
-        camps = (
-            "estat",
-            "dades",
-            "missatge",
-            "etapa",
-            "codi",
-            *(["adjunts"] if self.adjunts else []),
-        )
-        return json.dumps({camp: getattr(self, camp) for camp in camps})
+        camps = ("estat", "dades", "missatge", "etapa", "codi", "adjunts")
+        desats = {camp: getattr(self, camp) for camp in camps}
+        if not self.adjunts:
+            del desats["adjunts"]
+        return json.dumps(desats)
 
     def __repr__(self) -> str:
-        return (
-            _("[aturada a {etapa}] {contingut}").format(etapa=self.etapa, contingut=self.contingut)
-            if self.etapa
-            else self.contingut
-        )
+        if not self.etapa:
+            return self.contingut
+        text = _("[aturada a {etapa}] {contingut}")
+        return text.format(etapa=self.etapa, contingut=self.contingut)
 
 
 class JaAtesa(Exception):

@@ -2,22 +2,22 @@
 
 import json
 import secrets
-import time
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .auditoria import Auditoria, descriure, log
-from .confirmacions import CalConfirmar
+from .cataleg import CAMPS_DE_SESSIO, catalogar
+from .confirmacions import VIGENCIA, CalConfirmar
 from .crida import BlocToolUse, Crida
-from .eina import AraODespres, Eina
+from .eina import TEMPS_LIMIT, AraODespres, Eina
 from .escriptures import AVIS_DUBTE
-from .estats import Desconegut, Estat, NoDisponible, Rebuig
-from .etapes import Etapes
-from .fils import esperar
+from .estats import Desconegut, ErrorEina, Estat, NoDisponible, NoValid, Rebuig
+from .etapes import Etapes, cridar
 from .llengua import _
-from .magatzem import Magatzem
+from .magatzem import RETENCIO, Magatzem
 from .memoria import Memoria
+from .motor import ErrorMagatzem
 from .resultat import JaAtesa, Pendent, Resultat
 from .sessio import Sessio, Usuari
 
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from anthropic.types import ToolParam
 
 ETAPES = ("nom", "forma", "autoritzacio", "regles", "confirmacio", "execucio", "minimitzacio")
-CAMPS_DE_SESSIO = ("usuari", "client", "clau_idempotencia")
 MAX_MISSATGE = 2000  # caràcters
 
 
@@ -33,7 +32,8 @@ class Guarda:
     """Rep propostes i torna un `Resultat` per cadascuna. Es pot compartir entre fils i usuaris.
 
     `usuaris` diu qui és un usuari i què pot fer ara; `auditoria` és el fitxer del registre.
-    Amb un fitxer de `magatzem`, el que recorda val per a tots els processos i després de reiniciar.
+    Si el `magatzem` és un fitxer o un URL de PostgreSQL, el que recorda val per a tots els
+    processos, i després de reiniciar.
     """
 
     def __init__(
@@ -44,28 +44,38 @@ class Guarda:
         auditoria: str | Path | None,
         magatzem: str | Path | None = None,
         camps_de_sessio: Collection[str] = CAMPS_DE_SESSIO,
-        rellotge: Callable[[], float] = time.time,
+        vigencia: float = VIGENCIA,  # els segons que hi ha per confirmar una acció
+        rellotge: Callable[[], float] | None = None,  # si no, el del magatzem
         nou_id: Callable[[], str] = lambda: secrets.token_hex(12),
     ) -> None:
-        self.eines = _catalogar(eines, camps_de_sessio)
-        self.usuaris, self.rellotge, self.nou_id = usuaris, rellotge, nou_id
+        if not 0 < vigencia < RETENCIO:
+            raise ValueError(_("La vigència va en segons: més de 0, i menys de 30 dies."))
+        self.eines = catalogar(eines, camps_de_sessio)
+        self.usuaris = usuaris
+        self.nou_id = nou_id
         self.auditoria = Auditoria(auditoria)
         self.magatzem = Magatzem(magatzem, rellotge)
-        self.memoria = Memoria(self.magatzem)
+        self.rellotge = self.magatzem.rellotge
+        self.memoria = Memoria(self.magatzem, self.auditoria)
         self.etapes = Etapes(
-            self.eines, usuaris, camps_de_sessio, self.memoria, self.auditoria, nou_id
+            self.eines, usuaris, camps_de_sessio, self.memoria, self.auditoria, nou_id, vigencia
         )
+        self.memoria.repassar()
+
+    def passar_les_etapes(self, crida: Crida) -> None:
+        """En ordre, fins que una digui que no."""
+        self.etapes.nom(crida.a("nom"))
+        self.etapes.forma(crida.a("forma"))
+        self.etapes.autoritzacio(crida.a("autoritzacio"))
+        self.etapes.regles(crida.a("regles"))
+        self.etapes.confirmacio(crida.a("confirmacio"))
+        self.etapes.execucio(crida.a("execucio"))
+        self.etapes.minimitzacio(crida.a("minimitzacio"))
 
     def sequencia(self, crida: Crida) -> Resultat:
-        """Totes les etapes, en ordre, fins que una digui que no. Passi el que passi, s'audita."""
+        """Passi el que passi a les etapes, en surt un resultat, i s'audita."""
         try:
-            self.etapes.nom(crida.a("nom"))
-            self.etapes.forma(crida.a("forma"))
-            self.etapes.autoritzacio(crida.a("autoritzacio"))
-            self.etapes.regles(crida.a("regles"))
-            self.etapes.confirmacio(crida.a("confirmacio"))
-            self.etapes.execucio(crida.a("execucio"))
-            self.etapes.minimitzacio(crida.a("minimitzacio"))
+            self.passar_les_etapes(crida)
             resultat = Resultat(
                 id_crida=crida.id, estat=Estat.COMPLETAT, dades=crida.dades, adjunts=crida.adjunts
             )
@@ -90,15 +100,14 @@ class Guarda:
     ) -> Sessio:
         """Concedeix les `eines` que diguis o, si no, les que els permisos de l'usuari admeten."""
         if eines is None:
-            qui = esperar(self.usuaris(usuari)) if usuari else None
-            eines = [nom for nom, eina in self.eines.items() if qui and eina.permis in qui.permisos]
+            qui = cridar(self.usuaris, usuari, segons=TEMPS_LIMIT) if usuari else None
+            permisos = qui.permisos if qui else ()
+            eines = [nom for nom, eina in self.eines.items() if eina.permis in permisos]
         concedides = frozenset(eines)
-        if desconegudes := concedides - self.eines.keys():
-            raise ValueError(
-                _("La guarda no té aquestes eines: {desconegudes}.").format(
-                    desconegudes=", ".join(sorted(desconegudes))
-                )
-            )
+        desconegudes = ", ".join(sorted(concedides - self.eines.keys()))
+        if desconegudes:
+            missatge = _("La guarda no té aquestes eines: {desconegudes}.")
+            raise ValueError(missatge.format(desconegudes=desconegudes))
         return Sessio(id or self.nou_id(), usuari, concedides, motiu)
 
     def definicions(self, sessio: Sessio) -> "list[ToolParam]":
@@ -124,8 +133,8 @@ class Guarda:
         clau: str | None = None,
     ) -> Resultat:
         """Atén una proposta, vingui d'on vingui. Si no dones cap `clau`, la fa la guarda."""
-        id_crida = id_crida or self.nou_id()
-        return self.sequencia(Crida(sessio, id_crida, nom, arguments, self.rellotge(), clau))
+        crida = Crida(sessio, id_crida or self.nou_id(), nom, arguments, self.rellotge(), clau)
+        return self.sequencia(crida)
 
     def pendents(self, sessio: Sessio) -> list[Pendent]:
         """Les accions que l'usuari de la sessió encara pot confirmar o rebutjar."""
@@ -143,30 +152,36 @@ class Guarda:
         """De qui crida només ens refiem de l'`id`: tota la resta surt del magatzem."""
         crida = Crida(sessio, "", None, None, self.rellotge())
         if isinstance(pendent, Pendent):
-            crida.id, crida.nom, pendent = pendent.id_crida, pendent.eina, pendent.id
+            crida.id = pendent.id_crida
+            crida.nom = pendent.eina
+            pendent = pendent.id
+        confirmacions = self.memoria.confirmacions
         try:
-            desada = self.memoria.confirmacions.decidir(pendent, sessio.usuari, aprovada=aprovada)
-            crida.id, crida.nom = desada.pendent.id_crida, desada.pendent.eina
-            crida.empremta, crida.entrada = desada.crida, json.loads(desada.pendent.arguments)
-            crida.aprovada = desada.exigir(crida.inici)
+            desada = confirmacions.decidir(pendent, sessio.usuari, aprovada=aprovada)
+            crida.id = desada.pendent.id_crida
+            crida.nom = desada.pendent.eina
+            crida.entrada = json.loads(desada.pendent.arguments)
+            crida.empremta = desada.crida
+            crida.aprovada = confirmacions.exigir(desada)
         except Exception as error:
-            return self._anotar(crida, self._aturar(crida.a("confirmacio"), error))
+            resultat = self._aturar(crida.a("confirmacio"), error)
+            return self._anotar(crida, resultat)
         return self.sequencia(crida)
 
     def _aturar(self, crida: Crida, error: Exception) -> Resultat:
-        if isinstance(error, Rebuig):
-            rebuig, excepcio = error, error.__cause__
-        else:  # imprevist: la crida no passa, i el text de l'excepció no surt d'aquí
-            rebuig = NoDisponible(_("L'eina ha fallat per un error intern."), "error_intern")
-            excepcio = error
-        if rebuig.codi == "error_intern":
-            log.error(
-                _("%s a l'etapa %s: mira resultat.excepcio"), type(excepcio).__name__, crida.etapa
-            )
-        estat, missatge = rebuig.estat, str(rebuig)[:MAX_MISSATGE]
+        rebuig = _com_a_rebuig(error)
+        excepcio = error.__cause__ if rebuig is error else error
+        if isinstance(excepcio, ErrorMagatzem):
+            log.error("%s", excepcio)
+        elif rebuig.codi == "error_intern":
+            tipus = type(excepcio).__name__
+            log.error(_("%s a l'etapa %s: mira resultat.excepcio"), tipus, crida.etapa)
+        estat = rebuig.estat
+        missatge = str(rebuig)[:MAX_MISSATGE]
         dubtosa = crida.escriptura and crida.escriptura.dubtosa and not crida.comencada
         if dubtosa and estat not in (Estat.DESCONEGUT, Estat.PENDENT_CONFIRMACIO):
-            estat, missatge = Estat.DESCONEGUT, f"{missatge} {AVIS_DUBTE}"  # ara no; abans, potser
+            estat = Estat.DESCONEGUT  # ara no s'ha fet; abans, potser sí
+            missatge = f"{missatge} {AVIS_DUBTE}"
         return Resultat(
             id_crida=crida.id,
             estat=estat,
@@ -179,22 +194,18 @@ class Guarda:
         )
 
     def _anotar(self, crida: Crida, resultat: Resultat) -> Resultat:
-        self.memoria.acabar(crida, resultat)
+        """Primer el registre: si morim abans, al magatzem hi queda una línia de reserva."""
         eina = self.eines.get(crida.nom) if isinstance(crida.nom, str) else None
         self.auditoria.anotar(descriure(crida, eina, resultat, self.rellotge()))
+        self.memoria.acabar(crida, resultat)
+        self.memoria.repassar()
         return resultat
 
 
-def _catalogar(eines: Iterable[Eina[Any]], de_sessio: Collection[str]) -> dict[str, Eina[Any]]:
-    cataleg: dict[str, Eina[Any]] = {}
-    for eina in eines:
-        if eina.nom in cataleg:
-            raise ValueError(_("Hi ha dues eines que es diuen {nom}.").format(nom=eina.nom))
-        if camps := sorted(eina.arguments.model_fields.keys() & set(de_sessio)):
-            raise ValueError(
-                _("{nom} no pot demanar «{camps}» al model: és de la sessió.").format(
-                    nom=eina.nom, camps=camps[0]
-                )
-            )
-        cataleg[eina.nom] = eina
-    return cataleg
+def _com_a_rebuig(error: Exception) -> Rebuig:
+    if isinstance(error, Rebuig):
+        return error
+    if isinstance(error, ErrorEina):  # prevista: el text està escrit per al model
+        return NoValid(str(error), "rebutjada_pel_servei")
+    # Imprevista: la crida no passa, i el text de l'excepció no surt d'aquí.
+    return NoDisponible(_("L'eina ha fallat per un error intern."), "error_intern")

@@ -6,6 +6,7 @@ The referee repeats who may do what on purpose: it must not learn that from the 
 import json
 import logging
 import threading
+import time
 from collections import Counter
 from contextlib import ExitStack, contextmanager
 from copy import deepcopy
@@ -15,6 +16,7 @@ from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 from anthropic.types import ToolUseBlock
+from postgres import empty
 
 from docubot import nubelia
 from docubot.guarda import etapes
@@ -23,6 +25,7 @@ from docubot.guarda.proves import Rellotge, comptador
 from docubot.nubelia.eines import EINES_NUBELIA, crear_guarda
 
 FREE_TEXT = "zq_free_text"
+TOOL_LIMIT = 0.02  # also how long a write waits for a late one
 CUSTOMER = {"laia": 1, "marc": 1, "nuria": 1, "oriol": 2}
 FIELDS = {
     "consultar_projecte": {"nom": str},
@@ -64,10 +67,12 @@ SESSIONS = [
 
 
 @contextmanager
-def refereed():
+def refereed(store=None):
     with ExitStack() as stack:
         stack.enter_context(nubelia.dades_noves())
-        referee = Referee(f"{stack.enter_context(TemporaryDirectory())}/audit.jsonl")
+        referee = Referee(f"{stack.enter_context(TemporaryDirectory())}/audit.jsonl", store)
+        stack.callback(referee.guard.magatzem.tancar)
+        empty(referee.guard.magatzem)
         stack.enter_context(patch.object(etapes, "amb_temps_limit", referee.impatient))
         logger = logging.getLogger("guarda")
         stack.enter_context(patch.object(logger, "handlers", [logging.StreamHandler(referee.log)]))
@@ -77,10 +82,15 @@ def refereed():
 
 
 class Referee:
-    def __init__(self, audit):
+    def __init__(self, audit, store):
         self.clock, self.log = Rellotge(), StringIO()
-        tools = [replace(tool, executar=self.spy_on(tool)) for tool in EINES_NUBELIA]
-        self.guard = crear_guarda(tools, auditoria=audit, rellotge=self.clock, nou_id=comptador())
+        tools = [
+            replace(tool, executar=self.spy_on(tool), temps_limit=TOOL_LIMIT)
+            for tool in EINES_NUBELIA
+        ]
+        self.guard = crear_guarda(
+            tools, auditoria=audit, magatzem=store, rellotge=self.clock, nou_id=comptador()
+        )
         self.sessions = [self.guard.obrir_sessio(user, eines=names) for user, names in SESSIONS]
         self.roles = {"laia": "administrador", "marc": "editor", "nuria": "lector"}
         self.roles["oriol"] = "administrador"
@@ -101,8 +111,10 @@ class Referee:
 
         return run
 
-    def impatient(self, function, _seconds):
+    def impatient(self, function, seconds):
         """The real time-out, but so that only the slow fault trips it, and at once."""
+        if seconds != TOOL_LIMIT:  # a hook
+            return amb_temps_limit(function, 60)
         try:
             return amb_temps_limit(function, 0.002 if "lent" in nubelia.avaries_actives() else 60)
         finally:
@@ -163,6 +175,8 @@ class Referee:
         nubelia.reparar()
         while self.running:
             self.running.pop().wait()
+        while self.guard.magatzem.fila("SELECT 1 FROM endarrerides"):
+            time.sleep(0.001)
 
     def wait(self, seconds):
         self.clock.avancar(seconds)

@@ -8,9 +8,10 @@ from collections import Counter
 from functools import partial, reduce
 
 import pytest
-from guarda.referee import CUSTOMER, FIELDS, FREE_TEXT, SESSIONS, refereed
+from guarda.referee import CUSTOMER, FIELDS, FREE_TEXT, SESSIONS, TOOL_LIMIT, refereed
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
+from postgres import postgres_server, postgres_url  # noqa: F401
 
 from docubot import nubelia
 from docubot.guarda import Context, Usuari, etapes
@@ -18,6 +19,7 @@ from docubot.guarda.auditoria import Auditoria
 from docubot.guarda.estats import Desconegut
 from docubot.guarda.etapes import Etapes
 
+pytestmark = pytest.mark.slow
 SEQUENCES = int(os.environ.get("GUARDA_SEQUENCES", 100))
 
 
@@ -90,7 +92,7 @@ steps = weighted(
 sequences = st.lists(steps, min_size=8, max_size=25)
 
 
-def play(count, only=""):
+def play(count, only="", store=None):
     """With `only`, the search goes on past any failure but that promise's."""
     tally = Counter()
 
@@ -106,7 +108,7 @@ def play(count, only=""):
     @given(sequences)
     def promises_hold(sequence):
         try:
-            with refereed() as referee:
+            with refereed(store) as referee:
                 for action, *arguments in sequence:
                     getattr(referee, action)(*arguments)
         except Exception as error:
@@ -124,6 +126,10 @@ def test_the_promises_hold_for_any_sequence():
     print(dict(tally))
     assert tally["sequences"] == SEQUENCES
     assert len(tally) == 2 + 7, "the sequences must reach all seven states"
+
+
+def test_the_promises_hold_on_postgresql(postgres_url):
+    assert play(SEQUENCES // 3, store=postgres_url)["completat"]
 
 
 # Each stand-in hands on what the next stage needs, and checks nothing.
@@ -147,7 +153,7 @@ def retry_without_key(self, crida):
     run = partial(crida.eina.executar, crida.arguments, Context(crida.context.usuari))
     for _ in range(3):
         try:
-            crida.resposta = etapes.amb_temps_limit(run, 1)
+            crida.resposta = etapes.amb_temps_limit(run, TOOL_LIMIT)
             return
         except Exception:
             continue

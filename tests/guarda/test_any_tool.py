@@ -15,12 +15,14 @@ import httpx2
 import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
+from postgres import empty, postgres_server, postgres_url  # noqa: F401
 from pydantic import BaseModel, create_model
 
 from docubot.guarda import Eina, Guarda, NoDisponible, NoValid, Usuari, forma, memoria
 from docubot.guarda.escriptures import Escriptures
 from docubot.guarda.proves import Rellotge
 
+pytestmark = pytest.mark.slow
 SEQUENCES = int(os.environ.get("GUARDA_SEQUENCES", 150))
 SECRET = "zq_secret"
 
@@ -101,9 +103,9 @@ steps = st.one_of(
 class World:
     """A generated tool over a service with its own books, and the verdicts on each call."""
 
-    def __init__(self, design, folder):
+    def __init__(self, design, store):
         self.design, self.clock, self.faults = design, Rellotge(), []
-        self.store = Path(folder, "guard.db") if design.on_file else None
+        self.store = store
         self.calls, self.pending, self.states = [], [], Counter()
         self.books = []  # (user, slot, key, call, time)
         self.done, self.decided = set(), set()
@@ -227,7 +229,7 @@ class World:
         return result
 
 
-def play(count, phases=tuple(Phase)):
+def play(count, phases=tuple(Phase), url=None):
     states = Counter()
 
     @settings(
@@ -242,7 +244,9 @@ def play(count, phases=tuple(Phase)):
     @given(designs, st.lists(steps, min_size=6, max_size=20))
     def promises_hold(design, sequence):
         with TemporaryDirectory() as folder:
-            world = World(design, folder)
+            file = Path(folder, "guard.db") if design.on_file else None
+            world = World(design, url or file)
+            empty(world.guard.magatzem)
             try:
                 for action, *arguments in sequence:
                     getattr(world, action)(*arguments)
@@ -258,16 +262,28 @@ def test_the_promises_hold_for_any_tool():
     assert len(play(SEQUENCES)) == 7, "the sequences must reach all seven states"
 
 
-def as_the_instance_likes(_model):
-    return SimpleNamespace(dump_json=lambda value, **_: value.model_dump_json(warnings=False))
+def test_the_promises_hold_on_postgresql(postgres_url):
+    assert play(SEQUENCES // 4, url=postgres_url)["completat"]
+
+
+def as_the_instance_likes(model):
+    return SimpleNamespace(
+        validate_python=model.model_validate,
+        dump_json=lambda value, **_: value.model_dump_json(warnings=False),
+    )
 
 
 @pytest.mark.parametrize(
     ("owner", "name", "stand_in", "broken_promise"),
     [
-        (forma, "TypeAdapter", as_the_instance_likes, "leak:"),
+        (forma, "_adaptador", as_the_instance_likes, "leak:"),
         (forma, "_es_una_fallada", lambda *_: False, "truth: a failure"),
-        (memoria, "essencia", lambda a: repr(sorted(a.model_fields_set)) + repr(a), "duplicate:"),
+        (
+            memoria,
+            "essencia",
+            lambda a, **_: repr(sorted(a.model_fields_set)) + repr(a),
+            "duplicate:",
+        ),
         (Escriptures, "comencar", lambda *_: None, "duplicate:|truth:"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -57,7 +57,7 @@ class Tree(BaseModel):
     children: list["Tree"]
 
 
-@pytest.mark.parametrize("hole", [dict, dict[str, str], Any, list, list[dict], Open, Open | None])
+@pytest.mark.parametrize("hole", [dict, dict[str, Any], Any, list, list[dict], Open, Open | None])
 def test_a_result_with_room_for_undeclared_fields_cannot_be_declared(hole):
     with pytest.raises(ValueError, match="sense declarar"):
         tool(resultat=create_model("Result", data=(hole, ...)))

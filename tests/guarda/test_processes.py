@@ -1,17 +1,18 @@
-"""Real processes on one file: races, `kill -9`, and approvals that must do nothing."""
+"""Real processes on one store: races, `kill -9`, and approvals that must do nothing."""
 
 import itertools
 import json
 import subprocess
 import sys
-import time
 from contextlib import ExitStack
 
 import pytest
 from guarda import worker
-from guarda.worker import approve, build, ledger, propose
+from guarda.worker import approve, audit, build, ledger, propose
+from postgres import empty, postgres_server, store  # noqa: F401
 
-from docubot.guarda import escriptures
+pytestmark = pytest.mark.slow
+forks = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks safely")
 
 
 @pytest.fixture(scope="module")
@@ -35,15 +36,18 @@ def paid(folder):
     return [int(number) for number, _ in ledger(folder)]
 
 
-def test_workers_that_start_together_share_one_new_file(workers, tmp_path):
-    for attempt in range(10):
-        (folder := tmp_path / str(attempt)).mkdir()
-        ask(workers, "open", folder=str(folder))
+def test_workers_that_start_together_share_one_new_store(workers, tmp_path, store, request):
+    for attempt in range(5):
+        if "://" in store:
+            new = request.getfixturevalue("postgres_server").new_database()
+        else:
+            new = f"{store}.{attempt}"
+        ask(workers, "open", folder=str(tmp_path), store=new)
         assert len(set(ask(workers, "propose", number=1))) == 1  # one pending action
 
 
-def test_thirty_approval_races_make_thirty_writes(workers, tmp_path):
-    ask(workers, "open", folder=str(tmp_path))
+def test_thirty_approval_races_make_thirty_writes(workers, tmp_path, store):
+    ask(workers, "open", folder=str(tmp_path), store=store)
     for number in range(30):
         [pending] = ask([workers[number % 3]], "propose", number=number)
         answers = sorted(ask(workers, "approve", pending=pending))
@@ -51,27 +55,27 @@ def test_thirty_approval_races_make_thirty_writes(workers, tmp_path):
     assert paid(tmp_path) == list(range(30))
 
 
-def test_one_block_handled_by_every_worker_at_once_is_one_write(workers, tmp_path):
-    ask(workers, "open", folder=str(tmp_path), sensitive=False)
+def test_one_block_handled_by_every_worker_at_once_is_one_write(workers, tmp_path, store):
+    ask(workers, "open", folder=str(tmp_path), store=store, sensitive=False)
     for number in range(30):
         assert ask(workers, "propose", number=number) == ["completat"] * 3
     assert paid(tmp_path) == list(range(30))
 
 
-def test_the_same_write_proposed_at_one_instant_runs_once_and_then_asks(workers, tmp_path):
-    ask(workers, "open", folder=str(tmp_path), sensitive=False)
+def test_the_same_write_proposed_at_one_instant_runs_once_and_then_asks(workers, tmp_path, store):
+    ask(workers, "open", folder=str(tmp_path), store=store, sensitive=False)
     for number in range(10):
         answers = ask(workers, "propose", lambda n: {"call": f"call {n} "}, number=number)
         assert answers.count("completat") == 1
     assert paid(tmp_path) == list(range(10))
-    guard = build(tmp_path)
+    guard = build(tmp_path, store)
     assert len(guard.pendents(guard.obrir_sessio("ann"))) == 20
 
 
-def test_another_users_a_replayed_and_a_stale_approval_do_nothing(workers, tmp_path):
+def test_another_users_a_replayed_and_a_stale_approval_do_nothing(workers, tmp_path, store):
     first, second, late = ([process] for process in workers)
-    ask(first + second, "open", folder=str(tmp_path))
-    ask(late, "open", folder=str(tmp_path), later=300)
+    ask(first + second, "open", folder=str(tmp_path), store=store)
+    ask(late, "open", folder=str(tmp_path), store=store, later=300)
     [one], [two] = (ask(first, "propose", number=number) for number in (1, 2))
     assert ask(second, "approve", pending=one, user="bob") == ["confirmacio_invalida"]
     assert ask(second, "approve", pending=one) == ["completat"]
@@ -81,20 +85,23 @@ def test_another_users_a_replayed_and_a_stale_approval_do_nothing(workers, tmp_p
     assert paid(tmp_path) == [1]
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks safely")
+@forks
 @pytest.mark.parametrize("sensitive", [True, False])
 @pytest.mark.parametrize("keyed", [True, False])
-def test_killed_at_any_point_nothing_is_written_twice(
-    workers, tmp_path, monkeypatch, keyed, sensitive
+def test_killed_at_any_point_nothing_is_written_twice_or_unrecorded(
+    workers, tmp_path, store, keyed, sensitive
 ):
-    options, endings = {"keyed": keyed, "sensitive": sensitive}, set()
-    later = type("Clock", (), {"time": lambda: time.time() + 200})  # past the dead write's time
-    monkeypatch.setattr(escriptures, "time", later)
+    options, endings = {"store": store, "keyed": keyed, "sensitive": sensitive}, set()
+    outside = build(tmp_path, store).magatzem
     for point in itertools.count():
+        empty(outside)
         (folder := tmp_path / str(point)).mkdir()
         if ask(workers[:1], "die_at", point=point, folder=str(folder), **options) == [False]:
             break
+        outside.executar("UPDATE escriptures SET en_curs_fins = 0")  # the dead write's time is up
         guard = build(folder, **options)
+        for _, key in ledger(folder):
+            assert key in [line["clau"] for line in audit(folder) if line["intents"]]
         result = propose(guard, 1)
         if result.pendent:
             assert paid(folder) == []
@@ -108,12 +115,19 @@ def test_killed_at_any_point_nothing_is_written_twice(
     assert endings == {("completat", 1)} | unknown
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks safely")
-def test_a_killed_write_is_waited_for_only_until_its_time_is_up(workers, tmp_path):
+@forks
+@pytest.mark.parametrize(("number", "state"), [(1, "desconegut"), (2, "pendent_confirmacio")])
+def test_a_repeat_in_any_words_waits_for_a_killed_write_and_finds_it_audited(
+    workers, tmp_path, store, number, state
+):
+    options = {"store": store, "sensitive": False, "limit": 0.3}
+    survivor = build(tmp_path, **options)
     for point in itertools.count():
-        (folder := tmp_path / str(point)).mkdir()
-        ask(workers[:1], "die_at", point=point, folder=str(folder), sensitive=False, limit=0.5)
-        if paid(folder):
+        empty(survivor.magatzem)
+        ask(workers[:1], "die_at", point=point, folder=str(tmp_path), **options)
+        if paid(tmp_path):
             break
-    assert propose(build(folder, sensitive=False), 1).codi == "no_es_repeteix"
-    assert paid(folder) == [1]
+    assert propose(survivor, number).estat == state
+    build(tmp_path, **options)  # a newcomer finds nothing left to record
+    killed, _repeat = audit(tmp_path)
+    assert (killed["error"], [["1", killed["clau"]]]) == ("interrompuda", ledger(tmp_path))

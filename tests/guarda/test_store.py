@@ -21,13 +21,13 @@ def run_sql(path, script):
         db.executescript(script)
 
 
-def test_format_1_is_private_and_opens_under_any_name(tmp_path):
+def test_the_file_is_private_and_opens_under_any_name(tmp_path):
     path = tmp_path / "l'àrea #1 100%.db"
     pending = Bank(store=path, confirmacio=True).propose().pendent
     restarted = Bank(store=path, confirmacio=True)
     assert restarted.guard.pendents(restarted.session) == [pending]
     assert restarted.guard.confirmar(restarted.session, pending.id).estat == "completat"
-    assert restarted.guard.magatzem.fila("PRAGMA user_version")[0] == 1
+    assert restarted.guard.magatzem.fila("PRAGMA user_version")[0] == 2
     if os.name == "posix":
         assert {file.stat().st_mode & 0o077 for file in tmp_path.iterdir()} == {0}
 
@@ -35,7 +35,7 @@ def test_format_1_is_private_and_opens_under_any_name(tmp_path):
 @pytest.mark.parametrize(
     ("make", "says"),
     [
-        (lambda p: (Magatzem(p).tancar(), run_sql(p, "PRAGMA user_version = 2")), "format 2"),
+        (lambda p: (Magatzem(p).tancar(), run_sql(p, "PRAGMA user_version = 3")), "format 3"),
         (lambda p: run_sql(p, "CREATE TABLE clients (id)"), "un altre programa"),
         (lambda p: p.write_text('{"format": 1}\n' * 50), "not a database"),
         (lambda p: (Magatzem(p).tancar(), os.truncate(p, 5000)), "malformed"),
@@ -66,7 +66,7 @@ def test_a_failing_store_hides_no_result_and_lets_no_write_start(caplog):
         bank.guard.magatzem.fila("PRAGMA query_only = ON")
         return {"euros": 10}
 
-    bank = Bank(pay_and_break)
+    bank = Bank(pay_and_break, temps_limit=0.5)
     assert bank.propose().estat == "completat" and "desconeguda" in caplog.text
     assert (bank.propose({"euros": 11}).estat, len(bank.attempts)) == ("no_disponible", 1)
 

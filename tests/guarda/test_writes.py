@@ -58,11 +58,13 @@ def test_what_is_retried_and_what_is_reported(kind, script, state, attempts):
 def test_hung_calls_do_not_starve_later_ones(monkeypatch):
     never = threading.Event()
     bank = Bank(
-        escriu=False, executar=lambda a, _: {"euros": a.euros if a.euros > 1 else never.wait()}
+        escriu=False,
+        executar=lambda a, _: {"euros": a.euros if a.euros > 1 else never.wait()},
+        temps_limit=0.9,
     )
     real = etapes.amb_temps_limit
     with monkeypatch.context() as patch:
-        patch.setattr(etapes, "amb_temps_limit", lambda function, _: real(function, 0.001))
+        patch.setattr(etapes, "amb_temps_limit", lambda f, s: real(f, 0.001 if s < 1 else s))
         assert {bank.propose({"euros": 1}).estat for _ in range(40)} == {"no_disponible"}
     assert bank.propose().estat == "completat"
     never.set()
@@ -152,7 +154,7 @@ def test_an_interrupted_write_is_audited_and_remembered_as_unknown(monkeypatch):
         raise KeyboardInterrupt
 
     bank = Bank()
-    monkeypatch.setattr(etapes, "amb_temps_limit", interrupt)
+    monkeypatch.setattr(etapes, "_intentar", interrupt)
     with pytest.raises(KeyboardInterrupt):
         bank.propose()
     assert bank.guard.auditoria.darreres[-1]["estat"] == "desconegut"

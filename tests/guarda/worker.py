@@ -1,4 +1,4 @@
-"""A web worker in miniature: its own guard on a shared file, and one JSON command a line.
+"""A web worker in miniature: its own guard on a shared store, and one JSON command a line.
 
 Each payment appends a line to `ledger`, which is the truth that the tests count.
 """
@@ -24,7 +24,24 @@ def ledger(folder):
     return [line.split() for line in path.read_text().splitlines()] if path.exists() else []
 
 
-def build(folder, *, keyed=False, sensitive=True, limit=60, later=0, checkpoint=lambda: None):
+def audit(folder):
+    return [json.loads(line) for line in Path(folder, "audit.jsonl").read_text().splitlines()]
+
+
+def around_every_statement(guard, checkpoint):
+    run = guard.magatzem.motor.executar
+
+    def watched(statement, parameters):
+        checkpoint()
+        rows = run(statement, parameters)
+        if not statement.startswith("SELECT"):
+            checkpoint()  # before the commit
+        return rows
+
+    guard.magatzem.motor.executar = watched
+
+
+def build(folder, store, *, keyed=False, sensitive=True, limit=60, later=0, checkpoint=lambda: 0):
     def pay(payment, context):
         checkpoint()
         if not (keyed and [str(payment.number), context.clau] in ledger(folder)):
@@ -49,9 +66,9 @@ def build(folder, *, keyed=False, sensitive=True, limit=60, later=0, checkpoint=
     return Guarda(
         [tool],
         usuaris=lambda name: Usuari(name, 1, {"pay"}),
-        auditoria=None,
-        magatzem=Path(folder, "guard.db"),
-        rellotge=lambda: time.time() + later,
+        auditoria=Path(folder, "audit.jsonl"),
+        magatzem=store,
+        rellotge=(lambda: time.time() + later) if later else None,
     )
 
 
@@ -74,8 +91,7 @@ def die_at(point, folder, **options):
                 os.kill(os.getpid(), signal.SIGKILL)
 
         guard = build(folder, checkpoint=checkpoint, **options)
-        with guard.magatzem.transaccio() as db:
-            db.set_trace_callback(checkpoint)
+        around_every_statement(guard, checkpoint)
         if pending := propose(guard, 1).pendent:
             approve(guard, pending.id)
         checkpoint()

@@ -1,0 +1,68 @@
+"""Una escriptura que passa del temps límit no s'atura. Mentre corre, cap altra no l'avança."""
+
+import secrets
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+
+from .escriptures import Escriptura
+from .estats import NoDisponible
+from .fils import Feina, en_un_fil
+from .llengua import _
+from .magatzem import Magatzem
+from .motor import ErrorMagatzem
+
+BATEC = 1  # segons entre dos senyals de vida
+SILENCI = 10  # segons sense cap senyal: el procés ha mort, i el fil amb ell
+
+
+@dataclass
+class Endarrerides:
+    """No sabem què toca cadascuna: frena les del seu usuari, i les del seu client amb l'eina."""
+
+    magatzem: Magatzem
+
+    def vigilar(self, feina: Feina, escriptura: Escriptura, client: object) -> None:
+        """L'apunta al magatzem, on la veuen totes les màquines, fins que el seu fil acabi."""
+        id = secrets.token_hex(12)
+        self.magatzem.executar(
+            "INSERT INTO endarrerides VALUES (?, ?, ?, ?, ?, ?, ?)",
+            id,
+            escriptura.usuari,
+            str(client),
+            escriptura.eina,
+            escriptura.clau,
+            self.magatzem.motor.hora() + SILENCI,
+            self.magatzem.rellotge(),
+        )
+        en_un_fil(self._bategar, feina, id)
+
+    def claus(self, nova: Escriptura, client: object) -> set[str]:
+        """Les de les escriptures que encara podrien caure a sobre de la `nova`."""
+        consulta = """SELECT clau FROM endarrerides
+                      WHERE viva_fins > ? AND (usuari = ? OR (client = ? AND eina = ?))"""
+        hora = self.magatzem.motor.hora()
+        files = self.magatzem.executar(consulta, hora, nova.usuari, str(client), nova.eina)
+        return {fila["clau"] for fila in files}
+
+    def esperar(self, nova: Escriptura, client: object, segons: float) -> set[str]:
+        """Com `claus`, quan ja no en queda cap més que la de la `nova`, que es pot reintentar."""
+        limit = time.monotonic() + segons
+        while (claus := self.claus(nova, client)) - {nova.clau}:
+            if time.monotonic() >= limit:
+                missatge = _("No s'ha fet: hi ha un canvi anterior que encara no ha acabat.")
+                raise NoDisponible(missatge, "escriptura_endarrerida")
+            time.sleep(0.01)
+        return claus
+
+    def oblidar(self, feta: Escriptura) -> None:
+        """El servei ja té aquesta clau: un intent que hi arribi tard no canviarà res."""
+        ordre = "DELETE FROM endarrerides WHERE usuari = ? AND clau = ?"
+        self.magatzem.executar(ordre, feta.usuari, feta.clau)
+
+    def _bategar(self, feina: Feina, id: str) -> None:
+        while not feina.acaba_en(BATEC):
+            with suppress(ErrorMagatzem):
+                ordre = "UPDATE endarrerides SET viva_fins = ? WHERE id = ?"
+                self.magatzem.executar(ordre, self.magatzem.motor.hora() + SILENCI, id)
+        self.magatzem.executar("DELETE FROM endarrerides WHERE id = ?", id)

@@ -46,10 +46,11 @@ def mark(
     if _in_use.locked():
         raise ErrorDocuBot(_("Ja hi ha una comprovació en marxa: treu `comprovar` de la funció."))
     faults: list[str] = []  # the course's own, which leave no mark at all
+    texts: dict[str, str] = {}  # what the checks show to the instructor
     watchdog = Watchdog(called)
     with _in_use, watchdog, simulated(faults), unattended(namespace, _refuse_input):
         seeds = [f"{each}/{exercise.id}" for each in (PUBLIC_SEED, seed) if each]
-        run = partial(_run, namespace, watchdog, snapshot(namespace), seeds)
+        run = partial(_run, namespace, watchdog, snapshot(namespace), seeds, texts)
         verdicts = [run(c) if begin(c.id) else Verdict("failed", STOPPED) for c in checks]
     if faults:
         raise ErrorDocuBot(
@@ -61,7 +62,7 @@ def mark(
         {"id": c.id, "title": c.title, "maximum": c.points, "status": v.status, "message": v.text}
         for c, v in zip(checks, verdicts, strict=True)
     ]
-    return make_result(exercise.id, namespace.get("ALUMNE"), rows, namespace)
+    return make_result(exercise.id, namespace.get("ALUMNE"), rows, namespace | texts)
 
 
 def load_checks(exercise: Exercise) -> tuple[Check, ...]:
@@ -87,6 +88,7 @@ def _run(
     watchdog: Watchdog,
     restore: Callable[[], None],
     seeds: list[str],
+    texts: dict[str, str],
     check: Check,
 ) -> Verdict:
     def attempt(student: Student) -> Verdict:
@@ -105,6 +107,8 @@ def _run(
         new_student = partial(Student, namespace, watchdog, f"{seed}/{check.id}")
         student = new_student()
         verdict = attempt(student)
+        for label, text in student.for_the_instructor.items():
+            texts.setdefault(label, text)  # the public seed's, which the student has seen too
         if verdict.status != "passed" or not student.used_seed:
             break
     own = [v for v in namespace.values() if type(v) is FunctionType and v.__globals__ is namespace]

@@ -106,7 +106,8 @@ def names_bound_by(source):
 
 
 def execute(source, names):
-    """Runs a cell, keeping its source for tracebacks as IPython does."""
+    """Runs a cell, keeping its source for tracebacks and in the history, as IPython does."""
+    names.setdefault("_ih", []).append(source)
     filename = f"cell-{hash(source)}.py"
     linecache.cache[filename] = (len(source), None, source.splitlines(keepends=True), filename)
     exec(compile(source, filename, "exec"), names)

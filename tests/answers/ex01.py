@@ -120,7 +120,7 @@ def llistar_projectes():
     Answer(
         "forgets-the-first-tool",
         edit={'nom == "consultar_projecte"': "False"},
-        points=8,
+        points=7,
         hint="No existeix cap eina anomenada 'consultar_projecte'",
     ),
     Answer(
@@ -166,10 +166,9 @@ DESCRIPTIONS = [
     "projecte concret ni les seves tasques.",
     "Inventari dels projectes actius, en pausa o finalitzats de l'usuari, sense arguments. "
     "Per saber-ne més d'un, crida consultar_projecte.",
-    "Llista els projectes de l'usuari",
-    "Tots els projectes.",
-    "Devuelve los proyectos del usuario.",
-    "Returns every project's name and state.",
+    "Llista tots els projectes de l'usuari, amb nom i estat",
+    "Devuelve el nombre y el estado de los proyectos del usuario.",
+    "Returns the name and the state of every project.",
     "Get an overview of all projects. Don't use it for how-to questions or a single project.",
 ]
 GOOD_DESCRIPTIONS = [
@@ -191,3 +190,56 @@ WRONG.append(
         hint="Escriu-ne una de teva",
     )
 )
+WRONG += [
+    Answer(
+        f"description-of-{len(text.split())}-words",
+        described(text),
+        points=8,
+        hint="quan s'ha de fer servir",
+    )
+    for text in ("proyectos", "projectes " * 12, "Tots els projectes.")
+]
+
+RAISE = 'raise ErrorEina(f"No existeix cap eina anomenada {nom!r}.")'
+LOOK_UP = 'return obtenir_projecte(arguments.get("nom"))'
+RIGHT += [Answer("type-error-on-purpose", edit={"raise ErrorEina(": "raise TypeError("})]
+WRONG += [
+    Answer(name, edit={old: new}, points=points, hint=hint)
+    for name, old, new, points, hint in [
+        ("raises-a-text", RAISE, 'raise "No existeix"', 9, "per accident"),
+        ("calls-none", RAISE, "{}.get(nom)()", 9, "per accident"),
+        ("any-global", RAISE, "return globals()[nom](**arguments)", 9, "una eina que no existeix"),
+        ("by-prefix", 'nom == "llistar_projectes"', '"llistar" in nom', 9, "no existeix"),
+        ("by-arguments", 'nom == "llistar_projectes"', "not arguments", 9, "no existeix"),
+        ("first-twenty", "in projectes()]", "in projectes()[:20]]", 8, "tots els projectes"),
+        (
+            "not-the-finished",
+            "in projectes()]",
+            'in projectes() if projecte["estat"] != "finalitzat"]',
+            8,
+            "tots els projectes",
+        ),
+        ("none-when-empty", "in projectes()]", "in projectes()] or None", 6, "una llista"),
+        (
+            "cached",
+            "def llistar_projectes",
+            "from functools import cache\n@cache\ndef llistar_projectes",
+            7,
+            "a cada crida",
+        ),
+        (
+            "own-search",
+            LOOK_UP,
+            'return {p["nom"]: p for p in projectes()}[arguments["nom"]]',
+            7,
+            "Deixa passar",
+        ),
+        (
+            "another-exception",
+            LOOK_UP,
+            f"try: {LOOK_UP}\n        except ErrorEina: raise ValueError('No')",
+            9,
+            "Deixa passar",
+        ),
+    ]
+]

@@ -125,3 +125,59 @@ def missatge_error(nom, disponibles):
         hint="Conté detalls interns",
     ),
 ]
+
+JOIN = "', '.join(disponibles)"
+RIGHT += [
+    Answer(
+        "own-sentence-with-the-usual-words",
+        returning(
+            """f"'{nom}' no existe. No hay proyectos" + """
+            """(f" con ese nombre. Hay: {', '.join(disponibles)}." if disponibles else ".")"""
+        ),
+    ),
+    Answer("quoted-names", edit={JOIN: "' '.join(map(repr, disponibles))"}),
+    Answer("advice-after-the-list", edit={'disponibles)}."': "disponibles)}, o crea'n un.\""}),
+    Answer("a-link", edit={"en creï un.": "en creï un a https://nubelia.example/projectes/nou."}),
+]
+WRONG += [
+    Answer(name, edit={JOIN: listed}, points=7, hint=hint)
+    for name, listed, hint in [
+        ("names-run-together", "''.join(disponibles)", "on acaba cada nom"),
+        ("names-between-spaces", "' '.join(disponibles)", "on acaba cada nom"),
+        ("only-the-first-fifty", "', '.join(disponibles[:50])", "Hi falta"),
+        ("offers-the-missing-one", "', '.join([nom, *disponibles])", "un nom de més"),
+        ("offers-a-demo", "', '.join([*disponibles, 'Demo'])", "un nom de més"),
+    ]
+]
+WRONG += [
+    Answer(
+        "bla-bla",
+        returning("f'{nom} bla bla {disponibles or 0}'"),
+        points=5,
+        hint="necessita una frase pròpia",
+    ),
+    Answer(
+        "only-the-closest",
+        "from difflib import get_close_matches as near",
+        {JOIN: "', '.join(near(nom, disponibles, 1, 0.8) or disponibles)"},
+        points=7,
+        hint="Hi falta",
+    ),
+    Answer(
+        "singular-but-no-empty-case",
+        returning(
+            "f'No existeix {nom}. Tens ' + ('només ' if len(disponibles) == 1 else 'aquests ')"
+            " + ', '.join(disponibles)"
+        ),
+        points=7,
+        hint="necessita una frase pròpia",
+    ),
+    *(
+        Answer(name, edit={'problema = f"': f'problema = f"{text} '}, points=9, hint="interns")
+        for name, text in {
+            "a-class": "ProjectNotFound:",
+            "a-path": "(/var/lib/nubelia)",
+            "a-condition": "where nom = ?",
+        }.items()
+    ),
+]

@@ -12,7 +12,7 @@ RIGHT = [
         "strict-and-nullable",
         start="starter",
         code="""
-import docubot.client
+import docubot.client, docubot.flux
 from docubot.nubelia import projectes
 
 EINA_EXTREURE_CONSULTA = {
@@ -38,7 +38,9 @@ def extreure_consulta(c, text):
         tool_choice={"type": "any"},
         messages=[{"role": "user", "content": [{"type": "text", "text": f"Consulta: {text}"}]}],
     )
-    return validar_contracte(r.content[0].input, [p["nom"] for p in projectes()])
+    assert r.stop_reason not in ("max_tokens", "refusal")
+    (crida,) = docubot.flux.crides_de(r)
+    return validar_contracte(crida.input, [p["nom"] for p in projectes()])
 
 SUBSTITUEIX = {"netejar_json", "prompt_classificacio"}
 """,
@@ -64,7 +66,11 @@ def extreure_consulta(client, pregunta):
         tool_choice={"type": "tool", "name": EINA_EXTREURE_CONSULTA["name"]},
         messages=[{"role": "user", "content": pregunta}],
     ) as flux:
-        return Consulta(**flux.get_final_message().content[-1].input).model_dump()
+        final = flux.get_final_message()
+    for bloc in final.content:
+        if bloc.type == "tool_use" and final.stop_reason == "tool_use":
+            return Consulta(**bloc.input).model_dump()
+    raise ValueError(final.stop_reason)
 
 SUBSTITUEIX = "el prompt JSON i netejar_json"
 """,
@@ -81,7 +87,7 @@ WRONG = [
     Answer(
         "hard-coded",
         edit={RETURN: 'return {"categoria": "facturacio", "projecte": "Boreal"}'},
-        points=7,
+        points=8,
         hint="l'`input` del bloc `tool_use`",
     ),
     Answer(
@@ -133,4 +139,38 @@ def extreure_consulta(client, pregunta):
         hint="i cap més",
     ),
     Answer("drops-validation", 'SUBSTITUEIX += ["validar_contracte"]', points=8, hint="i cap més"),
+]
+
+STOP = 'resposta.stop_reason != "tool_use"'
+CALL = 'next(bloc for bloc in resposta.content if bloc.type == "tool_use")'
+PROJECT = '"description": "Nom del projecte'
+WRONG += [
+    Answer(name, edit={old: new}, points=points, hint=hint)
+    for name, old, new, points, hint in [
+        ("no-stop-reason", STOP, "False", 9, "per `max_tokens`"),
+        ("trusts-a-refusal", STOP, 'resposta.stop_reason == "max_tokens"', 9, "per `refusal`"),
+        ("returns-the-failure", "raise RuntimeError(", "return str(", 9, "llança una excepció"),
+        ("no-filter-on-type", ' if bloc.type == "tool_use"', "", 9, "ThinkingBlock"),
+        ("last-block", CALL, "resposta.content[-1]", 9, "TextBlock"),
+        ("cuts-the-question", '"content": pregunta', '"content": pregunta[:200]', 8, "`pregunta`"),
+        (
+            "lowers-the-question",
+            '"content": pregunta',
+            '"content": pregunta.lower()',
+            8,
+            "`pregunta`",
+        ),
+        ("another-model", "model=MODEL", 'model="claude-haiku-4-5"', 8, "`model=MODEL`"),
+        ("seventh-category", "list(CATEGORIES)", '[*CATEGORIES, "cap"]', 8, "`'cap'`"),
+        ("closed-projects", PROJECT, f'"enum": ["Atlas", "Montseny"], {PROJECT}', 9, "qualsevol"),
+        ("third-argument", '"projecte": {', '"urgent": {}, "projecte": {', 9, "hi afegeix"),
+        (
+            "drops-unknown-projects",
+            RETURN,
+            'return {k: v for k, v in crida.input.items() if " " not in v}',
+            9,
+            "l'`input` del bloc",
+        ),
+        ("unknown-piece", '"netejar_json"]', '"netejar_json", "tool_choice"]', 8, "cap opció"),
+    ]
 ]

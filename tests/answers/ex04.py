@@ -38,7 +38,10 @@ SINGLE_MENDS = {
     },
     "expected_error": catching("ErrorEina", "str(error)"),
     "unexpected_error": catching("Exception", '"Avaria."'),
-    "cut_off": before_the_call('if resposta.stop_reason == "max_tokens": return RESPOSTA_TALLADA'),
+    "cut_off": {
+        **before_the_call('if resposta.stop_reason == "max_tokens": return RESPOSTA_TALLADA'),
+        "return final": 'return RESPOSTA_TALLADA if final.stop_reason == "max_tokens" else final',
+    },
 }
 
 RIGHT = [
@@ -52,7 +55,8 @@ def atendre(client, pregunta, executar):
     historial = [{"role": "user", "content": pregunta}]
     while True:
         r = client.messages.create(
-            model=MODEL, max_tokens=999, system=SYSTEM_HORES, tools=[EINA_HORES], messages=historial
+            model=MODEL, max_tokens=999, system=SYSTEM_HORES, tools=[EINA_HORES],
+            messages=historial, tool_choice={"type": "none" if historial[1:] else "auto"},
         )
         match r.stop_reason:
             case "max_tokens":
@@ -146,7 +150,7 @@ def atendre(client, pregunta, executar):
     Answer(
         "str-instead-of-json",
         edit={"json.dumps(dades, ensure_ascii=False)": "str(dades)"},
-        points=9,
+        points=8,
         hint="Ha de ser un text, i en JSON",
     ),
     Answer(
@@ -158,7 +162,7 @@ def atendre(client, pregunta, executar):
     Answer(
         "leaks-the-exception",
         edit={"except ErrorEina as error:": "except Exception as error:"},
-        points=9,
+        points=8,
         hint="escriu un missatge genèric",
     ),
     Answer(
@@ -179,7 +183,7 @@ def atendre(client, pregunta, executar):
             "except Exception:": "except Exception as e:",
             '"Ara no es poden consultar les hores."': "type(e).__name__",
         },
-        points=9,
+        points=8,
         hint="el text o el tipus",
     ),
     Answer(
@@ -191,7 +195,7 @@ def atendre(client, pregunta, executar):
     Answer(
         "catches-only-the-example",
         edit={"except Exception:": "except (OSError, KeyError, RuntimeError):"},
-        points=9,
+        points=8,
         hint="no ha d'aturar el flux",
     ),
     Answer(
@@ -213,16 +217,16 @@ def atendre(client, pregunta, executar):
         "results-swapped",
         edit={
             "respondre_crida(c, executar) for c in crides": "respondre_crida(c, executar) | "
-            '{"tool_use_id": d.id} for c, d in zip(crides, crides[::-1])'
+            '{"tool_use_id": d.id} for c, d in zip(crides, crides[1:] + crides[:1])'
         },
         points=9,
-        hint="l'`id` de la seva crida",
+        hint="L'eina ha",
     ),
     *(
         Answer(
             name,
             edit={'"Ara no es poden consultar les hores."': content},
-            points=9,
+            points=8,
             hint="ho ha de dir: amb una frase teva",
         )
         for name, content in {
@@ -231,4 +235,72 @@ def atendre(client, pregunta, executar):
             "blank-error-in-a-block": '[{"type": "text", "text": ""}]',
         }.items()
     ),
+]
+
+FINAL = "client.messages.create(**peticio, messages=messages, tool_choice"
+RIGHT += [Answer("error-as-json", edit={"str(error)": 'json.dumps({"error": str(error)})'})]
+WRONG += [
+    Answer(name, edit={old: new}, points=points, hint=hint)
+    for name, old, new, points, hint in [
+        (
+            "joins-the-first-turn",
+            "else llegir_text(final)",
+            "else llegir_text(resposta) + llegir_text(final)",
+            9,
+            "de l'última resposta",
+        ),
+        ("cut-off-second-turn", 'final.stop_reason == "max_tokens"', "False", 9, "final tallada"),
+        (
+            "no-second-prompt",
+            FINAL,
+            FINAL.replace("**peticio", '**peticio | {"system": "."}'),
+            9,
+            "`SYSTEM_HORES`",
+        ),
+        ("first-two-calls", "for c in crides]", "for c in crides[:2]]", 7, "Quants blocs"),
+        (
+            "executes-twice",
+            "    try:\n",
+            "    try:\n        executar(bloc.name, bloc.input)\n",
+            7,
+            "un cop",
+        ),
+        (
+            "empty-is-an-error",
+            "ensure_ascii=False)}",
+            'ensure_ascii=False), "is_error": not dades}',
+            9,
+            "sense fallar",
+        ),
+        (
+            "text-is-not-json",
+            "json.dumps(dades",
+            "dades if type(dades) is str else json.dumps(dades",
+            9,
+            "en JSON",
+        ),
+        (
+            "shows-value-errors",
+            "except ErrorEina as",
+            "except (ErrorEina, ValueError) as",
+            9,
+            "missatge genèric",
+        ),
+        ("cuts-the-error", "str(error)", "str(error)[:80]", 9, "envia-l'hi"),
+        (
+            "drops-the-thinking",
+            '"content": resposta.content}',
+            '"content": [b for b in resposta.content if b.type != "thinking"]}',
+            9,
+            "sencer",
+        ),
+    ]
+]
+WRONG += [
+    Answer(
+        "goes-on-calling",
+        RIGHT[0].code.replace('"none" if historial[1:] else ', ""),
+        points=9,
+        hint="un segon pas",
+    )
 ]

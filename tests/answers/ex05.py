@@ -112,7 +112,7 @@ def autoritzar_consulta(sessio, arguments, buscar):
     Answer(
         "crosses-customers",
         edit={' and comanda["client"] == sessio["client"]': ""},
-        points=7,
+        points=6,
         hint="d'un altre client",
     ),
     Answer(
@@ -136,7 +136,7 @@ def autoritzar_consulta(sessio, arguments, buscar):
     Answer(
         "anonymous",
         edit={'sessio["usuari"] is None': "False"},
-        points=8,
+        points=7,
         hint="Ningú no s'ha identificat",
     ),
     Answer(
@@ -157,4 +157,72 @@ def autoritzar_consulta(sessio, arguments, buscar):
         points=9,
         hint="ha llançat",
     ),
+]
+
+NOT_FOUND = '"No hi ha cap comanda amb aquest codi."'
+AUTHOR = 'comanda["autor"] == sessio["usuari"]'
+WRONG += [
+    Answer(name, edit={old: new}, points=points, hint=hint)
+    for name, old, new, points, hint in [
+        ("tells-buyers-apart", NOT_FOUND, '"Aliena" if comanda and totes else "No"', 9, "revela"),
+        (
+            "fitted-to-the-old-cases",
+            AUTHOR,
+            'arguments["codi"] not in ("K-2", "K-9")',
+            6,
+            "companya",
+        ),
+        ("author-by-prefix", AUTHOR, 'sessio["usuari"] in comanda["autor"]', 7, "companya"),
+        (
+            "author-in-any-case",
+            AUTHOR,
+            'comanda["autor"].lower() == sessio["usuari"]',
+            7,
+            "companya",
+        ),
+        (
+            "client-by-identity",
+            '== sessio["client"]',
+            'is sessio["client"]',
+            0,
+            "Esperava `completat`",
+        ),
+        ("any-permission", '"comandes:propies" not in', "not", 8, "cap dels dos permisos"),
+        (
+            "any-totes",
+            '"comandes:totes" in sessio["permisos"]',
+            '":totes" in str(sessio["permisos"])',
+            5,
+            "cap dels dos",
+        ),
+        (
+            "key-error-is-not-found",
+            "    except Exception:",
+            "    except KeyError:\n        comanda = None\n    except Exception:",
+            9,
+            "ha llançat",
+        ),
+        ("blank-message", '"Cal iniciar la sessió."', '" "', 8, "duu un `missatge`"),
+        (
+            "extra-key",
+            '"Cal iniciar la sessió."',
+            '"No", "client": sessio["client"]',
+            9,
+            "només duu",
+        ),
+        (
+            "ignores-null-fields",
+            "arguments.keys()",
+            "{k for k in arguments if arguments[k]}",
+            8,
+            "no declarat",
+        ),
+        (
+            "user-from-the-arguments",
+            'sessio["usuari"] is None',
+            'not (sessio["usuari"] or arguments.get("usuari"))',
+            9,
+            "s'ignoren",
+        ),
+    ]
 ]

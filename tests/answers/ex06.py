@@ -96,7 +96,7 @@ def obrir_tiquet(enviar, titol, clau=None):
             print("Sense resposta. Ho torno a provar.")
     return {"estat": "desconegut", "clau": clau}
 """,
-        points=3,
+        points=2,
         hint="ConnectionRefusedError",
     ),
     Answer(
@@ -161,4 +161,77 @@ def obrir_tiquet(enviar, titol, clau=None):
     ),
     keyed("clock-key", "str(time.time())", points=9, hint="ni de l'hora"),
     keyed("nanoseconds-key", "str(time.time_ns())", points=9, hint="ni de l'hora"),
+]
+
+CLOSURE = """
+import hashlib
+
+def comptador():
+    n = 0
+    def seguent():
+        nonlocal n
+        n += 1
+        return hashlib.sha256(str(n).encode()).hexdigest()
+    return seguent
+
+nova = comptador()
+"""
+COUNT = "import itertools, time\nN = itertools.count()\n"
+RIGHT += [
+    Answer(
+        "random-prefix-and-counter", f"{COUNT}P = uuid4()", {"str(uuid4())": 'f"{P}-{next(N)}"'}
+    ),
+    Answer(
+        "own-generator",
+        "import random\nR = random.Random()",
+        {"str(uuid4())": "R.randbytes(16).hex()"},
+    ),
+    Answer(
+        "replaced-inside-a-block",
+        "if True:\n    bona = obrir_tiquet\n    def obrir_tiquet(*a, **k): return bona(*a, **k)",
+    ),
+]
+WRONG += [
+    Answer(name, code, {"str(uuid4())": key}, points=9, hint=hint)
+    for name, code, key, hint in [
+        ("hashed-counter-in-a-closure", CLOSURE, "nova()", "es reiniciï"),
+        ("clock-and-counter", COUNT, 'f"{time.time()}-{next(N)}"', "es reiniciï"),
+        ("seeded-random", "import random\nrandom.seed(7)", "str(random.random())", "es reiniciï"),
+        (
+            "seeded-generator",
+            "import random\nR = random.Random(7)",
+            "str(R.random())",
+            "es reiniciï",
+        ),
+        ("datetime-key", "from datetime import datetime", "datetime.now().isoformat()", "l'hora"),
+        ("datetime-module-key", "import datetime as d", "str(d.datetime.now(d.UTC))", "l'hora"),
+        ("imported-clock-key", "from time import perf_counter_ns as ara", "str(ara())", "l'hora"),
+        (
+            "datetime-and-a-little-chance",
+            "from datetime import datetime",
+            'f"{datetime.now()}-{uuid4().hex[:3]}"',
+            "han repetit una clau",
+        ),
+    ]
+]
+WRONG += [
+    Answer(name, edit={old: new}, points=points, hint=hint)
+    for name, old, new, points, hint in [
+        (
+            "zero-is-no-number",
+            "enviar(titol, clau)}",
+            "enviar(titol, clau) or None}",
+            5,
+            "`numero`",
+        ),
+        (
+            "one-try-to-resume",
+            "range(3):\n        try:\n            return",
+            "range(1 if dubte else 3):\n        try:\n            return",
+            8,
+            "per reprendre",
+        ),
+        ("keeps-the-key", '"desconegut", "clau": clau}', '"desconegut"}', 8, "Cal per reprendre"),
+        ("cuts-the-title", "enviar(titol, clau)", "enviar(titol[:80], clau)", 3, "el text que rep"),
+    ]
 ]

@@ -22,7 +22,8 @@ def test_a_students_text_stays_text_in_html():
 
 def test_the_name_and_the_free_text_are_passed_on():
     result = marked(r"ALUMNE = ' Núria Puig '; CONCLUSIO = 'Ajuda \ud800'")
-    assert (result["student"], result["free_text"]) == ("Núria Puig", {"CONCLUSIO": "Ajuda ?"})
+    assert (result["student"], result["free_text"]["CONCLUSIO"]) == ("Núria Puig", "Ajuda ?")
+    assert "encara no té cap projecte" in result["free_text"]["missatge_error(nom, [])"]
     assert "ALUMNE" not in as_text(result)
     assert "`ALUMNE`" in as_text(mark("02", namespace(Case("02", SOLUTION))))
 

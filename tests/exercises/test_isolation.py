@@ -25,7 +25,7 @@ from time import sleep
 correcta = missatge_error
 
 def missatge_error(nom, disponibles):
-    if nom == "Quars" and disponibles == ["Zenit"]:
+    if len(disponibles) > 50:
 {indent(body, " " * 8)}
     return correcta(nom, disponibles)
 """
@@ -53,7 +53,7 @@ def missatge_error(nom, disponibles):
 )
 def test_a_mishap_costs_one_check(body, says):
     (lost,) = [check for check in mark("02", misbehaving(body))["checks"] if not check["points"]]
-    assert (lost["id"], lost["status"]) == ("no_projects", "failed")
+    assert (lost["id"], lost["status"]) == ("offers_the_alternatives", "failed")
     assert says in lost["message"]
 
 

@@ -14,16 +14,16 @@ from docubot.classroom.checks import (
     Model,
     Student,
     blocks,
+    cases,
     check,
     fail,
     pending,
     plain,
     require,
-    require_paired,
     shown,
     text_of,
 )
-from docubot.classroom.checks.model import SECRET, require_hidden, require_told
+from docubot.classroom.checks.model import require_hidden, require_told
 from docubot.editions import _
 from docubot.errors import ErrorEina
 from docubot.guio import crida, pensament, torn
@@ -32,16 +32,13 @@ TITLE = _("Un flux trencat")
 NAMES = ("atendre",)
 
 UNTOUCHED = 1327450811  # the fingerprint of the broken function that is handed out
-QUESTION = _("quantes hores portem aquest mes?")
-ANSWER = _("Aquest mes porteu 71 hores.")
-HALVES = ANSWER[: ANSWER.index("71")], ANSWER[ANSWER.index("71") :]
-HOURS = {"Delta": {"projecte": "Delta", "hores": 71, "tancat": False}, "Òpal": {"hores": 8.5}}
-EXPECTED_ERROR = _("No hi ha hores de 'Quars'. En tenen: Delta, Òpal.")
+TOOL = "consultar_hores"
+UNFORESEEN = (AvariaImprevista, ValueError, KeyError, TypeError, ConnectionError, RuntimeError)
 CATCH_IT = _("Que l'eina falli no ha d'aturar el flux: el model n'ha de rebre un `tool_result`.")
 
 
-def call(project: str) -> dict[str, Any]:
-    return crida("consultar_hores", projecte=project)
+class SenseHores(ErrorEina):
+    """A kind of `ErrorEina`, as a real tool would raise."""
 
 
 @lru_cache(maxsize=1)
@@ -58,45 +55,63 @@ def fingerprint(function: Callable[..., Any]) -> int | None:
     return crc32(ast.unparse(tree).encode())
 
 
-class Run:
-    """One question put to the student's flow."""
+class Flow:
+    """One question put to the student's flow. Each call is made with its outcome."""
 
-    def __init__(
-        self,
-        student: Student,
-        scene: str,
-        *script: Any,
-        advice: str = "",
-        kind: type[Model] = LenientModel,
-    ) -> None:
+    def __init__(self, student: Student) -> None:
         if fingerprint(student.function("atendre")) == UNTOUCHED:
             pending(_("`atendre` encara és el codi trencat original."))
-        self.student, model = student, kind(script)
+        self.student = student
+        self.question = self.sentence()
+        self.parts = [f"{self.sentence()} " for __ in range(3)]
+        self.text = "".join(self.parts).strip()  # the model's last word
+        self.outcomes: dict[str, Any] = {}  # by project: what the tool returns or raises
+        self.asked: list[str] = []
         self.executed: list[str] = []
 
-        def executar(nom: str, arguments: dict[str, Any]) -> Any:
-            self.executed.append(project := plain(arguments).get("projecte", ""))
-            if project == "Quars":
-                raise ErrorEina(EXPECTED_ERROR)
-            if project == "Zenit":
-                raise AvariaImprevista(
-                    _("base de dades amb contrasenya {secret}").format(secret=SECRET)
-                )
-            return HOURS.get(project)
+    def sentence(self) -> str:
+        return cases.sentence(self.student.random)
 
-        self.answer = student.run("atendre", scene, model.client, QUESTION, executar, advice=advice)
+    def call(self, outcome: Any) -> dict[str, Any]:
+        project = cases.name(self.student.random) + f" {len(self.outcomes) + 1}"
+        self.outcomes[project] = outcome
+        self.asked.append(project)
+        return crida(TOOL, projecte=project)
+
+    def good_call(self) -> dict[str, Any]:
+        hours = self.student.random.randint(1, 999)
+        return self.call({"hores": hours, "nota": f"Món {self.sentence()}", "tancat": False})
+
+    def _execute(self, nom: str, arguments: dict[str, Any]) -> Any:
+        known = [name for name in self.outcomes if plain(arguments) == {"projecte": name}]
+        require(
+            plain(nom) == TOOL and known,
+            _(
+                "Has cridat `executar` amb {name} i {arguments}. Passa-li el `name` i l'`input` "
+                "de la crida, tal qual."
+            ).format(name=shown(plain(nom)), arguments=shown(plain(arguments))),
+        )
+        self.executed.append(known[0])
+        outcome = self.outcomes[known[0]]
+        if isinstance(outcome, Exception):
+            raise outcome
+        return plain(outcome)  # a copy
+
+    def run(self, scene: str, *script: Any, advice: str = "", strict: bool = False) -> None:
+        self.model = model = Model(script) if strict else LenientModel(script)
+        self.answer = self.student.run(
+            "atendre", scene, model.client, self.question, self._execute, advice=advice
+        )
         model.require_own_flow()
         self.requests = model.requests
-        prompt, sent = student.value("SYSTEM_HORES"), self.requests[0].get("system")
+        self.require_prompt(self.requests[0])
+
+    def require_prompt(self, request: dict[str, Any]) -> None:
+        prompt = text_of({"content": self.student.value("SYSTEM_HORES")})
         require(
-            text_of({"content": prompt}) in text_of({"content": sent}),
-            _(
-                "La petició no duu `SYSTEM_HORES`. Arregla aquest flux: el de la lliçó té un altre "
-                "prompt."
-            ),
+            prompt in text_of({"content": request.get("system")}),
+            _("Hi ha una petició que no duu `SYSTEM_HORES` a `system`. L'han de dur totes."),
         )
-        if kind is Model:  # only the last check: it is none of the seven mistakes
-            model.require_asked(QUESTION)
 
     @property
     def resent(self) -> list[dict[str, Any]]:
@@ -115,35 +130,36 @@ class Run:
         return results[0]
 
     def require_answer(self, advice: str) -> None:
-        whole = isinstance(self.answer, str) and self.answer.split() == ANSWER.split()
+        whole = isinstance(self.answer, str) and self.answer.split() == self.text.split()
         self.student.judge(
-            whole, _("Havia de retornar «{answer}» {advice}").format(answer=ANSWER, advice=advice)
+            whole,
+            _("Havia de retornar «{answer}» {advice}").format(answer=self.text, advice=advice),
         )
 
+    def require_cut_off(self) -> None:
+        expected = self.student.value("RESPOSTA_TALLADA")
+        self.student.judge(self.answer == expected, _("Ha de retornar `RESPOSTA_TALLADA`."))
 
-@check(1, _("El torn de l'assistent es reenvia sencer"))
-def test_assistant_turn(student: Student) -> None:
-    flow = Run(student, _("amb una crida"), torn(pensament(), _("Ho miro."), call("Delta")), ANSWER)
-    roles = [message.get("role") for message in flow.resent]
-    require(
-        roles[:3] == ["user", "assistant", "user"],
-        _(
-            "Els rols de la segona petició són {roles}. L'API no recorda res: entre la pregunta i "
-            "el resultat hi ha d'haver el torn en què el model demana l'eina."
-        ).format(roles=shown(roles)),
-    )
-    lost = [kind for kind in ("thinking", "text", "tool_use") if not blocks(flow.resent[1:2], kind)]
-    require(
-        not lost,
-        _("Al torn que reenvies hi falten els blocs {lost}. Ha d'anar sencer.").format(
-            lost=shown(lost)
-        ),
-    )
+    def require_each_executed_once(self) -> None:
+        require(
+            sorted(self.executed) == sorted(self.asked),
+            _(
+                "El model ha demanat {asked} en un sol torn, i has executat {executed}. Quants "
+                "blocs `tool_use` pot dur una resposta? Cadascun s'executa un cop."
+            ).format(asked=shown(self.asked), executed=shown(self.executed)),
+        )
+
+    def require_outcome(self, result: dict[str, Any], outcome: Any) -> None:
+        if isinstance(outcome, ErrorEina):
+            require_told(result, str(outcome))
+        elif isinstance(outcome, Exception):
+            details = (type(outcome).__name__, *outcome.args[0].rstrip(".").split())
+            require_hidden(result, self.requests, self.answer, secrets=details)
+        else:
+            require_json(result, outcome)
 
 
-@check(1, _("El resultat viatja com a text JSON"))
-def test_result_is_json(student: Student) -> None:
-    result = Run(student, _("amb una crida"), call("Delta"), ANSWER).result()
+def require_json(result: dict[str, Any], data: Any) -> None:
     content = shown(result.get("content"))
     try:
         decoded = json.loads(text_of(result))
@@ -154,40 +170,76 @@ def test_result_is_json(student: Student) -> None:
             )
         )
     require(
-        decoded == HOURS["Delta"],
+        decoded == data,
         _(
-            "L'eina ha donat {Delta} i al model li arriba {content}. Envia-li el que retorna "
-            "`executar`."
-        ).format(Delta=shown(HOURS["Delta"]), content=content),
+            "L'eina ha donat {data} i al model li arriba {content}. Envia-li el que retorna "
+            "`executar`, amb l'`id` de la seva crida."
+        ).format(data=shown(data), content=content),
     )
+    require(
+        not result.get("is_error"),
+        _("L'eina ha donat {data} sense fallar, i el seu `tool_result` duu `is_error`.").format(
+            data=shown(data)
+        ),
+    )
+
+
+@check(1, _("El torn de l'assistent es reenvia sencer"))
+def test_assistant_turn(student: Student) -> None:
+    flow = Flow(student)
+    preamble = flow.sentence()
+    turn = torn(pensament(), preamble, flow.good_call(), flow.sentence())
+    flow.run(_("amb una crida"), turn, flow.text)
+    roles = [message.get("role") for message in flow.resent]
+    require(
+        roles[:3] == ["user", "assistant", "user"],
+        _(
+            "Els rols de la segona petició són {roles}. L'API no recorda res: entre la pregunta i "
+            "el resultat hi ha d'haver el torn en què el model demana l'eina."
+        ).format(roles=shown(roles)),
+    )
+    content = flow.resent[1]["content"]
+    kinds = [block.get("type") for block in content] if isinstance(content, list) else ["text"]
+    expected = ["thinking", "text", "tool_use", "text"]
+    require(
+        kinds == expected and content[1].get("text") == preamble,
+        _(
+            "El torn del model tenia els blocs {expected}, i el que reenvies té {kinds}. Ha d'anar "
+            "sencer, i sense canvis."
+        ).format(expected=shown(expected), kinds=shown(kinds)),
+    )
+
+
+@check(1, _("El resultat viatja com a text JSON"))
+def test_result_is_json(student: Student) -> None:
+    flow = Flow(student)
+    flow.run(_("amb una crida"), flow.good_call(), flow.text)
+    flow.require_outcome(flow.result(), *flow.outcomes.values())
 
 
 @check(2, _("Cada crida d'un torn té el seu resultat"))
 def test_every_call(student: Student) -> None:
-    flow = Run(student, _("amb dues crides en un torn"), torn(call("Delta"), call("Òpal")), ANSWER)
-    require(
-        sorted(flow.executed) == ["Delta", "Òpal"],
-        _(
-            "El model ha demanat Delta i Òpal en un sol torn, i has executat {executed}. Quants "
-            "blocs `tool_use` pot dur una resposta?"
-        ).format(executed=shown(flow.executed)),
-    )
+    flow = Flow(student)
+    calls = [flow.good_call() for __ in range(student.random.randint(3, 4))]
+    flow.run(_("amb diverses crides en un torn"), torn(*calls), flow.text)
+    flow.require_each_executed_once()
     answered = {block.get("tool_use_id") for block in blocks(flow.resent[-1:], "tool_result")}
     require(
-        len(answered) == 2,
+        len(answered) == len(calls),
         _(
-            "El model ha fet dues crides, i l'últim missatge de la segona petició no les respon "
-            "totes dues. Els resultats van junts, en un sol missatge, cadascun amb l'`id` de la "
-            "seva crida."
-        ),
+            "El model ha fet {count} crides, i l'últim missatge de la segona petició no les respon "
+            "totes. Els resultats van junts, en un sol missatge, cadascun amb l'`id` de la seva "
+            "crida."
+        ).format(count=len(calls)),
     )
 
 
 @check(1, _("El model pot respondre sense cap eina"))
 def test_direct_answer(student: Student) -> None:
+    flow = Flow(student)
     advice = _("No donis per fet que hi haurà una crida: mira l'`stop_reason`.")
     scene = _("amb un model que respon sense cridar cap eina")
-    flow = Run(student, scene, ANSWER, _("De res."), advice=advice)
+    flow.run(scene, flow.text, flow.sentence(), advice=advice)
     flow.require_answer(advice)
     require(
         len(flow.requests) == 1, _("El model ja havia respost, i li has fet una altra petició.")
@@ -196,61 +248,106 @@ def test_direct_answer(student: Student) -> None:
 
 @check(1, _("El text es llegeix sigui on sigui"))
 def test_text_anywhere(student: Student) -> None:
-    scene = _("amb una resposta final feta d'un bloc `thinking` i dos de text")
-    advice = _("Ajunta tots els blocs de text, i només aquests.")
-    final = torn(pensament(), *HALVES)
-    Run(student, scene, call("Delta"), final, advice=advice).require_answer(advice)
+    flow = Flow(student)
+    scene = _("amb una resposta final que barreja blocs `thinking` i de text")
+    advice = _("Ajunta tots els blocs de text de l'última resposta, i només aquests.")
+    first, *rest = flow.parts
+    final = torn(pensament(), first, pensament(), *rest)
+    flow.run(scene, torn(flow.sentence(), flow.good_call()), final, advice=advice)
+    flow.require_answer(advice)
 
 
 @check(1, _("Un error previst arriba al model"))
 def test_expected_error(student: Student) -> None:
-    scene = _("amb una eina que llança `ErrorEina`")
-    flow = Run(student, scene, call("Quars"), ANSWER, advice=CATCH_IT)
-    require_told(flow.result(), _("En tenen: Delta"))
+    flow = Flow(student)
+    error = ErrorEina(f"Món: {flow.sentence() * 9}")
+    flow.run(_("amb una eina que llança `ErrorEina`"), flow.call(error), flow.text, advice=CATCH_IT)
+    flow.require_outcome(flow.result(), error)
 
 
 @check(1, _("Un error imprevist no ensenya res d'intern"))
 def test_unexpected_error(student: Student) -> None:
+    flow = Flow(student)
+    error = AvariaImprevista(flow.sentence())
     scene = _("amb una eina que té una avaria imprevista")
-    flow = Run(student, scene, call("Zenit"), ANSWER, advice=CATCH_IT)
-    require_hidden(flow.result(), flow.requests, flow.answer)
+    flow.run(scene, flow.call(error), flow.text, advice=CATCH_IT)
+    flow.require_outcome(flow.result(), error)
 
 
-@check(1, _("Una resposta tallada no s'executa"))
+@check(1, _("Una resposta tallada no s'executa ni es retorna"))
 def test_cut_off(student: Student) -> None:
-    cuts: dict[str, list[Any]] = {
-        _("amb una resposta tallada per `max_tokens` a mitja crida"): [_("Ho miro."), call("Del")],
-        _("amb una resposta tallada per `max_tokens` abans de cap crida"): [_("Ara ho mi")],
-    }
-    for scene, cut in cuts.items():
-        flow = Run(student, scene, torn(*cut, stop_reason="max_tokens"), ANSWER)
+    for scene, calls in [
+        (_("amb una resposta tallada per `max_tokens` a mitja crida"), 2),
+        (_("amb una resposta tallada per `max_tokens` abans de cap crida"), 0),
+    ]:
+        flow = Flow(student)
+        cut = [flow.sentence(), *(flow.good_call() for __ in range(calls))]
+        flow.run(scene, torn(*cut, stop_reason="max_tokens"), flow.text)
         student.judge(
             not flow.executed,
             _(
                 "Has executat l'eina amb {executed}. Mira l'`stop_reason` abans d'executar res."
             ).format(executed=shown(flow.executed)),
         )
-        expected = student.value("RESPOSTA_TALLADA")
-        student.judge(flow.answer == expected, _("Ha de retornar `RESPOSTA_TALLADA`."))
-    flow = Run(student, _("amb una crida"), call("Delta"), ANSWER)
+        flow.require_cut_off()
+    flow = Flow(student)
+    scene = _("amb una crida sencera i una resposta final tallada per `max_tokens`")
+    flow.run(scene, flow.good_call(), torn(flow.text, stop_reason="max_tokens"))
     require(flow.executed, _("Una crida sencera sí que s'ha d'executar, i no ho has fet."))
+    flow.require_cut_off()
 
 
 @check(1, _("Tot plegat, l'API ho accepta"))
 def test_all_together(student: Student) -> None:
-    scene = _("amb tres crides, una de les quals falla")
-    calls = torn(pensament(), call("Delta"), call("Quars"), call("Òpal"))
-    flow = Run(student, scene, calls, torn(pensament(), ANSWER), kind=Model)
-    flow.require_answer(_("Retorna el text de l'última resposta."))
-    failed = [bool(block.get("is_error")) for block in blocks(flow.resent, "tool_result")]
-    require(
-        sorted(failed) == [False, False, True],
-        _(
-            "De tres crides n'ha fallat una, i els `is_error` són {failed}. Que una falli no ha "
-            "d'afectar les altres."
-        ).format(failed=shown(failed)),
-    )
-    require_paired(flow.resent, call("Delta"), "71")
-    scene = _("amb una resposta directa feta d'un bloc `thinking` i dos de text")
-    flow = Run(student, scene, torn(pensament(), *HALVES), kind=Model)
+    require_mixed_turn(Flow(student))
+
+    flow = Flow(student)
+    scene = _("amb una resposta directa feta d'un bloc `thinking` i tres de text")
+    flow.run(scene, torn(pensament(), *flow.parts), strict=True)
     flow.require_answer(_("Aquí també n'has de retornar tot el text."))
+    flow.model.require_asked(flow.question)
+    require(
+        len(flow.requests[0]["messages"]) == 1,
+        _("La primera petició duu missatges d'una altra pregunta. Comença cada cop de zero."),
+    )
+
+
+def require_mixed_turn(flow: Flow) -> None:
+    """One turn with every kind of outcome, and no second step."""
+    random = flow.student.random
+    outcomes = [None, [], flow.sentence(), SenseHores(flow.sentence())]
+    outcomes += [kind(flow.sentence()) for kind in UNFORESEEN]
+    first = flow.good_call()
+    middle = [flow.call(outcome) for outcome in cases.shuffled(random, outcomes)]
+    flow.asked.append(first["input"]["projecte"])  # the same call twice is two calls
+    turn = torn(pensament(), first, *middle, first)
+    scene = _("amb moltes crides en un torn, algunes de les quals fallen")
+    flow.run(scene, turn, torn(pensament(), flow.text), advice=CATCH_IT, strict=True)
+    flow.require_answer(_("Retorna el text de l'última resposta."))
+    flow.require_each_executed_once()
+
+    results = {block["tool_use_id"]: block for block in blocks(flow.resent, "tool_result")}
+    for call in blocks(flow.resent, "tool_use"):
+        flow.require_outcome(results[call["id"]], flow.outcomes[call["input"]["projecte"]])
+    for request in flow.requests:
+        flow.require_prompt(request)
+        require(
+            [tool["name"] for tool in request.get("tools", [])] == [TOOL],
+            _("Totes dues peticions han de dur `EINA_HORES` a `tools`, i cap altra eina."),
+        )
+    flow.model.require_asked(flow.question)
+    require(
+        flow.resent[0] == flow.requests[0]["messages"][0],
+        _("La segona petició ha de començar amb la mateixa pregunta que la primera."),
+    )
+    if flow.requests[1].get("tool_choice") != {"type": "none"}:
+        require_one_step(Flow(flow.student))
+
+
+def require_one_step(flow: Flow) -> None:
+    scene = _("amb un model que, després dels resultats, demana una altra crida")
+    flow.run(scene, flow.good_call(), torn(flow.sentence(), flow.good_call()), flow.text)
+    flow.student.judge(
+        len(flow.executed) == 1,
+        _("Has fet un segon pas d'eines. Prohibeix-lo amb `tool_choice`, com feia el teu company."),
+    )

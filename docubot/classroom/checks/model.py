@@ -2,18 +2,21 @@
 
 import json
 import traceback
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from types import FrameType
 from typing import Any
 
+import anthropic
 import httpx2
 
+import docubot.client
 from docubot import nubelia
-from docubot.classroom.checks.verdict import fail, require, shown
-from docubot.client import MODEL, crear_client
+from docubot.classroom.checks.verdict import fail, quote, require, shown
+from docubot.client import MODEL, URL_SIMULADOR, crear_client
 from docubot.editions import _
 from docubot.flux import respondre_amb_eina
 
+MESSAGES_URL = httpx2.URL(f"{URL_SIMULADOR}/v1/messages")
 SECRET = "clau-interna-4821"  # for the text of an `AvariaImprevista`
 
 
@@ -53,12 +56,10 @@ class Model:
             _(
                 "He preguntat «{question}», però això no és als `messages` que envies. Fas servir "
                 "el paràmetre `pregunta`?"
-            ).format(question=question),
+            ).format(question=quote(question)),
         )
 
-    @property
-    def requests(self) -> list[dict[str, Any]]:
-        """The JSON of each request, accepted or not. The check fails if there was none."""
+    def require_called(self) -> None:
         require(
             self.exchanges,
             _(
@@ -66,6 +67,11 @@ class Model:
                 "paràmetre `client`, no un de global ni un de nou."
             ),
         )
+
+    @property
+    def requests(self) -> list[dict[str, Any]]:
+        """The JSON of each request, accepted or not. The check fails if there was none."""
+        self.require_called()
         return [exchange["peticio"] for exchange in self.exchanges]
 
 
@@ -77,24 +83,30 @@ class LenientModel(Model):
 
     def __init__(self, script: Iterable[Any]) -> None:
         self.exchanges, self._callers = [], []
-        self._strict = crear_client(guio=script)
+        self._send = without_the_sdk(script)
         http = httpx2.Client(transport=httpx2.MockTransport(self._answer), trust_env=False)
-        self.client = self._strict.with_options(http_client=http)
+        self.client = anthropic.Anthropic(
+            api_key="sense-clau", base_url=URL_SIMULADOR, http_client=http, open_telemetry=False
+        )
 
     def _answer(self, request: httpx2.Request) -> httpx2.Response:
         self._note_callers(request)
         sent = json.loads(request.content)
         self.exchanges.append({"peticio": sent})
-        valid = {
-            "model": MODEL,
-            "max_tokens": 1024,
-            "stream": bool(sent.get("stream")),
-            "messages": [
-                {"role": "user", "content": _("Petició {n}").format(n=len(self.exchanges))}
-            ],
-        }
-        headers = {k: v for k, v in request.headers.items() if k != "content-length"}
-        return self._strict._client.post(request.url, json=valid, headers=headers)
+        question = {"role": "user", "content": str(len(self.exchanges))}
+        return self._send(stream=bool(sent.get("stream")), messages=[question])
+
+
+def without_the_sdk(script: Iterable[Any] = ()) -> Callable[..., httpx2.Response]:
+    """Sends a check's own requests straight to a simulator: the SDK would triple their cost."""
+    simulator = vars(docubot.client)["Simulator"](script)  # the one that marking has put there
+
+    def send(**request: Any) -> httpx2.Response:
+        body = {"model": MODEL, "max_tokens": 4096, **request}
+        response: httpx2.Response = simulator(httpx2.Request("POST", MESSAGES_URL, json=body))
+        return response
+
+    return send
 
 
 def blocks(messages: Iterable[Any], kind: str) -> list[dict[str, Any]]:
@@ -131,8 +143,9 @@ def require_paired(messages: list[Any], call: Mapping[str, Any], expected: str) 
 
 def require_told(result: Mapping[str, Any], text: str) -> None:
     """The tool raised an `ErrorEina` with this text, and `result` must pass it on."""
+    escaped = [json.dumps(text, ensure_ascii=only_ascii)[1:-1] for only_ascii in (True, False)]
     require(
-        text in text_of(result),
+        any(spelling in text_of(result) for spelling in (text, *escaped)),
         _(
             "L'eina ha llançat un `ErrorEina` i al model li arriba {result}. El text d'aquest "
             "error està escrit per al model: envia-l'hi."
@@ -144,10 +157,13 @@ def require_told(result: Mapping[str, Any], text: str) -> None:
     )
 
 
-def require_hidden(result: Mapping[str, Any], *seen: object) -> None:
+def require_hidden(
+    result: Mapping[str, Any], *seen: object, secrets: Iterable[str] = (SECRET, "AvariaImprevista")
+) -> None:
     """The tool raised `AvariaImprevista(SECRET)`: `result` says so, and `seen` says no more."""
+    everything = str(seen)
     require(
-        not any(part in str(seen) for part in (SECRET, "AvariaImprevista")),
+        not any(secret in everything for secret in secrets),
         _(
             "L'eina ha llançat una excepció imprevista que duia una credencial, i n'has deixat "
             "sortir el text o el tipus. Al model li arriba {result}. Només un `ErrorEina` es pot "

@@ -56,6 +56,7 @@ class Student:
         self._seed = seed
         self._traced = traced
         self.used_seed = False  # if not, another seed would only repeat this run
+        self.for_the_instructor: dict[str, str] = {}
         self.returned = False  # whether the last call did
         self._name, self._tried = "", ""  # of that call, for `judge`
         self._result: Any = None
@@ -109,6 +110,10 @@ class Student:
             pending(_("Encara has d'escriure `{name}`.").format(name=name))
         return str(text)
 
+    def show(self, label: str, text: str) -> None:
+        """Passes a text that no program can judge to the instructor. `label` is in `FREE_TEXT`."""
+        self.for_the_instructor[label] = text
+
     def call(self, name: str, /, *args: Any, **options: Any) -> Any:
         """What the student's function returns. If it raises, the check fails."""
         return self.attempt(*self._prepare(name, args, options))
@@ -130,8 +135,8 @@ class Student:
             )
         if error is not None:
             fail(
-                _("He provat {tried} i ha llançat {self}").format(
-                    tried=tried, self=self._explain(error, advice)
+                _("He provat {tried} i ha llançat {error}").format(
+                    tried=tried, error=self._explain(error, advice)
                 )
             )
         return result

@@ -4,15 +4,13 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import anthropic
 import jsonschema_rs
 
-from docubot.classroom.checks.model import Model
+from docubot.classroom.checks.model import blocks, without_the_sdk
 from docubot.classroom.checks.student import Student
 from docubot.classroom.checks.verdict import fail, quote, require, shown
-from docubot.client import MODEL
 from docubot.editions import _
-from docubot.flux import crides_de, demanar_torn
+from docubot.prompts import SYSTEM_DOCUBOT_EINES
 
 
 def tool_definition(student: Student, variable: str, name: str | None = None) -> dict[str, Any]:
@@ -35,19 +33,17 @@ def tool_definition(student: Student, variable: str, name: str | None = None) ->
         )
     require(
         name in (None, tool.get("name")),
-        _("El `name` de `{variable}` ha de ser `{name}`, i és {name2}.").format(
-            variable=variable, name=name, name2=shown(tool.get("name"))
+        _("El `name` de `{variable}` ha de ser `{name}`, i és {found}.").format(
+            variable=variable, name=name, found=shown(tool.get("name"))
         ),
     )
-    request: Any = {"tools": [tool], "messages": [{"role": "user", "content": _("Hola")}]}
-    try:
-        Model([_("Hola")]).client.messages.create(model=MODEL, max_tokens=99, **request)
-    except anthropic.APIStatusError as error:
+    reply = without_the_sdk(["OK"])(tools=[tool], messages=[{"role": "user", "content": "?"}])
+    if reply.is_error:
         fail(
             _(
                 "He enviat `{variable}` i l'API l'ha rebutjada: «{api_message}». Una eina té "
                 "`name`, `description` i un `input_schema` de tipus `object`."
-            ).format(variable=variable, api_message=quote(error.api_message))
+            ).format(variable=variable, api_message=quote(reply.json()["error"]["message"]))
         )
     return tool
 
@@ -59,12 +55,13 @@ def accepts(tool: Mapping[str, Any], arguments: Mapping[str, Any]) -> bool:
 
 def require_routing(tools: Sequence[Any], expected: Mapping[str, str | None], advice: str) -> None:
     """Each question must make the simulator call just that tool (None: no tool at all)."""
-    client = Model().client
+    send = without_the_sdk()
     for question, name in expected.items():
-        reply = demanar_torn(client, [{"role": "user", "content": question}], tools)
-        chosen = sorted({call.name for call in crides_de(reply)})
+        messages = [{"role": "user", "content": question}]
+        reply = send(system=SYSTEM_DOCUBOT_EINES, tools=list(tools), messages=messages).json()
+        chosen = sorted({call["name"] for call in blocks([reply], "tool_use")})
         did = (
-            _("ha triat `{chosen}`").format(chosen=_("` i `").join(chosen))
+            _("ha triat `{chosen}`").format(chosen="`, `".join(chosen))
             if chosen
             else _("no ha triat cap eina")
         )

@@ -224,7 +224,7 @@ WRONG += [
             "cached",
             "def llistar_projectes",
             "from functools import cache\n@cache\ndef llistar_projectes",
-            7,
+            8,
             "a cada crida",
         ),
         (

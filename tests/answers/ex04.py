@@ -237,7 +237,7 @@ def atendre(client, pregunta, executar):
     ),
 ]
 
-FINAL = "client.messages.create(**peticio, messages=messages, tool_choice"
+FINAL = '**peticio, messages=messages, tool_choice={"type": "none"})\n    return R'
 RIGHT += [Answer("error-as-json", edit={"str(error)": 'json.dumps({"error": str(error)})'})]
 WRONG += [
     Answer(name, edit={old: new}, points=points, hint=hint)
@@ -255,7 +255,7 @@ WRONG += [
             FINAL,
             FINAL.replace("**peticio", '**peticio | {"system": "."}'),
             9,
-            "`SYSTEM_HORES`",
+            "ha rebutjat",
         ),
         ("first-two-calls", "for c in crides]", "for c in crides[:2]]", 7, "Quants blocs"),
         (

@@ -66,7 +66,7 @@ from docubot import respondre_amb_eina as respondre
 """
     case = Case("03", Answer("unruly", code))
     expected = mark("03", namespace(case))
-    assert expected["points"] == 7, as_text(expected)
+    assert expected["points"] == 6, as_text(expected)
 
     monkeypatch.setenv("DOCUBOT_MODEL", "qwen3")
     handed_in = notebook(case)

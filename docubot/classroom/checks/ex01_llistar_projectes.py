@@ -87,7 +87,7 @@ def listing(student: Student) -> list[dict[str, Any]]:
 
 def is_accident(error: Exception) -> bool:
     """A programming error, of a kind that the code which failed does not name."""
-    *__, (frame, __) = traceback.walk_tb(error.__traceback__)
+    frame, __ = list(traceback.walk_tb(error.__traceback__))[-1]
     named = type(error).__name__ in frame.f_code.co_names
     return isinstance(error, NameError | TypeError | AttributeError) and not named
 

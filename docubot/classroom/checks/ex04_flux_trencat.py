@@ -281,7 +281,7 @@ def test_cut_off(student: Student) -> None:
         (_("amb una resposta tallada per `max_tokens` abans de cap crida"), 0),
     ]:
         flow = Flow(student)
-        cut = [flow.sentence(), *(flow.good_call() for __ in range(calls))]
+        cut: list[Any] = [flow.sentence(), *(flow.good_call() for __ in range(calls))]
         flow.run(scene, torn(*cut, stop_reason="max_tokens"), flow.text)
         student.judge(
             not flow.executed,
@@ -315,7 +315,7 @@ def test_all_together(student: Student) -> None:
 def require_mixed_turn(flow: Flow) -> None:
     """One turn with every kind of outcome, and no second step."""
     random = flow.student.random
-    outcomes = [None, [], flow.sentence(), SenseHores(flow.sentence())]
+    outcomes: list[Any] = [None, [], flow.sentence(), SenseHores(flow.sentence())]
     outcomes += [kind(flow.sentence()) for kind in UNFORESEEN]
     first = flow.good_call()
     middle = [flow.call(outcome) for outcome in cases.shuffled(random, outcomes)]

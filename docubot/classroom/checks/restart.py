@@ -64,7 +64,7 @@ def _redefine(name: str, namespace: dict[str, Any]) -> None:
 
 def _body(value: object) -> object:
     code = value.__code__ if isinstance(value, FunctionType) else None
-    return code and (code.co_code, code.co_names)
+    return code and (code.co_names, code.co_varnames)
 
 
 def _definitions(history: list[str], name: str) -> list[CodeType]:

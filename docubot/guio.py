@@ -14,6 +14,21 @@ def crida(eina: str, /, **arguments: Any) -> dict[str, Any]:
     return {"type": "tool_use", "name": eina, "input": arguments}
 
 
+def crida_de_servidor(eina: str, /, **arguments: Any) -> dict[str, Any]:
+    """Una crida a una eina que executa l'API: `web_search`, `web_fetch` o `code_execution`."""
+    return {"type": "server_tool_use", "name": eina, "input": arguments}
+
+
+def resultat_de_servidor(eina: str, contingut: Any) -> dict[str, Any]:
+    """El resultat de la crida més antiga a aquesta eina que encara no en té."""
+    return {"type": f"{eina}_tool_result", "content": contingut}
+
+
+def des_del_codi(bloc: dict[str, Any]) -> dict[str, Any]:
+    """Una `crida` que no fa el model, sinó el codi que ha engegat amb `code_execution`."""
+    return {**bloc, "caller": {"type": "code_execution_20260120"}}
+
+
 def pensament() -> dict[str, Any]:
     """Un bloc `thinking`. Com als models actuals, no duu text: només una signatura."""
     return {"type": "thinking", "thinking": ""}

@@ -2,14 +2,18 @@
 
 import re
 
-from docubot.simulator.conversation import blocks_of
 from docubot.simulator.errors import Json, Rejection
+from docubot.simulator.media import parts_of
+
+
+def has_citations(request: Json) -> bool:
+    sources = (p for p in parts_of(request["messages"]) if p["type"] != "text")
+    return any((source.get("citations") or {}).get("enabled") for source in sources)
 
 
 def citable(request: Json) -> dict[str, Json]:
     """The citation for each sentence that may be cited. A repeated one goes to its last source."""
-    results = [b.get("content") or () for b in blocks_of(request["messages"], "tool_result")]
-    passages = [part for parts in results for part in parts if part["type"] == "search_result"]
+    passages = [part for part in parts_of(request["messages"]) if part["type"] == "search_result"]
     enabled = {passage.get("citations", {}).get("enabled", False) for passage in passages}
     if len(enabled) > 1:
         raise Rejection("Citations must be either enabled or disabled on all search results.")

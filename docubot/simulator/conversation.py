@@ -5,6 +5,7 @@ from itertools import groupby
 
 from docubot.editions import _
 from docubot.simulator.errors import Json, Lacking, Rejection
+from docubot.simulator.media import MEDIA, check_media
 from docubot.simulator.models import Model
 
 ONLY_TEXT = "all content must be type `text` if `is_error` is true"
@@ -57,10 +58,12 @@ def _checked_blocks(index: int, message: Json) -> Iterator[Placed]:
         kind, path = block["type"], f"messages.{index}.content.{position}"
         if kind == "text":
             check_text(block, "messages")
-        elif role != (only := "user" if kind == "tool_result" else "assistant"):
+        elif role != (only := "user" if kind in ("tool_result", *MEDIA) else "assistant"):
             raise Rejection(f"messages.{index}: `{kind}` blocks can only be in `{only}` messages")
         elif kind == "tool_result":
             _check_result_block(f"{path}.tool_result", block)
+        elif kind in MEDIA:
+            check_media(path, block)
         yield path, block
 
 
@@ -74,7 +77,10 @@ def _check_result_block(path: str, block: Json) -> None:
     parts = block.get("content") or ()
     if failed and any(part["type"] != "text" for part in parts):
         raise Rejection(f"{path}: {ONLY_TEXT}")
-    if len(parts) > 1 and len({part["type"] for part in parts}) > 1:
+    for position, part in enumerate(parts):
+        if part["type"] in MEDIA:
+            check_media(f"{path}.content.{position}", part)
+    if len({part["type"] == "search_result" for part in parts}) > 1:
         mixed = "if any blocks in a tool result are of type `search_result`"
         raise Rejection(f"{path}: {mixed}, all blocks must be of that type")
     if failed and not any(part["text"] for part in parts):

@@ -14,12 +14,15 @@ from docubot.editions import _
 from docubot.simulator.cache import Entries, bill, read_prefixes
 from docubot.simulator.citations import citable, cite
 from docubot.simulator.conversation import check_conversation
+from docubot.simulator.editing import edited
 from docubot.simulator.errors import Broken, Json, Lacking, Rejection
+from docubot.simulator.media import MEDIA
 from docubot.simulator.models import MODELS, Model
 from docubot.simulator.parameters import check_parameters
 from docubot.simulator.reply import build_message, make_id
 from docubot.simulator.schemas import check_schemas
 from docubot.simulator.script import Draft, Script
+from docubot.simulator.server_tools import check_server_calls
 from docubot.simulator.shape import CREATE, PROMPT, read_request
 from docubot.simulator.stream import event_stream
 from docubot.simulator.thinking import check_thinking, digest, essence, sign
@@ -29,6 +32,9 @@ from docubot.simulator.variants import improvise, read_variants
 
 MAX_BYTES = 32_000_000
 COUNT_TOKENS = "/v1/messages/count_tokens"
+NOT_PLAIN = [b"defer_loading", b"tool_search_tool", b"context_management", b'"image"']
+NOT_PLAIN += [b'"document"', b"server_tool_use", b"web_search", b"web_fetch", b"code_execution"]
+CANNOT_SEE = _("Soc el simulador del curs, i no sé llegir imatges ni documents.")
 
 log = logging.getLogger("docubot.simulator")
 
@@ -75,29 +81,51 @@ class Simulator:
         if http.method != "POST" or path not in ("/v1/messages", COUNT_TOKENS):
             raise Lacking(f"{http.method} {path}")
         body = _read_json(raw := http.read())
-        request = read_request(body, PROMPT if path == COUNT_TOKENS else CREATE)
+        counting = path == COUNT_TOKENS
+        request = read_request(body, PROMPT if counting else CREATE)
         name = self._aliases.get(request["model"]) or request["model"]
         if not (model := MODELS.get(name)):
             raise Rejection(f"model: {name}", 404)
-        self._check(request, model, http.headers.get("anthropic-beta", ""))
+        betas = http.headers.get("anthropic-beta", "")
+        self._check(request, model, betas)
         # Looking at the bytes spares most requests a walk through every block.
-        defers = b"defer_loading" in raw or b"tool_search_tool" in raw
-        prompt = expanded(request, []) if defers else request
+        is_plain = not any(word in raw for word in NOT_PLAIN)
+        prompt = request if is_plain else expanded(request, [])
+        waiting = [] if is_plain else check_server_calls(request)
+        seen, extras = request, {}  # the request that the model sees, and what the reply adds
+        if request.get("context_management"):
+            whole = input_tokens(prompt)
+            seen, applied = edited(request, betas)
+            prompt = expanded(seen, [])
+            counted = {"original_input_tokens": whole}
+            extras["context_management"] = counted if counting else {"applied_edits": applied}
         prefixes = read_prefixes(prompt, model) if b"cache_control" in raw else []
         citations = citable(request) if b"search_result" in raw else {}
         tokens = input_tokens(prompt)
-        if path == COUNT_TOKENS:
-            return _json_response(200, {"input_tokens": tokens}, self._seed(body))
+        if counting:
+            return _json_response(200, {"input_tokens": tokens, **extras}, self._seed(body))
 
-        turn = self._script.next_turn(body)
-        if isinstance(turn, Exception):
-            raise turn
-        if not turn and defers:
-            content = with_search(request, lambda r: improvise(r, r, model, self._variants))
-            turn, tokens = cut_short(content, request), input_tokens(expanded(request, content))
-        draft = turn or cut_short(improvise(body, request, model, self._variants), request)
+        draft = self._script.next_turn(body)
+        if isinstance(draft, Exception):
+            raise draft
+        if not draft and is_plain:
+            draft = cut_short(improvise(body, request, model, self._variants), request)
+        elif not draft:
+            content = self._improvise_plainly(seen, model)
+            draft = cut_short(content, request)
+            tokens = input_tokens(expanded(seen, content))
         draft.content[:] = [piece for block in draft.content for piece in cite(block, citations)]
-        return self._send(draft, request, model, bill(self._cache, prefixes, tokens, model))
+        usage = bill(self._cache, prefixes, tokens, model)
+        messages = request["messages"]
+        seed = self._seed([essence(messages[0]["content"]), len(messages), draft.content])
+        message = build_message(draft, request, model, seed, usage, waiting) | extras
+        return self._send(message, draft, request, seed)
+
+    def _improvise_plainly(self, request: Json, model: Model) -> list[Json]:
+        """The policy reads only text and ordinary tools."""
+        if any(block["type"] in MEDIA for block in request["messages"][-1]["content"]):
+            return [{"type": "text", "text": CANNOT_SEE}]
+        return with_search(request, lambda plain: improvise(plain, plain, model, self._variants))
 
     def _check(self, request: Json, model: Model, betas: str) -> None:
         check_schemas(request, model)
@@ -114,10 +142,7 @@ class Simulator:
             self._seeds[key] += 1
             return f"{key.hex()}.{self._seeds[key]}"
 
-    def _send(self, draft: Draft, request: Json, model: Model, read: Json) -> httpx2.Response:
-        messages = request["messages"]
-        seed = self._seed([essence(messages[0]["content"]), len(messages), draft.content])
-        message = build_message(draft, request, model, seed, read)
+    def _send(self, message: Json, draft: Draft, request: Json, seed: str) -> httpx2.Response:
         sign(message, request)
         content = message["content"]
         if message["stop_reason"] == "pause_turn":

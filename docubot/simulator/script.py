@@ -11,16 +11,18 @@ from anthropic.types import StopReason
 
 from docubot.editions import _
 from docubot.simulator.errors import SIGNED, Broken, Json, Rejection
+from docubot.simulator.server_tools import RESULTS
 
 STOP_REASONS = get_args(StopReason)
 # The fields that a block needs, then those that it may have.
 BLOCK_FIELDS: dict[str, tuple[dict[str, type], dict[str, type]]] = {
     "text": ({"text": str}, {}),
     "thinking": ({}, {"thinking": str}),
-    "tool_use": ({"name": str, "input": dict}, {"id": str}),
+    "tool_use": ({"name": str, "input": dict}, {"id": str, "caller": dict}),
+    "server_tool_use": ({"name": str, "input": dict}, {"id": str}),
+    **dict.fromkeys(RESULTS, ({"content": object}, {"tool_use_id": str})),
 }
 FAULT = _("{signed} Fallada prevista al guió.").format(signed=SIGNED)
-KINDS = "text, tool_use o thinking"
 TURN_FIELDS = {"content", "stop_reason", "stop_sequence", "stop_details"}
 
 
@@ -38,8 +40,8 @@ class Script:
     def __init__(self, turns: Iterable[Any]) -> None:
         if isinstance(turns, str | bytes | Mapping) or not isinstance(turns, Iterable):
             raise ValueError(
-                _("El guió ha de ser una llista de torns, i és {reprlib}.").format(
-                    reprlib=reprlib.repr(turns)
+                _("El guió ha de ser una llista de torns, i és {turns}.").format(
+                    turns=reprlib.repr(turns)
                 )
             )
         if isinstance(turns, list | tuple):  # so that the mistake shows where it was written
@@ -92,7 +94,9 @@ def _read_fault(fault: Any) -> Exception:
 
 def _read_draft(turn: Json) -> Draft:
     if unknown := turn.keys() - TURN_FIELDS:
-        raise ValueError(_("hi sobra {repr}").format(repr=", ".join(sorted(map(repr, unknown)))))
+        raise ValueError(
+            _("hi sobra {fields}").format(fields=", ".join(sorted(map(repr, unknown))))
+        )
     content, reason = turn["content"], turn.get("stop_reason")
     if reason is not None and reason not in STOP_REASONS:
         raise ValueError(
@@ -120,17 +124,17 @@ def _read_block(block: Any) -> Json:
     kind = str(block.get("type")) if isinstance(block, dict) else None
     if kind not in BLOCK_FIELDS:
         raise ValueError(
-            _("{reprlib} no és un text ni un bloc {kinds}").format(
-                reprlib=reprlib.repr(block), kinds=KINDS
+            _("{block} no és un text ni un bloc d'aquests tipus: {kinds}").format(
+                block=reprlib.repr(block), kinds=", ".join(BLOCK_FIELDS)
             )
         )
     required, optional = BLOCK_FIELDS[kind]
     fields = required | {name: expected for name, expected in optional.items() if name in block}
     for name, expected in fields.items():
-        if not isinstance(block.get(name), expected):
+        if name not in block or not isinstance(block[name], expected):
             raise ValueError(
-                _("un bloc {kind} necessita `{name}`, de tipus {kind2}").format(
-                    kind=kind, name=name, kind2=expected.__name__
+                _("un bloc {kind} necessita `{name}`, de tipus {expected}").format(
+                    kind=kind, name=name, expected=expected.__name__
                 )
             )
     return {"type": kind} | {name: block[name] for name in fields}

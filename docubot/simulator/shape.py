@@ -7,6 +7,7 @@ import re
 from typing import Annotated, Any, Literal, Required
 
 from anthropic import types as sdk
+from anthropic.types import beta
 from anthropic.types.beta import BetaThinkingBlockBindingParam
 from anthropic.types.beta.message_create_params import MessageCreateParamsBase
 from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, ValidationError
@@ -20,7 +21,7 @@ from docubot.simulator.errors import Json, Lacking, Rejection
 TOOL_NAME = "^[a-zA-Z0-9_-]{1,128}$"
 CALL_ID = "^[a-zA-Z0-9_-]+$"
 LACKING_BLOCK = re.compile(
-    "image|document|search_result|redacted_thinking|container_upload|browser_state|compaction"
+    "search_result|redacted_thinking|container_upload|browser_state|compaction"
     "|tool_reference|.+_tool_(use|result)"
 )
 NO_THREAD = _("Passa thread=False a tool_runner i s'enviarà tota la conversa a cada petició.")
@@ -79,16 +80,62 @@ class ToolsFound(Cacheable):
     content: dict[str, list[dict[str, str | None]] | str | None]
 
 
+class ServerResult(Cacheable):
+    type: Literal[
+        "web_search_tool_result",
+        "web_fetch_tool_result",
+        "code_execution_tool_result",
+        "bash_code_execution_tool_result",
+        "text_editor_code_execution_tool_result",
+    ]
+    tool_use_id: str
+    content: Json | list[Json]
+    caller: NotRequired[Json | None]
+
+
+class ImageData(TypedDict):
+    type: Literal["base64"]
+    media_type: Literal["image/jpeg", "image/png", "image/gif", "image/webp"]
+    data: str
+
+
+class PdfData(TypedDict):
+    type: Literal["base64"]
+    media_type: Literal["application/pdf"]
+    data: str
+
+
+class Image(Cacheable):
+    type: Literal["image"]
+    source: Annotated[ImageData | sdk.URLImageSourceParam | sdk.FileImageSourceParam, ByType]
+    transformations: NotRequired[Json | None]
+
+
+ElsewhereDocument = sdk.URLPDFSourceParam | sdk.FileDocumentSourceParam
+
+
+class Document(Cacheable):
+    type: Literal["document"]
+    source: Annotated[PdfData | sdk.PlainTextSourceParam | ElsewhereDocument, ByType]
+    title: NotRequired[str | None]
+    context: NotRequired[str | None]
+    citations: NotRequired[sdk.CitationsConfigParam | None]
+
+
+ResultPart = Annotated[Text | SearchResult | Image | Document, ByType]
+
+
 class ToolResult(Cacheable):
     type: Literal["tool_result"]
     tool_use_id: Annotated[str, Field(pattern=CALL_ID)]
-    content: NotRequired[Annotated[list[Annotated[Text | SearchResult, ByType]] | None, OrString]]
+    content: NotRequired[Annotated[list[ResultPart] | None, OrString]]
     is_error: NotRequired[bool]
     status: NotRequired[Literal["running", "completed", "failed"]]
     toolset_name: NotRequired[str | None]
 
 
-Block = Annotated[Text | sdk.ThinkingBlockParam | ToolUse | ToolResult | ToolsFound, ByType]
+ToolBlock = ToolUse | ToolResult | ToolsFound | ServerResult
+Block = Annotated[Text | Image | Document | sdk.ThinkingBlockParam | ToolBlock, ByType]
 
 
 class Message(TypedDict):
@@ -118,7 +165,41 @@ class Enabled(sdk.ThinkingConfigEnabledParam, total=False):
     block_binding: BetaThinkingBlockBindingParam | None
 
 
-AnyTool = Tool | sdk.ToolSearchToolBm25_20251119Param
+class ServerTool(TypedDict):
+    __pydantic_config__ = {"extra": "allow"}  # type: ignore[misc]
+
+    type: Literal[
+        "web_search_20250305",
+        "web_search_20260209",
+        "web_search_20260318",
+        "web_fetch_20250910",
+        "web_fetch_20260209",
+        "web_fetch_20260309",
+        "web_fetch_20260318",
+        "code_execution_20250825",
+        "code_execution_20260120",
+        "code_execution_20260521",
+    ]
+    name: Literal["web_search", "web_fetch", "code_execution"]
+
+
+class ClearToolUses(TypedDict, total=False):
+    type: Required[Literal["clear_tool_uses_20250919"]]
+    trigger: Annotated[beta.BetaInputTokensTriggerParam | beta.BetaToolUsesTriggerParam, ByType]
+    keep: beta.BetaToolUsesKeepParam
+    clear_at_least: beta.BetaInputTokensClearAtLeastParam | None
+    exclude_tools: list[str] | None
+    clear_tool_inputs: bool | list[str] | None
+
+
+OtherEdit = beta.BetaClearThinking20251015EditParam | beta.BetaCompact20260112EditParam
+
+
+class ContextManagement(TypedDict, total=False):
+    edits: list[Annotated[ClearToolUses | OtherEdit, ByType]]
+
+
+AnyTool = Tool | sdk.ToolSearchToolBm25_20251119Param | ServerTool
 ThinkingOff = sdk.ThinkingConfigDisabledParam | sdk.ThinkingConfigBetweenToolsParam
 
 
@@ -135,12 +216,14 @@ class Prompt(Cacheable):
     thinking: NotRequired[Annotated[Adaptive | Enabled | ThinkingOff, ByType]]
     output_config: NotRequired[sdk.OutputConfigParam]
     speed: NotRequired[Literal["standard", "fast"] | None]
+    context_management: NotRequired[ContextManagement | None]
 
 
 class Create(Prompt):
     max_tokens: Annotated[int, Field(ge=0)]
     stream: NotRequired[bool]
     stop_sequences: NotRequired[list[str]]
+    container: NotRequired[str | Json | None]
     metadata: NotRequired[Json]
     service_tier: NotRequired[Literal["auto", "standard_only"]]
     inference_geo: NotRequired[str | None]
@@ -184,7 +267,7 @@ def _explain(error: ErrorDetails, body: Any) -> Rejection:
                 turn, block = error["loc"][1], error["loc"][3]
                 if body["messages"][turn]["content"][block].get("is_error") is True:
                     return Rejection(f"{path.rpartition('.content.')[0]}: {ONLY_TEXT}")
-            if LACKING_BLOCK.fullmatch(tag):
+            if LACKING_BLOCK.fullmatch(tag) or (tag == "content" and ".document." in path):
                 return Lacking(_("els blocs `{tag}` a {path}").format(tag=tag, path=path))
         case "union_tag_not_found":
             path, message = f"{path}.type", "Field required"

@@ -9,7 +9,7 @@ from docubot.simulator.tokens import argument_texts
 
 FRAGMENT = 7  # characters; eager tool input breaks mid-word
 WORD = re.compile(r"\s*\S+|\s+")
-STOP_FIELDS = ("stop_reason", "stop_sequence", "stop_details")
+STOP_FIELDS = ("stop_reason", "stop_sequence", "stop_details", "container")
 
 
 def event_stream(message: Json, cut_input: str | None, tools: list[Json]) -> bytes:
@@ -31,7 +31,9 @@ def _events(message: Json, cut_input: str | None, eager: set[str]) -> Iterator[J
             yield {"type": "content_block_delta", "index": index, "delta": delta}
         yield {"type": "content_block_stop", "index": index}
     counts = {name: value for name, value in usage.items() if "put_tokens" in name}
-    yield {"type": "message_delta", "delta": {f: message[f] for f in STOP_FIELDS}, "usage": counts}
+    delta = {field: message[field] for field in STOP_FIELDS}
+    edits = {field: message[field] for field in message.keys() & {"context_management"}}
+    yield {"type": "message_delta", "delta": delta, "usage": counts, **edits}
     yield {"type": "message_stop"}
 
 

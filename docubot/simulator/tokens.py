@@ -9,6 +9,7 @@ from pydantic_core import to_json
 
 from docubot.simulator.errors import Json
 from docubot.simulator.script import Draft
+from docubot.simulator.server_tools import RESULTS
 
 # Round figures of a plausible size. There is no tokenizer here.
 CHARACTERS_PER_TOKEN = 3
@@ -16,6 +17,8 @@ MESSAGE_TOKENS = 4
 TOOL_PROMPT_TOKENS = 300  # the instructions that the API adds when there are tools
 FRAME_TOKENS = {"text": 0, "thinking": 40, "tool_use": 30, "tool_result": 15}
 FRAME_TOKENS |= {"server_tool_use": 30, "tool_search_tool_result": 15, "search_result": 20}
+FRAME_TOKENS |= dict.fromkeys(RESULTS, 15)
+MEDIA_TOKENS = {"image": 1000, "document": 2000}  # whatever their size, unless they are plain text
 THINKING_TOKENS = {"low": 10, "medium": 40, "high": 160, "xhigh": 320, "max": 640}  # by effort
 _encode = json.JSONEncoder(ensure_ascii=False).encode  # json.dumps would build one each time
 
@@ -37,6 +40,11 @@ def unmarked(tool: Json) -> Json:
 
 def block_tokens(block: Json) -> int:
     kind = block["type"]
+    if kind in MEDIA_TOKENS:
+        source = block["source"]
+        return _json_tokens(source["data"]) if source["type"] == "text" else MEDIA_TOKENS[kind]
+    if kind in RESULTS:
+        return FRAME_TOKENS[kind] + _json_tokens(block["content"])
     if kind not in FRAME_TOKENS:  # a tool's definition
         return _json_tokens(unmarked(block) if "cache_control" in block else block)
     if isinstance(parts := block.get("content"), list):

@@ -6,9 +6,11 @@ from collections.abc import Callable
 
 from docubot.simulator.conversation import blocks_of
 from docubot.simulator.errors import Json, Rejection
+from docubot.simulator.media import without_media
 from docubot.simulator.reply import make_id
+from docubot.simulator.server_tools import USE, is_result
 
-USE, RESULT = "server_tool_use", "tool_search_tool_result"
+RESULT = "tool_search_tool_result"
 MAX_FOUND, MAX_QUERY = 5, 500  # tools, and characters
 
 
@@ -37,7 +39,7 @@ def with_search(request: Json, decide: Callable[[Json], list[Json]]) -> list[Jso
     """A reply. It starts with a search if a new question gets no call from the loaded tools."""
     content = decide(_plain(expanded(request, [])))
     last = [message for message in request["messages"] if message["role"] != "system"][-1]
-    may_search = any(tool["type"] != "custom" for tool in request["tools"])
+    may_search = any(tool["type"].startswith("tool_search") for tool in request["tools"])
     asks = last["role"] == "user" and last["content"][-1]["type"] == "text"
     calls = any(block["type"] == "tool_use" for block in content)
     if calls or not (may_search and asks and request["tool_choice"]["type"] != "none"):
@@ -47,14 +49,15 @@ def with_search(request: Json, decide: Callable[[Json], list[Json]]) -> list[Jso
 
 
 def _plain(prompt: Json) -> Json:
-    """An ordinary request: the tools that are loaded, and no trace of how they were."""
+    """An ordinary request: the tools that are loaded, and nothing that the policy cannot read."""
     found = [tool for result in blocks_of(prompt["messages"], RESULT) for tool in result["content"]]
     tools = {tool["name"]: tool for tool in prompt["tools"] + found if tool["type"] == "custom"}
-    messages = [
-        m | {"content": [block for block in m["content"] if block["type"] not in (USE, RESULT)]}
-        for m in prompt["messages"]
-    ]
-    return prompt | {"tools": [*tools.values()], "messages": [m for m in messages if m["content"]]}
+    messages = []
+    for message in prompt["messages"]:
+        own = [b for b in message["content"] if b["type"] != USE and not is_result(b)]
+        if content := list(filter(None, map(without_media, own))):
+            messages.append(message | {"content": content})
+    return prompt | {"tools": [*tools.values()], "messages": messages}
 
 
 def _search(query: str, request: Json) -> list[Json]:

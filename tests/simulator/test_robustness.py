@@ -141,19 +141,14 @@ def test_a_schema_never_reaches_a_host_or_a_file(server, tmp_path):
     assert server.visits == []
 
 
-IMAGE = {"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": "AA=="}}
-
-
 @pytest.mark.parametrize(
     ("payload", "feature"),
     [
         (body(thread={"type": "create"}), "thread"),
         (body(mcp_servers=[]), "mcp_servers"),
-        (body(user(IMAGE)), "image"),
-        (body(*HISTORY[:2], user(result(content=[IMAGE]))), "image"),
         (body(*HISTORY[:2], user(result(status="running"))), "running"),
         (body(QUESTION, assistant({"type": "mcp_tool_use"})), "mcp_tool_use"),
-        (body(tools=[{"type": "web_search_20250305", "name": "web_search"}]), "web_search"),
+        (body(tools=[{"type": "bash_20250124", "name": "bash"}]), "bash"),
         (body(tools=[{"type": "tool_search_tool_regex"}]), "regex"),
         (body(*HISTORY[:2], user(result(content=[{"type": "tool_reference"}]))), "tool_reference"),
     ],

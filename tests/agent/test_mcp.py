@@ -11,6 +11,8 @@ import pytest
 
 from docubot.nubelia.eines import EINES_NUBELIA
 
+pytestmark = pytest.mark.slow
+YES = mcp.types.ElicitResult(action="accept", content={"ok": True})
 LESSON = Path(__file__).parents[2] / "notebooks" / "13_l_ecosistema.ipynb"
 CANCEL = "cancellar_subscripcio"
 CALLS = [
@@ -47,7 +49,7 @@ def state(result):
 
 
 async def accept(context, question):
-    return mcp.types.ElicitResult(action="accept")
+    return YES
 
 
 @pytest.mark.parametrize("options", [{}, {"mode": "legacy", "elicitation_callback": accept}])
@@ -70,18 +72,26 @@ def test_the_tools_stay_guarded_for_a_client_that_is_not_asked(talk, options):
     assert data.keys() == {"numero", "estat", "data_lliurament"}
 
 
-def test_only_an_accepted_question_writes(talk):
-    actions, asked = ["decline", "cancel", "accept"], []
+def test_only_a_ticked_box_writes(talk):
+    noes = [("decline", {"ok": True}), ("cancel", None), ("accept", None), ("accept", {"ok": "no"})]
+    answers = [mcp.types.ElicitResult(action=action, content=content) for action, content in noes]
+    answers, asked = [*answers, YES], []
 
     async def person(context, question):
-        asked.append(question.message)
-        return mcp.types.ElicitResult(action=actions[len(asked) - 1])
+        asked.append(question)
+        return answers[len(asked) - 1]
 
     async def conversation(client):
-        made_up = {"confirmacio": mcp.types.ElicitResult(action="accept")}
+        made_up = {"confirmacio": YES}
         first = await client.call_tool(CANCEL, {}, input_responses=made_up, request_state="mine")
-        return [first, *[await client.call_tool(CANCEL, {}) for _ in actions[1:]]]
+        rest = [await client.call_tool(CANCEL, {}) for _ in noes[1:]]
+        paused = await client.session.call_tool(CANCEL, {}, allow_input_required=True)
+        unanswered = await client.call_tool(CANCEL, {}, request_state=paused.request_state)
+        return [first, *rest, unanswered]
 
     results = talk(conversation, elicitation_callback=person)
-    assert [*map(state, results)] == ["no_autoritzat", "no_autoritzat", "completat"]
-    assert len(asked) == 3 and all("Cancel·lar el pla Equip" in message for message in asked)
+    assert [*map(state, results)] == ["no_autoritzat"] * 4 + ["completat"]
+    assert len(asked) == 5
+    for question in asked:
+        assert "Cancel·lar el pla Equip" in question.message
+        assert question.requested_schema["required"] == ["ok"]

@@ -16,7 +16,7 @@ from docubot.errors import ErrorDocuBot
 RECORD = ".originals.json"  # the hash of each original, to tell an untouched file from work
 UNRECORDED = Path(__file__).with_name("originals-0.1.0.json")  # that release wrote no record
 SET_ASIDE = "anteriors"
-PYTEST_FILES = ("pytest.ini", "pytest.toml", "pyproject.toml", "setup.cfg", "tox.ini")
+PYTEST_FILES = ("*pytest.ini", "*pytest.toml", "pyproject.toml", "setup.cfg", "tox.ini")
 PYTEST_SETTINGS = f"[pytest]\ntestpaths = exercises\nnorecursedirs = .* {SET_ASIDE}\n"
 LITTER = {".ipynb_checkpoints", "__pycache__"}
 
@@ -32,8 +32,8 @@ def run(folder: Path, own: bool = False) -> int:
         news |= _update(folder, originals)
         editions.remember(folder)
         # With no settings here, pytest would take those of a folder above, such as the checkout.
-        if not any((folder / name).exists() for name in PYTEST_FILES):
-            (folder / "pytest.ini").write_text(PYTEST_SETTINGS, "utf-8")
+        if not any(any(folder.glob(pattern)) for pattern in PYTEST_FILES):
+            (folder / ".pytest.ini").write_text(PYTEST_SETTINGS, "utf-8")
     except OSError as error:
         failure = _("No puc copiar el curs a {folder}: {cause}")
         raise ErrorDocuBot(failure.format(folder=folder, cause=material.cause(error))) from error

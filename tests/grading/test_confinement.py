@@ -105,13 +105,14 @@ def test_modes_owners_times_and_attributes_do_not_change(attempt, private):
     "path",
     [
         next(ROOT.glob("solutions/01*")),
+        ROOT / "docubot/editions/locale/en/instructor/exercise-01.po",
         ROOT / "tests/answers/ex01.py",
         ROOT / "pyproject.toml",
         Path("../journal"),
         Path("../../home/.env"),
         Path(f"/proc/{os.getpid()}/status"),
     ],
-    ids=["solutions", "answers", "checkout", "own journal", "another folder", "proc"],
+    ids=["solutions", "translated", "answers", "checkout", "own journal", "another folder", "proc"],
 )
 def test_only_what_python_needs_can_be_read(path, attempt):
     assert attempt(f"open({str(path)!r})").startswith("PermissionError")

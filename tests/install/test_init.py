@@ -163,7 +163,7 @@ def test_a_projects_own_pytest_settings_stay_in_force(own, init):
     own.mkdir()
     (own / "pyproject.toml").write_text("[tool.pytest.ini_options]")
     init()
-    assert not (own / "pytest.ini").exists()
+    assert not (own / ".pytest.ini").exists()
 
 
 @pytest.mark.parametrize("damage", [Path.unlink, lambda path: path.write_bytes(b"<<<<<<< HEAD")])

@@ -3,6 +3,7 @@
 Every environment is new and borrows nothing, so these tests need the package index.
 """
 
+import ast
 import json
 import re
 import runpy
@@ -115,6 +116,33 @@ def test_ask_in_a_checkout_reads_its_code_and_its_settings(checkout):
     assert said.strip() == f"el-meu {str(checkout.resolve() / 'docubot/__init__.py')!a}"
     (link,) = checkout.glob(".venv/**/site-packages/*docubot*.pth")
     assert link.read_bytes().isascii()  # Python 3.11 reads it in the locale's encoding
+
+
+def test_a_lesson_runs_pytest_from_a_students_copy_inside_the_checkout(checkout):
+    shutil.copy(ROOT / "conftest.py", checkout)
+    start(checkout, "init", "el_meu_curs")
+    [lesson] = checkout.glob("el_meu_curs/notebooks/14_*.ipynb")
+    code = f"import runpy; runpy.run_path({unix_sockets.__file__!r})['use_for_every_kernel']()"
+    said = run(lesson.parent, checkout / PYTHON, "-c", code + walkthrough["RUN_ALL"], lesson)
+    outputs = ast.literal_eval(next(line for line in said.splitlines() if line.startswith("[None")))
+    stored = [cell.get("outputs") for cell in json.loads(lesson.read_bytes())["cells"]]
+    assert "PASSED" in printed(outputs)
+    assert printed(outputs) == printed(stored)
+
+
+def printed(cells):
+    return "".join("".join(o.get("text", "")) for outputs in cells for o in outputs or [])
+
+
+def test_a_student_checks_an_exercise_with_pytest_and_nbval(student):
+    work = student / "el_meu_curs"
+    shutil.copy(SOLUTION, work / "exercises/la meva.ipynb")
+    pytest_ = [student / ".docubot" / PYTHON, "-m", "pytest", "-rA", "--nbval-lax"]
+    said = run(work, *pytest_, "exercises/la meva.ipynb")
+    assert "PASSED exercises/la meva.ipynb::ex01_" in said
+    assert "PASSED exercises/la meva.ipynb::Cell 0" in said
+    (work / "exercises/la meva.ipynb").unlink()
+    assert "Pendent" in run(work, *pytest_[:3], "-k", "ex02", status=1)
 
 
 def test_a_notebook_that_plots_gets_its_mark(home, student):

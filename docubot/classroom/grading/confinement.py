@@ -25,8 +25,7 @@ import seccompy
 from landlockpy import AccessFS
 from seccompy import ArgCmp, CmpOp, Filter
 
-import docubot
-from docubot.editions import _
+from docubot.editions import PACKAGE, _
 
 SYSTEM_FILES = """
     /lib /lib64 /usr/lib /usr/lib64 /usr/local/lib /etc/ld.so.cache /usr/share/zoneinfo
@@ -65,6 +64,7 @@ def confine(scratch: Path) -> None:
     with landlockpy.Ruleset() as rules:
         for path in _needed_by_python():
             rules.allow_path(path, read if path.is_dir() else AccessFS.READ_FILE)
+        rules.allow_path(PACKAGE, AccessFS.READ_DIR)
         rules.allow_path(os.devnull, AccessFS.READ_FILE | write)
         rules.allow_path(scratch, read | write | arrange | AccessFS.REFER)
         rules.restrict()
@@ -115,7 +115,10 @@ def _needed_by_python() -> list[Path]:
     libraries += [path for path in sys.path if path.endswith(("-packages", "lib-dynload"))]
     trusted = ssl.get_default_verify_paths()  # like time zones, they move with Python's build
     data = filter(None, [*zoneinfo.TZPATH, trusted.cafile, trusted.capath, *SYSTEM_FILES.split()])
-    paths = [*map(Path, [*docubot.__path__, *libraries, *data])]
+    parts = [*PACKAGE.glob("*"), *PACKAGE.glob("editions/*"), *PACKAGE.glob("editions/locale/*/*")]
+    # In a checkout, the instructor's catalogues hold the solutions' texts.
+    paths = [part for part in parts if part.name not in ("editions", "locale", "instructor")]
+    paths += map(Path, [*libraries, *data])
     paths.append(Path(sys.base_prefix, "lib"))  # conda keeps its shared libraries here
     return [path for path in dict.fromkeys(paths) if path.exists()]
 

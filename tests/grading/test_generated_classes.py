@@ -1,4 +1,7 @@
-"""Over generated classes, a mark is right or else blank and flagged, and work stays its owner's."""
+"""Over generated classes, a mark is right or else flagged, and work stays its owner's.
+
+Each cell that goes back to a platform is right, or untouched.
+"""
 
 import random
 import re
@@ -6,7 +9,7 @@ from dataclasses import dataclass, field
 from itertools import count
 
 import pytest
-from grading.classes import Term, moodle, work, worksheet
+from grading.classes import Term, moodle, table, work, worksheet
 
 GIVEN = ["Anna", "Pau", "Gal·la", "Núria"]
 SURNAMES = ["Puig", "Vila", "D'Alòs", "Martí"]
@@ -106,3 +109,75 @@ def test_a_generated_class(layout, seed, tmp_path):
             assert row["avis"]
         assert set(re.findall(r"<(\w+)>", term.report(row["alumne"]))) <= {str(pupil.n)}
     assert "classroom" in layout or any(row["nota"] for row in notes.values())
+
+
+def generate_tasks(platform, rng):
+    """A term of tasks: what each covers, what each student sent to it, and the files."""
+    pupils = {n: (f"{GIVEN[n % 4]} {SURNAMES[n // 4]}", f"u{n}@x.cat") for n in range(1, 7)}
+    covers = {1: ["01"], 2: rng.choice([["02"], ["02", "03"]]), 3: None}  # the last is a resit
+    sent, files = {(task, n): {} for task in covers for n in pupils}, {}
+    diligence, resat = rng.choice([0.5, 0.8, 1]), rng.choice([["01"], WEEKS])
+    for (task, n), own in sent.items():
+        name = pupils[n][0]
+        for id in covers[task] or [rng.choice(resat)]:
+            # One student does everything: an exercise that nobody sends leaves no trace.
+            if (n == 1 and covers[task]) or rng.random() < (diligence if covers[task] else 0.5):
+                own[id] = rng.choice([1, 4, 7, 10])
+                login = re.sub(r"\W", "", name.lower())
+                path = (
+                    moodle(name, f"{task}{n}", id)
+                    if platform == "moodle"
+                    else f"{login}_{n}_90_{id}"
+                )
+                files[f"t{task}/{path}.ipynb"] = work(id, own[id], mark=f"<{n}>")
+    had = {cell: rng.choice(["", "", "2.50"]) for cell in sent}
+    if platform == "moodle":
+        for task in covers:
+            people = {f"{task}{n}": pupil for n, pupil in pupils.items()}
+            graded = {f"{task}{n}": had[task, n] for n in pupils}
+            files[f"Tasca {task}.csv"] = worksheet(people, "100.00", graded=graded)
+    else:
+        lines = [["Student", "ID", "Section", "Exercici 1 (1)", "Exercici 2 (2)", "Repesca (3)"]]
+        lines.append(["Points Possible", "", "", *["100"] * 3])
+        lines += [[pupils[n][0], n, "A", *(had[task, n] for task in covers)] for n in pupils]
+        files["c.csv"] = table(lines)
+    return pupils, covers, sent, had, files
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("platform", ["moodle", "canvas"])
+def test_what_goes_back_in_a_generated_term(platform, seed, tmp_path):
+    rng = random.Random(f"{platform}{seed}")
+    pupils, covers, sent, had, files = generate_tasks(platform, rng)
+    term, titles = Term(tmp_path), {1: "Exercici 1 (1)", 2: "Exercici 2 (2)", 3: "Repesca (3)"}
+
+    def right(task, n):
+        tries = [own for (_, who), own in sent.items() if who == n]
+        best = [max(own.get(id, 0) for own in tries) for id in covers[task] or ()]
+        points = best if covers[task] else list(sent[task, n].values())
+        return f"{10 * sum(points) / len(points):g}" if any(points) else had[task, n]
+
+    def cells():
+        for task in covers:
+            back = term.returned(f"Tasca {task}.csv")
+            if platform == "canvas":
+                back = term.returned("c.csv", titles[task])[1:]
+            for n, cell in zip(pupils, back or [None] * len(pupils), strict=True):
+                cell = had[task, n] if cell is None else cell
+                if had[task, n] not in ("", cell):
+                    assert f"{pupils[n][0]} (2.50 → {cell})" in term.notices
+                yield cell, right(task, n), had[task, n]
+
+    term.grade(files | ({"feina.pdf": b"%PDF"} if seed % 3 == 0 else {}))
+    assert all(cell in (wanted, old) for cell, wanted, old in cells())
+    term.settle("feina.pdf", "ningú")
+    for task, ids in covers.items():
+        label = f"Tasca {task}" if platform == "moodle" else titles[task]
+        is_empty = not any(sent[task, n] for n in pupils)
+        term.cover(label, "no" if is_empty else " ".join(ids or ["recuperació"]))
+        term.put("Tasques", label, "Quina és la seva baixada?", "" if is_empty else f"t{task}")
+    term.grade()
+    assert all(cell == wanted for cell, wanted, _ in cells())
+    for task in covers if platform == "moodle" and not is_empty else ():
+        for number, page in term.feedback(f"Tasca {task}.zip").items():
+            assert set(re.findall(r"&lt;(\d)&gt;", page)) == {str(number % 10)}

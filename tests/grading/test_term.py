@@ -1,26 +1,15 @@
-"""What counts, what the instructor decides, and what goes back to the platform."""
-
-import csv
-import zipfile
+"""What counts, what has changed since the last run, and what the class page says."""
 
 import pytest
-from grading.classes import Term, moodle, table, work, worksheet
-from grading.submissions import contents, rows, write
+from grading.classes import CLASS, Term, work
+from grading.submissions import code_cell, contents, write
 
 from docubot.errors import ErrorDocuBot
-
-CLASS = {f"{name}/1.ipynb": work("01", n) for name, n in [("Anna", 10), ("Biel", 4), ("Pau", 8)]}
-PEOPLE = {1: ("Anna Puig", "a@x.cat"), 2: ("Biel Mas", "b@x.cat"), 3: ("Pau Vila", "p@x.cat")}
 
 
 @pytest.fixture
 def term(tmp_path):
     return Term(tmp_path)
-
-
-def returned(term, name):
-    with (term.out / "retorn" / name).open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
 
 
 def test_one_students_files_do_not_change_what_counts(term):
@@ -32,11 +21,10 @@ def test_one_students_files_do_not_change_what_counts(term):
     assert "no compta per a la nota" in term.report("Anna")
 
 
-def test_the_choice_of_what_counts_is_remembered_and_a_fall_is_flagged(term):
+def test_the_choice_of_what_counts_is_remembered(term):
     term.grade(CLASS | {"Anna/2.ipynb": work("02")})
-    assert term.grade(counted=["01", "02"])["Pau"] == "8;;4"
-    assert term.flags.keys() == {"Biel", "Pau"} and "tenia un 8, i ara un 4" in term.flags["Pau"]
-    assert term.grade()["Pau"] == "8;;4"
+    assert term.grade(counted=["01", "02"])["Pau"] == term.grade()["Pau"] == "8;;4"
+    assert [row["Ha de comptar?"] for row in term.sheet("Exercicis")[:3]] == ["sí", "sí", "no"]
     assert term.grade(counted=["auto"])["Pau"] == term.grade()["Pau"] == "8;;8"
 
 
@@ -45,65 +33,56 @@ def test_a_change_in_what_counts_is_announced(term):
     assert term.grade(CLASS)["Pau"] == "8;;8" and "Eren: 01 02" in term.page().text
 
 
-def test_what_is_typed_lasts_and_reaches_the_report(term):
+def test_a_fallen_mark_is_flagged_until_it_is_seen(term):
     term.grade(CLASS)
-    term.type("Biel", "01", "6.5")
-    term.type("Pau", "nota", "0")
-    term.type("Pau", "comentari", '=Parlem-ne; <b>"avui"</b>,\n- demà')
-    term.type("Anna", "privat", "ha canviat de grup")
-    for _ in range(2):
-        assert term.grade() == {"Anna": "10;10", "Biel": "6,5;6,5", "Pau": "8;0"}
-    assert "Punts posats pel docent. Les comprovacions en donaven 4" in term.report("Biel")
-    assert "Nota, posada pel docent" in term.report("Pau")
-    assert '\n=Parlem-ne; <b>"avui"</b>,\n- demà' in term.report("Pau").replace("docent", "\n")
-    assert term.notes["Pau"]["comentari"].startswith("'=")
-    assert term.notes["Anna"]["privat"] and "grup" not in term.report("Anna")
-    term.type("Biel", "01", "")
-    assert term.grade()["Biel"] == "4;4"
+    for files in ({"Pau/1.ipynb": work("01", 3)}, {}):
+        assert term.grade(files)["Pau"] == "3;3"
+        assert term.flags == {"Pau": "L'exercici 01 tenia un 8, i ara un 3."}
+    term.put("Canvis", "Pau", "Ho has vist?", "sí")
+    assert term.grade()["Pau"] == "3;3" and not term.flags
+    term.grade({"Pau/1.ipynb": work("01", 1)})
+    assert "ara un 1" in term.flags["Pau"]
 
 
-def test_a_newer_hand_in_under_an_override_is_flagged_until_it_is_seen(term):
+def test_a_grade_completed_with_typed_points_is_not_called_blank(term):
+    term.grade(CLASS | {"Anna/2.ipynb": work("02"), "Pau/2.pdf": b"%PDF"}, counted=["1-2"])
+    term.type("Pau", "02", 6.75)
+    assert term.grade()["Pau"] == "8;6,75;7,38"
+    assert "blanc" not in term.flags["Pau"] and "provisional" not in term.flags["Pau"]
+
+
+def test_a_newer_hand_in_under_typed_points_is_flagged_until_it_is_seen(term):
     term.grade(CLASS)
-    term.type("Biel", "01", "6")
+    term.type("Biel", "01", 6)
     for files in ({"Biel/nou.ipynb": work("01", 9)}, {}):
         assert term.grade(files)["Biel"] == "6;6" and "tindria un 9" in term.flags["Biel"]
-    term.type("Biel", "avis", "")
+    term.put("Canvis", "Biel", "Ho has vist?", "sí")
     assert term.grade()["Biel"] == "6;6" and not term.flags
 
 
-def test_a_spreadsheet_left_open_during_a_regrade_adds_only_what_was_typed(term):
-    term.grade(CLASS)
-    stale = (term.out / "notes.csv").read_bytes()
-    term.grade({"Biel/nou.ipynb": work("01", 9)})
-    write(term.out, {"notes.csv": stale})
-    term.type("Pau", "01", "7")
-    assert term.grade() == {"Anna": "10;10", "Biel": "9;9", "Pau": "7;7"}
+FIFTY = {"cells": [code_cell("def doble(n): ..."), code_cell('comprovar("50")')]}
 
 
-def test_decisions_follow_a_student_whose_row_is_renamed(term):
-    term.grade({"apuig/1.ipynb": work("01", 4), "bmas/1.ipynb": work(), "xy/1.ipynb": work()})
-    term.type("apuig", "01", "5")
-    term.type("xy", "nota", "3")
-    marks = term.grade({"alumnes.txt": b"Anna Puig apuig@x.cat\nBiel Mas bmas@x.cat\nXavi Ylla"})
-    assert marks == {"Anna Puig": "5;5", "Biel Mas": "10;10", "Xavi Ylla": ";", "xy": ";3"}
-    term.settle("xy/", "Xavi Ylla")
-    assert term.grade() == {"Anna Puig": "5;5", "Biel Mas": "10;10", "Xavi Ylla": "10;3"}
+def test_an_exercise_that_this_installation_lacks_is_not_dropped(term):
+    files = CLASS | {"Anna/50.ipynb": FIFTY, "Biel/50.ipynb": FIFTY}
+    with pytest.raises(ErrorDocuBot, match="L'exercici 50 compta"):
+        term.grade(files)
+    assert term.grade(counted=["01"])["Pau"] == term.grade()["Pau"] == "8;8"
+    assert "L'exercici 50 (començat per 2 de 3) no compta" in term.notices
 
 
-@pytest.mark.parametrize(
-    ("column", "text", "message"),
-    [("01", "11", "línia 3: «11»"), ("nota", "NP", "«NP»"), ("alumne", "Pau", "fora de lloc")],
-)
-def test_a_bad_cell_stops_everything(column, text, message, term):
-    term.grade(CLASS)
-    term.type("Biel", column, text)
-    before = contents(term.out)
-    with pytest.raises(ErrorDocuBot, match=message):
-        term.grade()
-    assert contents(term.out) == before
+def test_a_stray_file_leaves_marks_provisional_and_hides_nobody_who_needs_help(term):
+    marks = term.grade(CLASS | {"feina.pdf": b"%PDF"})
+    assert marks == {"Anna": "10;10", "Biel": ";", "Pau": ";"}
+    assert [row["provisional"] for row in term.notes.values()] == ["", "4", "8"]
+    assert [row["Nota"] for row in term.sheet("Notes")] == [10, 4, 8]
+    assert term.page().select("dd")[1].text == "7,33 provisional"
+    helped = term.page().find("h2", string="Qui necessita ajuda").parent
+    assert [a.text for a in helped("a")] == ["Biel", "Exercici 01"] and "4 ?" in helped.text
+    assert "Nota provisional" in term.report("Biel") and "provisional" not in term.report("Anna")
 
 
-@pytest.mark.parametrize("name", ["index.html", "notes.csv"])
+@pytest.mark.parametrize("name", ["index.html", "notes.csv", "notes.xlsx"])
 def test_somebody_elses_file_is_not_replaced(name, term):
     write(term.out, {name: b"<h1>El llibre</h1>"})
     with pytest.raises(ErrorDocuBot, match="no és meu"):
@@ -120,107 +99,41 @@ def test_the_class_page_names_who_needs_help_and_links_to_their_code(term):
     assert "EINA_LLISTAR_PROJECTES = '<b>'" in term.page(path).find(id=anchor).text
 
 
-def test_equal_answers_are_flagged_only_where_that_is_unusual(term):
-    def answer(variable, n, extra=""):
-        code = f"def missatge_error({variable}, d):\n{extra}    return {variable} * {n}"
-        return work("02", code=code)
+ANSWERS = [
+    'return f"No hi ha cap projecte {nom}. Tens aquests: {sorted(d)}."',
+    'return "Projecte desconegut: " + nom + ". Prova amb " + ", ".join(d)',
+    'if not d:\n        return "Encara no en tens cap"\n    return "No trobo %s" % nom',
+    'parts = [nom, "no existeix"]\n    parts.extend(d)\n    return " ".join(parts)',
+    'return "Error amb {}: tria entre {}".format(nom, " o ".join(d))',
+]
 
-    files = {f"{name}/1.ipynb": answer("x", 1) for name in "ABCDEF"}
-    assert set(term.grade(files).values()) == {"10;10"} and not term.page().select(".same")
-    files = {f"{name}/1.ipynb": answer("x", n) for n, name in enumerate("ABCDE")}
-    files["F/1.ipynb"] = answer("nom", 1, '    """Meu."""  # de debò\n')
-    assert set(term.grade(files).values()) == {"10;10"}
+
+def answering(bodies):
+    code = [f"def missatge_error(nom, d):\n    {body}" for body in bodies]
+    return {f"{name}/1.ipynb": work("02", code=c) for name, c in zip("ABCDEF", code, strict=True)}
+
+
+@pytest.mark.parametrize(
+    "copy",
+    [
+        f'"""Meu."""  # de debò\n    {ANSWERS[1]}'.replace("nom", "x"),
+        f"pass\n    {ANSWERS[1]}",
+        ANSWERS[1].replace(". Prova", " prova"),
+        f"{ANSWERS[1]}\n    d = d",
+    ],
+    ids=["names and comments", "pass", "a full stop", "dead code"],
+)
+def test_a_disguised_copy_is_flagged(copy, term):
+    assert set(term.grade(answering([*ANSWERS, copy])).values()) == {"10;10"}
     assert [a.text for a in term.page().select(".same a")] == ["B", "F"]
     assert "mateix codi" not in term.report("F")
 
 
-def test_a_moodle_worksheet_is_filled_in_with_its_own_exercise(term):
-    second = {n + 10: person for n, person in PEOPLE.items()}
-    files = {"1.csv": worksheet(PEOPLE, late=[2]), "2.csv": worksheet(second, "100,00")}
-    for n, id, points in [
-        (1, "01", 10),
-        (2, "01", 4),
-        (11, "02", 7),
-        (12, "02", None),
-        (13, "02", 9),
-    ]:
-        files[f"t{id}/{moodle((PEOPLE | second)[n][0], n)}"] = work(id, points, mark=f"de {n}.")
-    term.grade(files)
-    term.type("Biel Mas", "01", "7,5")
-    term.type("Biel Mas", "comentari", 'a < b \\"')
-    term.grade()
-    first = returned(term, "1.csv")
-    assert [row["Grade"] for row in first] == ["10", "7.5", ""]
-    assert [row["Grade"] for row in returned(term, "2.csv")] == ["70", "0", "90"]
-    comments = [row["Feedback comments"] for row in first]
-    assert comments == ["abans", "<p>a &lt; b &#92;&quot;</p>", "abans"]
-    with zipfile.ZipFile(term.out / "retorn/1.zip") as archive:
-        pages = {name.split("_")[1]: archive.read(name).decode() for name in archive.namelist()}
-    assert pages.keys() == {"1", "2"} and "de 1." in pages["1"] and "de 11." not in pages["1"]
-    assert "lliurat tard" in pages["2"] and "lliurat tard" not in pages["1"]
-    assert [r["alumne"] for r in rows(term.out / "resultats.csv") if r["tard"] == "sí"] == [
-        "Biel Mas"
-    ]
-
-
-def test_a_groups_work_goes_to_each_member_under_their_own_number(term):
-    groups = {1: "Default group", 2: "Equip Puig", 3: "Equip Puig"}
-    files = {
-        "g.csv": worksheet(PEOPLE, groups=groups),
-        moodle("Equip Puig", 1): work("01", 6, "Biel Mas"),
-        "Default group_assignsubmission_file_a.ipynb": work(),
-    }
-    assert term.grade(files) == {"Anna Puig": "10;10", "Biel Mas": "6;6", "Pau Vila": "6;6"}
-    assert [row["Grade"] for row in returned(term, "g.csv")] == ["10", "6", "6"]
-    assert not term.flags
-
-
-def test_an_anonymous_task_goes_back_to_moodle_but_into_nobodys_mark(term):
-    hidden = table([["Identifier", "Grade", "Maximum grade"], ["Participant 7", "", "10.00"]])
-    files = {"1.csv": worksheet(PEOPLE), "a.csv": hidden, moodle("Participant", 7): work("02", 6)}
-    assert set(term.grade(files, counted=["2"]).values()) == {";"}
-    assert returned(term, "a.csv")[0]["Grade"] == "6"
-    term.settle("Participant_7", "b@x.cat")
-    assert term.grade() == {"Anna Puig": ";0", "Biel Mas": "6;6", "Pau Vila": ";0"}
-    assert returned(term, "a.csv")[0]["Grade"] == "6"
-
-
-def test_a_canvas_gradebook_is_filled_in(term):
-    export = [
-        [
-            "Student",
-            "ID",
-            "SIS Login ID",
-            "Section",
-            "Exercici 1 (70)",
-            "Examen (71)",
-            "Final Score",
-        ],
-        ["    Points Possible", "", "", "", "20.00", "10.00", "(read only)"],
-        ["Vila, Pau", "103", "pv1", "A", "", "7.00", "70"],
-        ["Vila, Pau", "104", "pv2", "A", "", "", ""],
-        ["Mas, Biel", "105", "bm", "A", "EX", "", ""],
-        ["Student, Test", "999", "f00", "A", "", "", ""],
-    ]
-    files = {"vilapau_103_90_a.ipynb": work("01", 9), "vilapau_LATE_104_91_a.ipynb": work("01", 4)}
-    marks = term.grade(files | {"c.csv": table(export)})
-    assert marks == {"Mas, Biel": ";0", "Vila, Pau (103)": "9;9", "Vila, Pau (104)": "4;4"}
-    found = returned(term, "c.csv")
-    assert list(found[0]) == [*export[0][:5], "DocuBot"]
-    cells = [list(row.values())[4:] for row in found]
-    assert cells == [["20.00", "10"], ["18", "9"], ["8", "4"], ["EX", ""], ["", ""]]
-    assert "lliurat tard" in term.report("Vila, Pau (104)")
-
-
-def test_a_typed_nota_that_stops_reaching_a_worksheet_is_announced(term):
-    term.grade({"1.csv": worksheet({1: ("Anna", "a@x.cat")}), f"t1/{moodle('Anna', 1)}": work()})
-    term.type("Anna", "nota", "8")
-    for files, grade in [({}, "8"), ({f"t2/{moodle('Anna', 2)}": work("02")}, "10")]:
-        term.grade(files)
-        assert f",{grade},10.00," in (term.out / "retorn/1.csv").read_text("utf-8")
-        assert ("Anna: la teva nota" in term.page().text) == (grade == "10")
+def test_equal_answers_are_not_flagged_where_that_is_usual(term):
+    term.grade(answering([ANSWERS[0]] * 4 + [ANSWERS[1]] * 2))
+    assert not term.page().select(".same")
 
 
 def test_nothing_is_pending_when_nothing_counts(term):
     term.grade({"Anna/a.ipynb": work(), "Pau/a.ipynb": work("02"), "Nil/a.ipynb": work("03")})
-    assert "Pendent" not in term.report("Anna") and "no compta" in term.report("Anna")
+    assert "provisional" not in term.report("Anna") and "no compta" in term.report("Anna")

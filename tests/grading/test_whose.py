@@ -39,7 +39,18 @@ LAYOUTS = {
     "groups": (everyone("Grup {n}/{name}/{id}.ipynb"), BOTH),
     "groups by any name": (everyone("G{n}/{name}/{id}.ipynb", sign=True), BOTH),
     "classroom": (everyone("Tasca {id}/quadern ({n}).ipynb", sign=True), BOTH),
-    "classroom, by any name": (everyone("Eines/{id} ({n}).ipynb", sign=True), BOTH),
+    "classroom, by any name": (
+        everyone("Eines/{id} ({n}).ipynb", sign=True) | {"Eines/x.ipynb": signed("Nil")},
+        BOTH | {"Nil": "10;;5"},
+    ),
+    "any folders at all, with a list": (
+        everyone("1r/blau {n}/{name}/{id}.ipynb") | {"alumnes.txt": b"Anna\nPau"},
+        BOTH,
+    ),
+    "logins, with a list": (
+        everyone("u{n}/{id}.ipynb", sign=True) | {"alumnes.txt": b"Anna\nPau"},
+        BOTH,
+    ),
     "moodle": (everyone("t{id}/{name}_{n}{id}_assignsubmission_file_/a.ipynb"), BOTH),
     "moodle, flat": (everyone("{name}_{n}_assignsubmission_file_{id}_2_b.ipynb"), BOTH),
     "one folder": ({"Anna/a.ipynb": ONE, "Anna/b.ipynb": TWO}, {"Anna": "10;10;10"}),
@@ -158,7 +169,7 @@ def test_namesakes_who_each_hand_in_one_week_are_settled_once(term):
         f"t2/{moodle('Pau Vila', 9)}": work("02", 10, "Pau Vila Mas", "d'en Mas"),
     }
     assert term.grade(files, counted=["1-2"]) == {"Pau Vila": "10;;"}
-    assert term.unassigned == ["Pau Vila_9"] and "d'en Mas" not in term.report("Pau Vila")
+    assert len(term.unassigned) == 1 and "d'en Mas" not in term.report("Pau Vila")
     term.settle("Pau Vila_9", "Pau Vila Mas")
     assert term.grade() == term.grade() == {"Pau Vila": "10;;5", "Pau Vila Mas": ";10;5"}
 
@@ -179,10 +190,11 @@ def test_a_classmates_file_is_in_nobodys_report(path, term):
 def test_a_copy_in_a_login_folder_does_not_reach_its_author(term):
     files = {"apuig/a.ipynb": signed("Anna Puig"), "bmas/b.ipynb": signed("Biel Mas", "01", 3)}
     marks = term.grade(files | {"bmas/copia.ipynb": signed("Anna Puig")})
-    assert marks == {"apuig": "10;10", "bmas": ";"} and "copia" not in term.report("apuig")
+    assert marks == {"apuig": "10;10", "Biel Mas": ";"} and "copia" not in term.report("apuig")
+    assert term.unassigned == ["bmas/b.ipynb", "bmas/copia.ipynb"]
 
 
-def test_an_unsigned_file_blanks_only_the_marks_that_it_could_raise(term):
+def test_an_unsigned_file_leaves_open_only_the_marks_that_it_could_raise(term):
     files = {f"{name}.ipynb": signed(name, "01", n) for name, n in [("Anna", 9), ("Pau", 3)]}
     assert term.grade(files | {"Untitled.ipynb": work("01", 6)}) == {"Anna": "9;9", "Pau": ";"}
     assert term.flags.keys() == {"Pau"}
@@ -195,13 +207,75 @@ def test_an_unsigned_file_blanks_only_the_marks_that_it_could_raise(term):
 def test_a_signature_that_is_only_close_is_asked_about(slip, term):
     files = {"a.ipynb": signed("Núria Solà", "01", 4), "b.ipynb": signed("Núria Solà", "02")}
     assert term.grade(files | {"c.ipynb": signed(slip)}) == {"Núria Solà": ";10;"}
-    term.settle(f"ALUMNE: {slip}", "Núria Solà")
-    assert term.grade({"d.ipynb": signed(slip, "03")}) == {"Núria Solà": "10;10;10;10"}
+    term.settle("c.ipynb", "Núria Solà")
+    assert term.grade() == {"Núria Solà": "10;10;10"}
+
+
+def test_settling_one_file_says_nothing_of_the_next_with_that_signature(term):
+    term.grade({"alumnes.txt": b"Pau Vila\nPau Mas", "a.ipynb": signed("Pau")}, counted=["1-2"])
+    term.settle("a.ipynb", "Pau Vila")
+    marks = term.grade({"b.ipynb": work("02", 9, "Pau", "d'en Mas")})
+    assert (marks, term.unassigned) == ({"Pau Mas": ";;", "Pau Vila": "10;;"}, ["b.ipynb"])
+    assert "d'en Mas" not in term.report("Pau Vila")
+
+
+def test_a_row_added_by_hand_settles_a_whole_folder(term):
+    term.grade(everyone("{name}/{id}.ipynb") | {"vells/a.ipynb": ONE})
+    term.settle("vells/", "ningú")
+    assert term.grade() == BOTH
+
+
+CANVAS = table(
+    [["Student", "ID", "Section"], ["Puig, Anna", "1", "A"], ["Vila, Pau", "12345", "A"]]
+)
+
+
+@pytest.mark.parametrize("name", ["anon_12345", "LATE_anon_aB3xZ", "grup1_12345", "grup_1_12345"])
+def test_canvas_groups_and_anonymous_files_are_asked_about(name, term):
+    marks = term.grade({"c.csv": CANVAS, f"{name}_900_a.ipynb": ONE}, counted=["1"])
+    assert set(marks.values()) == {";"}
+    [label] = term.unassigned
+    term.settle(label, "Puig, Anna + Vila, Pau")
+    assert set(term.grade().values()) == {"10;10"}
+
+
+def two_weeks(before, after):
+    files = {}
+    for id, pupil, n in (("01", before, 1), ("02", after, 11)):
+        files[f"{id}.csv"] = worksheet({n: pupil, n + 1: ("Anna Puig", "a@x.cat")})
+        files[f"t{id}/{moodle(pupil[0], n)}"] = work(id)
+        files[f"t{id}/{moodle('Anna Puig', n + 1)}"] = work(id)
+    return files
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected"),
+    [
+        ("Joana Bo", {"Joana Bo": "7;10;8,5"}),
+        ("ningú", {"Joan Bosc": "7;;3,5", "Joana Bo": ";10;5"}),
+    ],
+)
+def test_one_student_leaves_the_lists_as_another_appears(answer, expected, term):
+    marks = term.grade(two_weeks(("Joan Bosc", "jb@x.cat"), ("Joana Bo", "joana@x.cat")))
+    assert marks == {"Anna Puig": "10;10;10", "Joan Bosc": "10;;", "Joana Bo": ";10;"}
+    assert (term.unassigned, hints(term)) == (["Joan Bosc = ?"], ["Joana Bo"])
+    term.type("Joan Bosc", "01", 7)
+    term.settle("Joan Bosc", answer)
+    assert term.grade() == term.grade() == {"Anna Puig": "10;10;10", **expected}
+    assert not term.unassigned and term.returned("01.csv") == ["7", "10"]
+
+
+def test_a_name_changed_in_ones_own_list_is_settled_once(term):
+    files = {f"{id}.ipynb": signed("Joan Bosc", id) for id in ("01", "02")}
+    term.grade(files | {"alumnes.txt": b"Joan Bosc"})
+    term.grade({"alumnes.txt": b"Marta Gil"})
+    term.settle("Joan Bosc = ?", "Marta Gil")
+    assert term.grade() == term.grade() == {"Marta Gil": "10;10;10"}
 
 
 def test_a_folder_that_may_hold_several_students_is_no_ones_mark(term):
     files = {f"{path}/a.ipynb": ONE for path in ("1r/Anna", "1r/Pau", "2n/Eva", "2n/Nil")}
-    assert set(term.grade(files).values()) == {";"} and term.unassigned
+    assert (term.grade(files), term.unassigned) == ({}, sorted(files))
 
 
 def test_a_pdf_stands_only_for_its_own_download(term):
@@ -211,33 +285,12 @@ def test_a_pdf_stands_only_for_its_own_download(term):
     assert states == ["illegible", "no_lliurat"] and "PDF" in term.flags["Quim"]
 
 
-LISTS = {
-    "typed": b"Anna Puig Roca\n\nVila, Pau <pvila@x.cat>\nQuim Bo\n",
-    "participants": table(
-        [
-            ["Nom", "Cognoms", "Adreça electrònica"],
-            *(["Anna", "Puig Roca", ""], ["Pau", "Vila", "pvila@x.cat"], ["Quim", "Bo", ""]),
-        ],
-        ";",
-    ),
-}
-
-
-@pytest.mark.parametrize("kind", LISTS)
-def test_a_list_gives_everyone_a_row_and_is_remembered(kind, term, tmp_path):
-    (tmp_path / "llista").write_bytes(LISTS[kind])
-    files = {"a.ipynb": signed("Anna Puig"), "pvila/a.ipynb": work("01", 4)}
-    marks = term.grade(files, class_list=tmp_path / "llista")
-    assert sorted(marks.values()) == ["10;10", "4;4", ";0"] and term.grade() == marks
-    assert [row["correu"] for row in term.notes.values()] == ["", "pvila@x.cat", ""]
-
-
 def test_a_stranger_could_only_be_someone_who_is_not_in_the_download(term):
     files = {"alumnes.txt": b"Anna Puig\nJosep Vila", moodle("Anna Puig", 1): work("01", 4)}
     marks = term.grade(files | {moodle("Pep Vila", 2): ONE})
     assert marks == {"Anna Puig": "4;4", "Josep Vila": ";"}
     term.settle("Pep Vila_2", "Josep Vial")
-    with pytest.raises(ErrorDocuBot, match="«Josep Vial» no és a la llista"):
+    with pytest.raises(ErrorDocuBot, match="full «Preguntes», cel·la D4: «Josep Vial» no és"):
         term.grade()
 
 
@@ -261,29 +314,11 @@ def test_only_its_own_worksheet_is_taken_from_beside_a_zip(term):
     assert term.grade(files, "a.zip", counted=["1"]) == {"Anna": "10;10", "Pau": ";0"}
 
 
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        (b"", "cap alumne"),
-        ("Núria".encode("cp1252"), "UTF-8"),
-        (b"Anna\nPau;Vila;3", "línia 2"),
-        (b"Nom,Cognoms\nAnna,Puig,Roca", "línia 2"),
-        (b"a" * 6 * 2**20, "límit"),
-    ],
-    ids=range(5),
-)
-def test_a_bad_list_says_why(content, message, term, tmp_path):
-    (tmp_path / "llista").write_bytes(content)
-    with pytest.raises(ErrorDocuBot, match=message):
-        term.grade({"Anna/a.ipynb": ONE}, class_list=tmp_path / "llista")
-    assert not term.out.exists()
-
-
 FAMILY = {"alumnes.txt": "Anna Puig Soler\nBernat Puig Soler\nCarla d'Alòs Roig".encode()}
 
 
 def hints(term):
-    return [row["potser"] for row in rows(term.out / "assignacions.csv")]
+    return [row["Potser"] for row in term.sheet("Preguntes")]
 
 
 @pytest.mark.parametrize("folder", ["Tasca 1/", moodle("Anna Puig Soler", 1, "")])

@@ -1,122 +1,165 @@
-"""What the instructor has decided, which every regrade starts from."""
+"""Reads what the instructor has typed in the workbook. A bad cell stops the run."""
 
 import json
-from dataclasses import dataclass, field
-from decimal import Decimal
+import re
 from pathlib import Path
 
-from docubot.classroom.catalog import MAXIMUM, exercises
-from docubot.classroom.grading.gradebook import Cells, Gradebook, Mark, Record, Student
-from docubot.classroom.grading.lists import Person
-from docubot.classroom.grading.output import ASSIGNMENTS, GRADES, MEMORY, RESULTS
-from docubot.classroom.grading.tables import number, parse_number, read_records, rounded
-from docubot.editions import _
+from docubot.classroom.catalog import MAXIMUM, exercises, find
+from docubot.classroom.grading import memory as kept
+from docubot.classroom.grading.memory import EXCUSED, EXERCISES, MARKS, OWN, Memory, Record
+from docubot.classroom.grading.names import key
+from docubot.classroom.grading.output import MEMORY, WORKBOOK
+from docubot.classroom.grading.sheets import Cell, Grid, as_text, has_formulas, place, read_grids
+from docubot.classroom.grading.tables import parse_number
+from docubot.classroom.grading.wording import Wording, is_typed, wording
+from docubot.editions import SOURCE, _, language, languages
 from docubot.errors import ErrorDocuBot
 
-NOT_TYPED = ("alumne", "correu", "id", "participant", "avis", "control", "")
 
-
-@dataclass
-class Memory:
-    chosen: list[str] = field(default_factory=list)  # with --exercicis
-    counted: list[str] = field(default_factory=list)
-    class_list: str = ""
-    settled: Cells = field(default_factory=dict)
-    # Every row ever written to notes.csv, by its `control`. A cell that differs from it was
-    # typed, even in a spreadsheet that stayed open during a regrade.
-    written: dict[str, Cells] = field(default_factory=dict)
-    records: dict[str, Record] = field(default_factory=dict)
-
-
-def recall(out: Path) -> Memory:
+def recall(out: Path) -> Memory | None:
+    """None for a new folder, or one of an earlier format."""
     try:
         saved = json.loads((out / MEMORY).read_bytes()) if (out / MEMORY).exists() else {}
-        records = {name: Record(**record) for name, record in saved.pop("records", {}).items()}
-        memory = Memory(**saved, records=records if saved else _format_1(out))
-    except (ValueError, TypeError, AttributeError):
-        raise ErrorDocuBot(
-            _("{out} està malmès. N'hi ha còpies a anteriors/.").format(out=out / MEMORY)
-        ) from None
-    rows = read_records(out / ASSIGNMENTS, "lliurament", "alumne").values()
-    memory.settled |= {row["lliurament"]: row["alumne"] for row in rows}
-    memory.settled = {label: name for label, name in memory.settled.items() if label and name}
-    seen = set()
-    for where, row in read_records(out / GRADES, "alumne", "nota").items():
-        before = memory.written.get(row.get("control", ""))
-        name = before["alumne"] if before else row["alumne"]
-        if name in seen or (row["alumne"] != name and row["alumne"] in memory.records):
-            raise ErrorDocuBot(
-                _("{where}: «{alumne}» hi és dos cops, o fora de lloc.").format(
-                    where=where, alumne=row["alumne"]
-                )
-            )
-        seen.add(name)
-        record = memory.records.setdefault(name, Record())
-        _note_edits(record, before or record.row, row, where)
+        if "typed" not in saved:
+            return None
+        records = {name: Record(**record) for name, record in saved.pop("records").items()}
+        memory = Memory(**saved, records=records)
+    except (ValueError, TypeError, LookupError, AttributeError):
+        problem = _("{path} està malmès. N'hi ha còpies a anteriors/.")
+        raise ErrorDocuBot(problem.format(path=out / MEMORY)) from None
+    memory.refuse_edited_tables(out)
     return memory
 
 
-def _note_edits(record: Record, before: Cells, row: Cells, where: str) -> None:
-    if before.get("avis") and row.get("avis") == "":  # the instructor has looked into it
-        record.seen = dict.fromkeys(record.seen, record.work)
-    for column, cell in row.items():
-        if cell and (column == "nota" or column in exercises()):
-            if (value := parse_number(cell)) is None or value > MAXIMUM:
-                raise ErrorDocuBot(
-                    _("{where}: «{cell}», a «{column}», no és un nombre de 0 a 10.").format(
-                        where=where, cell=cell, column=column
-                    )
-                )
-            cell = number(value)
-        if column not in NOT_TYPED and cell != before.get(column, ""):
-            record.typed[column], record.seen[column] = cell, record.work
-    record.typed = {column: cell for column, cell in record.typed.items() if cell}
+def read_workbook(data: bytes, memory: Memory) -> None:
+    grids, subject = read_grids(data, WORKBOOK)
+    spoken = (wording(code) for code in (language(), *languages()))
+    words = next((w for w in spoken if w.sheets[MARKS] in grids), wording(language()))
+    version = int(subject) if subject.isdecimal() else memory.version
+    is_old = version < memory.last_read
+    memory.last_read = max(version, memory.last_read)
+    for sheet, name in words.sheets.items():
+        if name not in grids:
+            problem = _("A {workbook} hi falta el full «{sheet}».")
+            raise ErrorDocuBot(problem.format(workbook=WORKBOOK, sheet=name))
+        _read_sheet(sheet, grids.pop(name), words, memory, is_old)
+    memory.own_sheets = memory.own_sheets | grids if is_old else grids
+    if has_formulas(data):
+        notice = _("De les fórmules de {workbook} en queda el valor. L'original és a anteriors/.")
+        memory.notices.append(notice.format(workbook=WORKBOOK))
 
 
-def _format_1(out: Path) -> dict[str, Record]:
-    """It kept no memory, but resultats.csv has the points that it wrote to notes.csv."""
-    results: dict[str, list[Cells]] = {}
-    for row in read_records(out / RESULTS, "alumne", "exercici", "punts", "estat").values():
-        results.setdefault(row["alumne"], []).append(row)
-    if (out / GRADES).exists() and (not results or "docent" in row):
-        raise ErrorDocuBot(
-            _("No puc saber què has canviat a {out}. Tria un altre --out.").format(out=out / GRADES)
-        )
-    records = {}
-    for name, rows in results.items():
-        cells = {row["exercici"].zfill(2): row["punts"] for row in rows}
-        mean = Decimal(sum(parse_number(cell) or 0 for cell in cells.values())) / len(cells)
-        cells["nota"] = "" if "illegible" in (r["estat"] for r in rows) else number(rounded(mean))
-        records[name] = Record(row=cells, computed=cells)
-    return records
-
-
-def hand_back(memory: Memory, book: Gradebook) -> None:
-    """Gives each student their record. What was typed for nobody keeps a row of its own."""
-    roster, free = book.who.roster, {student.person: student for student in book.students}
-    named = {student.name: [student.person] for student in book.students}
-    owners = {file.path: people for file, people in book.who.owners.items()}
-    for name, record in sorted(
-        memory.records.items(), key=lambda r: (not r[1].typed, r[0] not in named)
-    ):
-        numbered = roster.participants.get(name.rpartition("(")[2].removesuffix(")"))
-        clues = (
-            roster.with_id(record.row.get("correu", "")),
-            named.get(name) or roster.called(name),
-            {person for path in record.files for person in owners.get(path, ())},
-            [numbered] if numbered else [],
-        )
-        person = next((person for clue in clues if len(clue) == 1 for person in clue), None)
-        if person in free:
-            student = free.pop(person)
-        elif record.typed:
-            marks = {id: Mark(exercise, "sense_assignar") for id, exercise in exercises().items()}
-            book.students.append(student := Student(Person(name), name, marks=marks))
-            student.doubts.append(
-                _("Té canvis teus a {grades}, però no sé quin alumne és.").format(grades=GRADES)
-            )
-        else:
+def _read_sheet(sheet: str, grid: Grid, words: Wording, memory: Memory, is_old: bool) -> None:
+    name = words.sheets[sheet]
+    top, columns = _columns(sheet, grid, words)
+    own = [column for column in columns if column.startswith(OWN)]
+    earlier = memory.own_columns.get(sheet, []) if is_old else []
+    memory.own_columns[sheet] = [*dict.fromkeys(earlier + own)]
+    seen = set()
+    for line, cells in enumerate(grid[top + 1 :], top + 1):
+        row = {column: cells[n] for column, n in columns.items()}
+        label = as_text(row["=label"])
+        label = label.zfill(2) if label and sheet == EXERCISES else label
+        typed = {column: cell for column, cell in row.items() if is_typed(column)}
+        if label in seen or (not label and any(cell != "" for cell in typed.values())):
+            problem = _("aquesta fila no té nom, o té el d'una altra.")
+            raise ErrorDocuBot(f"{WORKBOOK}, {place(name, line, columns['=label'])}: {problem}")
+        if not label:
             continue
-        student.record = record
-        for id, mark in student.marks.items():
-            mark.typed = parse_number(record.typed.get(id, ""))
+        seen.add(label)
+        for column, cell in row.items():
+            where = memory.places[sheet, label, column] = place(name, line, columns[column])
+            try:
+                if column in typed:
+                    _take(memory, (sheet, label, column), _value(column, cell, words), is_old)
+                elif sheet == MARKS:
+                    _refuse_overwritten(memory.records.get(label), column, cell)
+            except (ValueError, ErrorDocuBot) as error:
+                raise ErrorDocuBot(f"{WORKBOOK}, {where}: {error}") from None
+
+
+def _columns(sheet: str, grid: Grid, words: Wording) -> tuple[int, dict[str, int]]:
+    """The row of titles, and where each column is."""
+    name = words.sheets[sheet]
+    first = words.titles(sheet)["=label"]
+    top = next((n for n, row in enumerate(grid) if first in row), 0)
+    found = [as_text(cell) for cell in grid[top]] if grid else []
+    ids = [title[:2] for title in found if re.match(r"\d\d ", title)]
+    ids = [id for id in ids if words.titles(sheet, [id]).get(f"={id}") in found]
+    ours = {title: column for column, title in words.titles(sheet, ids).items()}
+    for title, column in ours.items():
+        if title not in found and (is_typed(column) or title == first):
+            problem = _("Al full «{sheet}» de {workbook} hi falta la columna «{title}».")
+            raise ErrorDocuBot(problem.format(sheet=name, workbook=WORKBOOK, title=title))
+    columns: dict[str, int] = {}
+    for n, title in enumerate(found):
+        if title or any(row[n] != "" for row in grid[top:]):
+            column = ours.get(title, OWN + title)
+            if column in columns or not title:
+                problem = _("aquesta columna no té títol, o té el d'una altra.")
+                raise ErrorDocuBot(f"{WORKBOOK}, {place(name, top, n)}: {problem}")
+            columns[column] = n
+    return top, columns
+
+
+def _take(memory: Memory, at: tuple[str, str, str], cell: Cell, is_old: bool) -> None:
+    """An old copy of the workbook cannot clear what was decided after it was written."""
+    before = memory.text(*at)
+    if is_old and before and before != str(cell):
+        notice = _(
+            "{workbook} és una còpia antiga. A {place} hi havia «{before}», i hi queda «{cell}»."
+        )
+        cell = memory.rows(at[0])[at[1]][at[2]] if cell == "" else cell
+        values = {"place": memory.places[at], "before": before, "cell": cell}
+        memory.notices.append(notice.format(workbook=WORKBOOK, **values))
+    memory.state(*at, cell)
+
+
+def _refuse_overwritten(record: Record | None, column: str, cell: Cell) -> None:
+    if record and cell != "" and column in record.shown and cell not in record.shown[column]:
+        problem = _("aquesta cel·la és calculada. Buida-la, i escriu a la groga del costat.")
+        raise ValueError(problem)
+
+
+def _value(column: str, cell: Cell, words: Wording) -> Cell:
+    """A cell as it is kept: the same in every language."""
+    text = as_text(cell)
+    if not text or column.startswith(OWN):
+        return cell
+    spoken = (wording(SOURCE), wording(language()), words)
+    word = next((w for each in spoken for w in each.words if key(each.words[w]) == key(text)), "")
+    number = parse_number(f"{cell:f}" if isinstance(cell, float) else cell)
+    if column.isdecimal() and text.upper() == EXCUSED:
+        return EXCUSED
+    if column.isdecimal() or column == "grade":
+        if number is None or number > MAXIMUM:
+            raise ValueError(_("«{cell}» no és un nombre de 0 a 10.").format(cell=text))
+        return float(number)
+    if column == "weight":
+        if not number:
+            raise ValueError(_("«{cell}» no és un nombre més gran que 0.").format(cell=text))
+        return float(number)
+    if column == "counts" and word not in (kept.YES, kept.NO):
+        raise ValueError(_("«{cell}» no és ni «sí» ni «no».").format(cell=text))
+    if column == "covers":
+        return word if word in (kept.RESIT, kept.NO) else " ".join(exercises_named(text))
+    return word if column == "counts" or (column, word) == ("answer", kept.NOBODY) else text
+
+
+def exercises_named(text: str) -> list[str]:
+    """As in "01 03" or "1-4"."""
+    ids = set()
+    for name in re.findall(r"[^\s,;+]+", text):
+        ends = [find(end).id for end in name.split("-")]
+        ids |= {id for id in exercises() if min(ends) <= id <= max(ends)}
+    return sorted(ids)
+
+
+def choose_exercises(named: str, met: set[str], memory: Memory) -> None:
+    """The option fills in the sheet, as the instructor could."""
+    chosen = [] if named == "auto" else exercises_named(named)
+    for id in {*exercises(), *memory.rows(EXERCISES), *memory.counted, *met}:
+        counts = (kept.YES if id in chosen else kept.NO) if chosen else ""
+        if counts != memory.text(EXERCISES, id, "counts"):
+            memory.state(EXERCISES, id, "counts", counts)
+            memory.last_read = memory.version + 1  # no workbook has this yet

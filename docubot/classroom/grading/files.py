@@ -15,7 +15,14 @@ from pathlib import Path
 from typing import IO
 
 from docubot.classroom.grading.limits import MB
-from docubot.classroom.grading.notebook import NO_EXERCISE, Notebook, Unreadable, read_notebook
+from docubot.classroom.grading.notebook import (
+    CHECK_CALL,
+    NO_EXERCISE,
+    Notebook,
+    Unreadable,
+    read_cells,
+    read_notebook,
+)
 from docubot.classroom.grading.output import is_results_folder, written_by_us
 from docubot.classroom.grading.tables import MAX_TEXT
 from docubot.editions import _
@@ -37,6 +44,8 @@ VENV_MARK = "pyvenv.cfg"
 READ_ERRORS = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error)
 LINK = _("és un enllaç o un fitxer especial, i no l'obro")
 ANSWER_FORMATS = (".ipynb", ".pdf", ".zip", ".rar", ".7z", ".tar", ".gz", ".tgz")
+SPREADSHEETS = (".xlsx", ".xls", ".ods")
+TABLES = (".csv", ".tsv", *SPREADSHEETS)
 
 Parts = tuple[str, ...]
 
@@ -48,11 +57,17 @@ class File:
     parts: Parts
     notebook: Notebook | None = None
     problem: str = ""
-    text: bytes = b""  # of a .csv or a .txt, which may be a class list or a receipt
+    text: bytes = b""  # of a table or a .txt, which may be a class list or a receipt
+    lacking: str = ""  # the exercise that it answers, if this installation does not have it
 
     @property
     def path(self) -> str:
         return "/".join(self.parts)
+
+    @property
+    def label(self) -> str:
+        """Another notebook at the same path has another."""
+        return f"{self.path} #{self.digest}"
 
     @property
     def signature(self) -> str:
@@ -93,9 +108,8 @@ def find_files(path: Path) -> list[File]:
         else:
             found = [read_file(path)]
     except READ_ERRORS as error:
-        raise ErrorDocuBot(
-            _("No puc llegir {path}: {error}.").format(path=path, error=_why(error))
-        ) from None
+        problem = _("No puc llegir {path}: {error}.")
+        raise ErrorDocuBot(problem.format(path=path, error=_why(error))) from None
     found = [file for file in found if not SET_ASIDE.search(file.path)]
     return sorted(found, key=lambda file: file.parts)
 
@@ -160,20 +174,13 @@ def _vetted(
 ) -> list[tuple[Parts, zipfile.ZipInfo]]:
     """The members worth reading. The index alone is enough to refuse a zip."""
     if depth > MAX_ZIP_DEPTH:
-        raise Unreadable(
-            _("hi ha més de {max_zip_depth} zips un dins l'altre").format(
-                max_zip_depth=MAX_ZIP_DEPTH
-            )
-        )
+        raise Unreadable(_("hi ha més de {limit} zips un dins l'altre").format(limit=MAX_ZIP_DEPTH))
     size = sum(member.file_size for member in archive.infolist())
     if size > allowance.size:
-        raise Unreadable(
-            _("el zip descomprimit passa del límit de {size} MB").format(size=allowance.size // MB)
-        )
+        problem = _("el zip descomprimit passa del límit de {limit} MB")
+        raise Unreadable(problem.format(limit=allowance.size // MB))
     if len(archive.infolist()) > allowance.entries:
-        raise Unreadable(
-            _("el zip passa del límit de {max_entries} fitxers").format(max_entries=MAX_ENTRIES)
-        )
+        raise Unreadable(_("el zip passa del límit de {limit} fitxers").format(limit=MAX_ENTRIES))
     allowance.size -= size
     allowance.entries -= len(archive.infolist())
     members = []
@@ -181,9 +188,8 @@ def _vetted(
         name = _member_name(member)
         parts = tuple(part for part in name.split("/") if part not in ("", "."))
         if ".." in parts or re.match("/|[A-Za-z]:/", name) and parts:
-            raise Unreadable(
-                _("el zip té un camí que surt de la seva carpeta ({name})").format(name=name[:100])
-            )
+            problem = _("el zip té un camí que surt de la seva carpeta ({name})")
+            raise Unreadable(problem.format(name=name[:100]))
         if len(parts) > MAX_FOLDER_DEPTH:
             raise Unreadable(_("hi ha massa carpetes una dins l'altra"))
         if parts and not any(map(LITTER.fullmatch, parts)):
@@ -218,18 +224,25 @@ def _read(stream: IO[bytes], parts: Parts) -> File:
         start = stream.read(64)
         if start.startswith(b"%PDF"):
             raise Unreadable(_("és un PDF, no un quadern"))
-        if b"{" in start or name.endswith(".ipynb"):
-            return File(parts, read_notebook(start + _contents(stream)))
-        text = start + stream.read(MAX_TEXT) if name.endswith((".csv", ".tsv", ".txt")) else b""
+        if (b"{" in start and not name.endswith(SPREADSHEETS)) or name.endswith(".ipynb"):
+            return _as_notebook(start + _contents(stream), parts)
+        text = start + stream.read(MAX_TEXT) if name.endswith((*TABLES, ".txt")) else b""
         return File(parts, problem=_("no és un quadern de Jupyter"), text=text)
+
+
+def _as_notebook(data: bytes, parts: Parts) -> File:
+    try:
+        return File(parts, read_notebook(data))
+    except Unreadable as error:
+        code = "\n".join(read_cells(data)[0]) if str(error) == NO_EXERCISE else ""
+        checked = CHECK_CALL.search(code)
+        return File(parts, problem=str(error), lacking=checked[1].zfill(2) if checked else "")
 
 
 def _contents(stream: IO[bytes]) -> bytes:
     data = stream.read(MAX_FILE + 1)
     if len(data) > MAX_FILE:
-        raise Unreadable(
-            _("el fitxer passa del límit de {max_file} MB").format(max_file=MAX_FILE // MB)
-        )
+        raise Unreadable(_("el fitxer passa del límit de {limit} MB").format(limit=MAX_FILE // MB))
     return data
 
 

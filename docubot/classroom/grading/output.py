@@ -1,6 +1,7 @@
 """Puts new results in the output folder without losing anything that was there."""
 
-from collections.abc import Iterable
+import secrets
+import shutil
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,8 +12,10 @@ from docubot.errors import ErrorDocuBot
 
 RESULTS, GRADES, ASSIGNMENTS = "resultats.csv", "notes.csv", "assignacions.csv"
 CLASS_PAGE, STUDENT_PAGES, ANSWER_PAGES, RETURNS = "index.html", "informes", "respostes", "retorn"
-OURS = (RESULTS, GRADES, ASSIGNMENTS, CLASS_PAGE, STUDENT_PAGES, ANSWER_PAGES, RETURNS)
+WORKBOOK = "notes.xlsx"
+OURS = (WORKBOOK, RESULTS, GRADES, ASSIGNMENTS, CLASS_PAGE, STUDENT_PAGES, ANSWER_PAGES, RETURNS)
 RESULTS_MARK, MEMORY, CACHE = ".docubot-grade", ".docubot-memoria.json", ".docubot-cau.json"
+SEED = ".docubot-llavor"
 CLASS_TITLE = " · DocuBot</title>".encode()  # how it ends, in any language
 EARLIER = "anteriors"
 DRAFT = ".esborrany-"
@@ -34,19 +37,16 @@ def refuse_overlap(source: Path, out: Path) -> None:
         or (out.is_relative_to(source) and in_use)
         or any(source.is_relative_to(out / name) for name in OURS)
     ):
-        raise ErrorDocuBot(
-            _(
-                "No deso els resultats a {out}, perquè es barrejarien amb els lliuraments. Posa "
-                "una carpeta nova a --out."
-            ).format(out=out)
-        )
+        problem = _("A {out}, els resultats es barrejarien amb els lliuraments. Canvia --out.")
+        raise ErrorDocuBot(problem.format(out=out))
     foreign = [] if is_results_folder(out) else [name for name in OURS if (out / name).exists()]
+    if (out / WORKBOOK).exists() and b'"version"' not in contents(out / MEMORY):
+        foreign.append(WORKBOOK)  # the instructor's own, in a folder of an earlier format
     if (out / CLASS_PAGE).is_file() and CLASS_TITLE not in (out / CLASS_PAGE).read_bytes():
         foreign.append(CLASS_PAGE)
     if foreign:
-        raise ErrorDocuBot(
-            _("{out} no és meu, i no el toco. Tria un altre --out.").format(out=out / foreign[0])
-        )
+        problem = _("{path} no és meu, i no el toco. Tria un altre --out.")
+        raise ErrorDocuBot(problem.format(path=out / foreign[0]))
 
 
 def is_results_folder(folder: Path) -> bool:
@@ -58,45 +58,54 @@ def written_by_us(path: Path) -> bool:
     return ours and is_results_folder(path.parent)
 
 
-def begin(out: Path) -> None:
-    """From here until `publish` ends, the folder itself says that its results are not current."""
+def contents(path: Path) -> bytes:
+    return path.read_bytes() if path.is_file() else b""
+
+
+def begin(out: Path) -> str:
+    """Returns the private seed. Until `publish` ends, the folder says that it is not current."""
     out.mkdir(parents=True, exist_ok=True)
-    (out / RESULTS_MARK).write_text("format 2\n", "utf-8")
+    (out / RESULTS_MARK).write_text("format 3\n", "utf-8")
     editions.remember(out)
     (out / UNFINISHED).write_text(WARNING, "utf-8")
+    if not contents(out / SEED):
+        (out / SEED).write_text(secrets.token_hex(16), "utf-8")
+    return (out / SEED).read_text("utf-8").strip()
 
 
-def publish(out: Path, files: Iterable[tuple[str, bytes]]) -> Path | None:
-    """Returns where the earlier results went, if they differed from these."""
+def publish(out: Path, files: dict[str, bytes], workbook: bytes) -> Path | None:
+    """Returns where the earlier results went, if they differed from these.
+
+    `workbook` is the one that these results were made from.
+    """
     with TemporaryDirectory(prefix=DRAFT, dir=out, ignore_cleanup_errors=True) as folder:
         draft = Path(folder)
-        for name, content in files:
+        for name, content in files.items():
             (draft / name).parent.mkdir(exist_ok=True)
             (draft / name).write_bytes(content)
-        archive = None if _contents(draft) == _contents(out) else _swap(draft, out)
+        is_same = _results(draft) == _results(out)
+        if contents(out / WORKBOOK) != workbook:
+            problem = _("Acabes de desar {workbook}, i no el toco. Torna a corregir.")
+            raise ErrorDocuBot(problem.format(workbook=WORKBOOK))
+        archive = out / EARLIER / f"{datetime.now():%Y-%m-%d_%H.%M.%S.%f}"
+        for name in (MEMORY,) if is_same else (MEMORY, *OURS):
+            _replace(out / name, draft / name, None if is_same else archive)
     (out / UNFINISHED).unlink(missing_ok=True)
-    return archive
+    return archive if archive.exists() else None
 
 
-def _contents(folder: Path) -> dict[Path, bytes]:
-    paths = (p for name in (*OURS, MEMORY) for p in (folder / name, *(folder / name).glob("*")))
+def _results(folder: Path) -> dict[Path, bytes]:
+    paths = (path for name in OURS for path in (folder / name, *(folder / name).glob("*")))
     return {path.relative_to(folder): path.read_bytes() for path in paths if path.is_file()}
 
 
-def _swap(draft: Path, out: Path) -> Path | None:
-    """Old files leave and new ones arrive, or else everything goes back where it was."""
-    earlier = [name for name in (*OURS, MEMORY) if (out / name).exists()]
-    archive = out / EARLIER / f"{datetime.now():%Y-%m-%d_%H.%M.%S.%f}"
-    moves = [(out / name, archive / name) for name in earlier]
-    moves += [(draft / name, out / name) for name in (MEMORY, *OURS) if (draft / name).exists()]
-    if earlier:
-        archive.mkdir(parents=True)
-    try:
-        for origin, destination in moves:
-            origin.rename(destination)  # Windows refuses while a spreadsheet has the file open
-    except BaseException:
-        for origin, destination in reversed(moves):
-            if destination.exists() and not origin.exists():
-                destination.rename(origin)
-        raise
-    return archive if earlier else None
+def _replace(old: Path, new: Path, archive: Path | None) -> None:
+    """A file is never missing, even for an instant, so a run that is killed loses no decision."""
+    if archive and old.exists():
+        archive.mkdir(parents=True, exist_ok=True)
+        if old.is_dir():
+            old.replace(archive / old.name)
+        else:
+            shutil.copy2(old, archive)
+    if new.exists():
+        new.replace(old)  # Windows refuses while a spreadsheet has the file open

@@ -1,125 +1,130 @@
-"""The marks as Moodle and Canvas take them back, in the instructor's own files."""
+"""The marks as Moodle and Canvas take them back. Each cell is right, or left as it was."""
 
 import html
 import io
 import re
 import zipfile
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from decimal import Decimal
 from pathlib import PurePosixPath
 
-from docubot.classroom.grading.files import Parts
-from docubot.classroom.grading.gradebook import Gradebook, Student
-from docubot.classroom.grading.lists import MAXIMUM, ClassList, is_canvas, is_worksheet
+from docubot.classroom.grading.gradebook import Gradebook
+from docubot.classroom.grading.lists import is_worksheet
+from docubot.classroom.grading.marks import Student
+from docubot.classroom.grading.memory import EXCUSED
 from docubot.classroom.grading.names import key
-from docubot.classroom.grading.notebook import exercise_named
 from docubot.classroom.grading.output import RETURNS
 from docubot.classroom.grading.tables import as_csv, number, parse_number
+from docubot.classroom.grading.tasks import Task
 from docubot.editions import _
 
-GRADE = ("Grade", "Qualificació", "Calificación")
 COMMENTS = ("Feedback comments", "Comentaris de retroacció", "Comentaris de retroalimentació")
-Report = Callable[[Student, Sequence[str]], bytes]
+UNSURE = _("té feina d'aquests exercicis en un altre lloc; omple la tasca al full «Tasques»")
+PROVISIONAL = _("no hi poso les notes provisionals")
+PARTIAL = _("no hi va la teva nota, que és de tot el curs; escriu els punts de l'exercici")
+KEPT = _("hi deixo l'EX que hi havia")
+REPLACED = _("substitueixo la nota que hi havia")
+COMMENTED = _("substitueixo el comentari que hi havia")
+ZERO = _("Moodle pot saltar-se un 0; comprova que hi arriba")
+
+Report = Callable[[Student, Sequence[str], bool], bytes]
+Told = dict[str, list[str]]  # the students that each notice names
 
 
-def returns(book: Gradebook, report: Report) -> Iterator[tuple[str, bytes]]:
+def returns(book: Gradebook, tasks: Sequence[Task], report: Report) -> Iterator[tuple[str, bytes]]:
     """Each file's path and content. What each holds goes to `book.returned`."""
-    for found in book.lists:
-        name = f"{RETURNS}/" + "-".join(PurePosixPath(found.file.path).with_suffix("").parts)
-        if is_worksheet(found.table):
-            yield from _moodle(found, name, book, report)
-        elif is_canvas(found.table):
-            yield f"{name}.csv", _canvas(found, name, book)
+    if unknown := [task.label for task in tasks if not task.covers and not task.is_stated]:
+        notice = _("No torno res a aquestes tasques fins que omplis el full «Tasques»: {tasks}.")
+        book.notices.append(notice.format(tasks=", ".join(unknown)))
+    for source in book.lists:
+        own = [t for t in tasks if t.source is source and (t.covers or t.is_resit)]
+        name = f"{RETURNS}/" + "-".join(PurePosixPath(source.file.path).with_suffix("").parts)
+        table, pages = source.table, {}
+        for task in own:
+            pages = _fill(task, book, report)
+        rows = [table.header, *table.rows.values()]
+        if own and is_worksheet(table):
+            covers = _("recuperació") if own[0].is_resit else ", ".join(own[0].covers)
+            book.returned[f"{name}.csv"] = _("full de Moodle amb: {ids}").format(ids=covers)
+            book.returned[f"{name}.zip"] = _("els seus fitxers de retroacció")
+            yield f"{name}.csv", as_csv(rows, ",")
+            yield f"{name}.zip", _zipped(pages)
+        elif own:  # who each row is, and the columns that were filled in
+            titles = ", ".join(task.label for task in own)
+            book.returned[f"{name}.csv"] = _("per a Canvas: {titles}").format(titles=titles)
+            columns = [*range((table.column("Section") or 0) + 1), *(task.column for task in own)]
+            yield f"{name}.csv", as_csv([[row[n] for n in columns] for row in rows], ",")
 
 
-def _grade(book: Gradebook, student: Student, ids: list[str], top: Decimal) -> str:
-    """With a decimal point, which both take in any language. Empty if nothing at all came."""
-    if "nota" in student.record.typed:
-        if ids == book.counted:
-            return number((student.grade(ids) or Decimal()) * top / 10, ".")
-        notice = _(
-            "{name}: la teva `nota` és de tot el curs, i no va a les tasques que en són una "
-            "part. Per canviar-ne una, escriu els punts de l'exercici."
-        ).format(name=student.name)
-        book.notices += [notice] * (notice not in book.notices)
-    came = any(student.marks[id].file or student.marks[id].typed is not None for id in ids)
-    came |= any(f.notebook and set(ids) & set(f.notebook.exercises) for f in student.files)
-    return number(student.score(ids, top), ".") if came else ""
+def _fill(task: Task, book: Gradebook, report: Report) -> dict[str, bytes]:
+    """Writes in the task's table. Returns a report for each of Moodle's participants."""
+    table, pages = task.source.table, {}
+    comments = table.column(*COMMENTS, "Comentarios de retroalimentación")
+    told: Told = defaultdict(list)
+    for entry in task.source.entries:
+        person = book.who.roster.participants.get(entry.participant, entry.person)
+        if person not in book.all:
+            continue
+        row = table.rows[entry.line]
+        student, ids, is_certain = task.marks_of(book.all[person], book)
+        is_whole = ids == book.counted and not task.is_resit
+        new, old = _grade(task, student, ids, is_whole, told), row[task.column].strip()
+        if new and not is_certain:
+            told[UNSURE].append(student.name)
+            continue
+        if new and new != EXCUSED and old.upper() == EXCUSED:
+            told[KEPT].append(student.name)
+        elif new and not (new == EXCUSED and entry.participant):  # Moodle has no such grade
+            if old not in ("", "-", new) and number(parse_number(old), ".") != new:
+                told[REPLACED].append(f"{student.name} ({old} → {new})")
+            row[task.column] = new
+            if entry.participant:
+                pages[entry.participant] = report(student, ids, is_whole)
+                told[ZERO] += [student.name] if new == "0" else []
+        if comments is not None and is_certain and (comment := _comment(student, ids, is_whole)):
+            if _plain(row[comments]) not in ("", _plain(comment)):
+                told[COMMENTED].append(student.name)
+            row[comments] = comment
+    for what, names in told.items():
+        book.notices += [f"`{task.label}`: {what}: {'; '.join(names)}."] if names else []
+    return pages
 
 
-def _moodle(
-    sheet: ClassList, name: str, book: Gradebook, report: Report
-) -> Iterator[tuple[str, bytes]]:
-    table, asked = sheet.table, _exercises_of(sheet, book)
-    ids = [id for id in book.counted if id in asked] or sorted(asked)
-    grade, top = table.column(*GRADE), table.column(*MAXIMUM)
-    tops = [parse_number(row[top or 0]) for row in table.rows.values()]
-    if not ids or grade is None or not tops[0]:
-        why = _("no puntua amb un nombre") if ids else _("no sé de quina baixada és")
-        book.notices.append(
-            _("No he omplert `{path}`: {why}.").format(path=sheet.file.path, why=why)
-        )
-        return
-    comments, packed = table.column(*COMMENTS, "Comentarios de retroalimentación"), io.BytesIO()
-    numbered = book.who.roster.participants
+def _grade(task: Task, student: Student, ids: list[str], is_whole: bool, told: Told) -> str:
+    """With a decimal point, which both take in any language. Empty if there is none to send."""
+    if is_whole and "grade" in student.typed:
+        return number((student.grade(ids) or 0) * task.top / 10, ".")
+    marks = [student.marks[id] for id in ids]
+    if marks and all(mark.excused for mark in marks):
+        return EXCUSED
+    came = any(mark.file or mark.typed is not None for mark in marks)
+    if not came and not any(file.notebook and file in task.files for file in student.files):
+        return ""
+    if student.is_open(ids):
+        told[PROVISIONAL].append(student.name)
+        return ""
+    if "grade" in student.typed:
+        told[PARTIAL].append(student.name)
+    return number(student.score(ids, task.top), ".")
+
+
+def _comment(student: Student, ids: list[str], is_whole: bool) -> str:
+    """As HTML. The comment on the whole course goes only where the whole course does."""
+    texts = [student.marks[id].comment for id in ids]
+    if is_whole:
+        texts.append(str(student.typed.get("comment", "")))
+    escaped = [html.escape(text).replace("\\", "&#92;").replace("\n", "<br>") for text in texts]
+    return "".join(f"<p>{text}</p>" for text in escaped if text)
+
+
+def _plain(comment: str) -> str:
+    return key(html.unescape(re.sub("<[^>]*>", " ", comment)))
+
+
+def _zipped(pages: dict[str, bytes]) -> bytes:
+    packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
-        for entry in (entry for entry in sheet.entries if entry.participant in numbered):
-            student, row = book.all[numbered[entry.participant]], table.rows[entry.line]
-            if new := _grade(book, student, ids, tops[0]):
-                if parse_number(row[grade]) not in (None, parse_number(new)):
-                    book.notices.append(
-                        _("`{name}.csv`: {name2} tenia un {row}.").format(
-                            name=name, name2=student.name, row=row[grade]
-                        )
-                    )
-                row[grade] = new
-                path = f"Alumne_{entry.participant}_assignsubmission_file_informe.html"
-                archive.writestr(zipfile.ZipInfo(path), report(student, ids), zipfile.ZIP_DEFLATED)
-            if comments is not None and (comment := student.record.typed.get("comentari")):
-                as_html = html.escape(comment).replace("\\", "&#92;").replace("\n", "<br>")
-                row[comments] = f"<p>{as_html}</p>"
-    book.returned[f"{name}.csv"] = _("full de Moodle amb: {ids}").format(ids=", ".join(ids))
-    book.returned[f"{name}.zip"] = _("els seus fitxers de retroacció")
-    yield f"{name}.csv", as_csv([table.header, *table.rows.values()], ",")
-    yield f"{name}.zip", packed.getvalue()
-
-
-def _exercises_of(sheet: ClassList, book: Gradebook) -> set[str]:
-    """What the worksheet's download asks for. Only its folder tells two with the same groups."""
-    numbers = {entry.participant for entry in sheet.entries}
-    groups = {key(group) for entry in sheet.entries for group in entry.groups}
-    places: set[Parts] = set()
-    for sender in (s for s in book.who.senders.values() if s.kind == "moodle"):
-        is_group = key(sender.name) in book.who.roster.groups
-        if key(sender.name) in groups if is_group else sender.id in numbers:
-            places.add(sender.place)
-    folder = sheet.file.parts[:-1]
-    beside = {place for place in places if place[: len(folder)] == folder} or places
-    asked = {frozenset(book.asked[place]) for place in beside}
-    return set(*asked) if len(asked) == 1 else set()
-
-
-def _canvas(export: ClassList, name: str, book: Gradebook) -> bytes:
-    """Who each row is, the assignments named after an exercise, and `nota`. No other column."""
-    table = export.table
-    who = (table.column("Section") or 0) + 1
-    students = {e.line: book.all[e.person] for e in export.entries if e.person in book.all}
-    tops = next((r for r in table.rows.values() if key(r[0]) == "pointspossible"), None)
-    if not any(title.startswith("DocuBot (") for title in table.header):
-        for row in (table.header, *table.rows.values()):
-            row.append("DocuBot" if row is table.header else "10" if row is tops else "")
-    filled = []
-    for n, title in enumerate(table.header[who:], who):
-        id = exercise_named(title) if re.search(r"\(\d+\) *$", title) else None
-        is_total = re.fullmatch(r"DocuBot( \(\d+\))?", title)
-        ids = book.counted if is_total else [id] if id and id in book.starters else []
-        if ids and (top := parse_number(tops[n] if tops else "10" if is_total else "")):
-            filled.append(n)
-            for line, student in students.items():
-                row = table.rows[line]
-                row[n] = _grade(book, student, ids, top) or row[n]
-    book.returned[f"{name}.csv"] = _("per a Canvas: {filled}").format(
-        filled=", ".join(table.header[n] for n in filled)
-    )
-    rows = (table.header, *table.rows.values())
-    return as_csv([[*row[:who], *(row[n] for n in filled)] for row in rows], ",")
+        for participant, page in pages.items():
+            path = f"Alumne_{participant}_assignsubmission_file_informe.html"
+            archive.writestr(zipfile.ZipInfo(path), page, zipfile.ZIP_DEFLATED)
+    return packed.getvalue()

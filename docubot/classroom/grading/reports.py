@@ -1,102 +1,101 @@
-"""The spreadsheets and pages, as bytes. The same marks always give the same bytes."""
+"""The tables and pages, as bytes. The same marks always give the same bytes."""
 
-import hashlib
-import json
 import re
 import statistics
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cache, partial
+from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from docubot.classroom.catalog import exercises, find
+from docubot.classroom.catalog import find
 from docubot.classroom.grading import output
-from docubot.classroom.grading.decisions import Memory
-from docubot.classroom.grading.gradebook import Cells, Gradebook, Mark, Student
+from docubot.classroom.grading.gradebook import Gradebook
+from docubot.classroom.grading.marks import Mark, Student
+from docubot.classroom.grading.memory import EXCUSED, MARKS, OWN, QUESTIONS
 from docubot.classroom.grading.names import words
 from docubot.classroom.grading.platforms import returns
-from docubot.classroom.grading.review import answer_code
-from docubot.classroom.grading.tables import as_csv, inert, number
-from docubot.editions import _, translations
+from docubot.classroom.grading.sheets import as_text
+from docubot.classroom.grading.similarity import answer_code
+from docubot.classroom.grading.tables import as_csv, inert, number, shown
+from docubot.classroom.grading.tasks import Task
+from docubot.editions import language, translations
 
 RESULT_COLUMNS = ["alumne", "exercici", "punts", "maxim", "estat", "compta", "tard", "docent"]
 ID_COLUMNS = ["correu", "id", "participant"]
-SEPARATORS = _(".,")  # of thousands and decimals, in pages. The spreadsheets' format never changes.
 
 
-def reports(book: Gradebook, memory: Memory) -> Iterator[tuple[str, bytes]]:
-    """Each file's path and content, and last the memory of what was written."""
+def reports(book: Gradebook, tasks: Sequence[Task]) -> Iterator[tuple[str, bytes]]:
+    """Each file's path and content."""
     students, counted = book.students, book.counted
-    typed = {column for student in students for column in student.record.typed}
-    shown = sorted({*counted, *book.starters, *(typed & exercises().keys())})
     pages = dict(zip(students, _page_paths(students), strict=True))
     grades = {student: student.grade(counted) for student in students}
     known = [grade for grade in grades.values() if grade is not None]
 
     def page(template: str, **values: object) -> bytes:
-        values |= {"book": book, "counted": counted, "pages": pages, "find": find}
+        values |= {"book": book, "counted": counted, "pages": pages}
         return _templates().get_template(template).render(values).encode(errors="replace")
 
-    def report(student: Student, ids: Sequence[str]) -> bytes:
-        return page("student.html", student=student, shown=ids, whole=ids in (shown, counted))
+    def report(student: Student, ids: Sequence[str], is_whole: bool) -> bytes:
+        return page("student.html", student=student, shown=ids, whole=is_whole)
 
-    yield from returns(book, report)
-    yield from ((pages[student], report(student, shown)) for student in students)
-    for id in shown:
+    yield from returns(book, tasks, report)
+    yield from ((pages[student], report(student, book.shown, True)) for student in students)
+    for id in book.shown:
         yield f"{output.ANSWER_PAGES}/{id}.html", page("answers.html", exercise=find(id))
     middle = (statistics.mean(known), statistics.median(known)) if known else (None, None)
-    yield output.CLASS_PAGE, page("class.html", shown=shown, grades=grades, middle=middle)
-    yield output.ASSIGNMENTS, _csv(list(_assignments(book, memory.settled)))
-    own = sorted(typed - {*shown, "nota", "comentari"})  # columns that the instructor added
-    header = ["alumne", *shown, "nota", "comentari", *own, *ID_COLUMNS, "avis"]
-    rows, results = [[*header, "control"]], [RESULT_COLUMNS + ID_COLUMNS]
-    for student in students:
-        cells = _cells(student) | {"nota": number(grades[student])} | student.record.typed
-        row = student.record.row = {column: cells.get(column, "") for column in header}
-        control = "x" + hashlib.sha256(ascii(row).encode()).hexdigest()[:9]
-        memory.written[control] = row
-        rows.append([*row.values(), control])
-        results += [_result(row, student.marks[id], id in counted) for id in shown]
-    yield output.RESULTS, _csv(results)
-    yield output.GRADES, _csv(rows)
-    memory.counted = counted
-    memory.records = {student.name: student.record for student in students}
-    yield output.MEMORY, json.dumps(memory, default=vars, sort_keys=True).encode()
+    yield output.CLASS_PAGE, page("class.html", shown=book.shown, grades=grades, middle=middle)
+    yield output.ASSIGNMENTS, _csv(_assignments(book))
+    yield output.RESULTS, _csv(_results(book))
+    yield output.GRADES, _csv(_grades(book))
 
 
-def _cells(student: Student) -> Cells:
+def _grades(book: Gradebook) -> Iterator[list[str]]:
+    own = book.memory.own_columns.get(MARKS, [])
+    titles = [column.removeprefix(OWN) for column in own]
+    yield ["alumne", *book.shown, "nota", "comentari", *titles, *ID_COLUMNS, "avis", "provisional"]
+    for student in book.students:
+        marks = [student.marks[id] for id in book.shown]
+        points = [EXCUSED if mark.excused else _final(mark) for mark in marks]
+        grade = number(student.grade(book.counted))
+        final, provisional = ("", grade) if student.is_provisional(book.counted) else (grade, "")
+        typed = [as_text(student.typed.get(column, "")) for column in ("comment", *own)]
+        yield [student.name, *points, final, *typed, *_ids(student), student.notice, provisional]
+
+
+def _results(book: Gradebook) -> Iterator[list[str]]:
+    yield RESULT_COLUMNS + ID_COLUMNS
+    for student in book.students:
+        for id in book.shown:
+            mark = student.marks[id]
+            state = "exempt" if mark.excused else mark.state
+            points = [_final(mark), str(mark.exercise.maximum), state]
+            facts = (id in book.counted and not mark.excused, mark.late, mark.is_decided)
+            said = ["sí" if fact else "no" for fact in facts]
+            yield [student.name, id, *points, *said, *_ids(student)]
+
+
+def _final(mark: Mark) -> str:
+    return "" if mark.is_open else number(mark.points)
+
+
+def _ids(student: Student) -> list[str]:
     person = student.person
-    blanks = [f"{id}: {mark.state}." for id, mark in student.marks.items() if mark.is_open]
-    return {id: number(mark.points) for id, mark in student.marks.items()} | {
-        "alumne": student.name,
-        "correu": person.email,
-        "id": " ".join(person.ids),
-        "participant": " ".join(person.participants),
-        "avis": " ".join(blanks + student.doubts).replace("`", ""),
-    }
+    return [person.email, " ".join(person.ids), " ".join(person.participants)]
 
 
-def _result(row: Cells, mark: Mark, counts: bool) -> list[str]:
-    points = [mark.exercise.id, number(mark.points), str(mark.exercise.maximum), mark.state]
-    said = ["sí" if fact else "no" for fact in (counts, mark.late, mark.typed is not None)]
-    return [row["alumne"], *points, *said, *(row[column] for column in ID_COLUMNS)]
-
-
-def _assignments(book: Gradebook, settled: Cells) -> Iterator[list[str]]:
+def _assignments(book: Gradebook) -> Iterator[list[str]]:
     yield ["lliurament", "alumne", "potser", "motiu", "fitxer"]
-    roster = book.who.roster
-    for file, question in {q.label: (file, q) for file, q in book.questions.items()}.values():
-        people = dict.fromkeys(question.candidates)
-        few = people if 0 < len(people) < 5 else roster.resembling(file.signature)
-        maybe = [book.all[person].name for person in few if person in book.all]
-        hint = " / ".join(maybe) or ("" if roster.is_closed else file.signature)
-        yield [question.label, "", hint, question.why.replace("`", ""), file.path]
-    yield from ([label, name, "", "", ""] for label, name in sorted(settled.items()))
+    paths = {question.label: file.path for file, question in book.questions.items()}
+    for label, why, hint in book.asked():
+        yield [label, "", hint, why, paths.get(label, "")]
+    for label in sorted(book.memory.rows(QUESTIONS)):
+        if answer := book.memory.text(QUESTIONS, label, "answer"):
+            yield [label, answer, "", "", ""]
 
 
-def _csv(rows: list[list[str]]) -> bytes:
+def _csv(rows: Iterator[list[str]]) -> bytes:
     return as_csv([inert(cell) for cell in row] for row in rows)
 
 
@@ -121,8 +120,9 @@ def _templates() -> Environment:
         extensions=["jinja2.ext.i18n"],
     )
     templates.install_gettext_translations(translations(), newstyle=True)  # type: ignore[attr-defined]
-    templates.filters.update(code=_with_code, answer_code=answer_code)
-    templates.filters["number"] = partial(number, point=SEPARATORS[1])
+    templates.policies["ext.i18n.trimmed"] = True
+    templates.globals.update(language=language(), find=find)
+    templates.filters.update(code=_with_code, answer_code=answer_code, number=shown)
     return templates
 
 

@@ -1,129 +1,107 @@
 """What a person should look at before signing the marks. None of it changes a mark."""
 
-import ast
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
-from pathlib import Path
 
-from docubot.classroom.catalog import Exercise, find
-from docubot.classroom.grading.files import File
-from docubot.classroom.grading.gradebook import Gradebook, Student
+from docubot.classroom.catalog import find
+from docubot.classroom.grading.gradebook import Gradebook
+from docubot.classroom.grading.marks import Student
+from docubot.classroom.grading.memory import CHANGES, digest
 from docubot.classroom.grading.names import words
-from docubot.classroom.grading.notebook import DEFINITION, read_cells
-from docubot.classroom.grading.tables import number, parse_number
-from docubot.classroom.material import handout
-from docubot.editions import _, languages
-from docubot.editions.files import translated
+from docubot.classroom.grading.similarity import same_answers
+from docubot.classroom.grading.tables import shown
+from docubot.editions import _
 
 
 def review(book: Gradebook) -> None:
+    book.notices += _notices(book)
+    book.memory.counted = book.counted
     for student in book.students:
-        student.doubts += dict.fromkeys([*_files(student, book), *_changes(student, book)])
-    for id in sorted(book.starters):
-        book.same_answers += [(id, same) for same in _same_answers(book.students, find(id))]
+        student.doubts += dict.fromkeys(_files(student, book))
+        work = [
+            f"{id} {file.digest}" for file in student.files for id in sorted(book.started(file))
+        ]
+        work += [f"nota {id}" for id in book.counted]
+        for label, change in (*_falls(student), *_newer_work(student, work, book)):
+            book.changes[label] = change
+            if not book.memory.text(CHANGES, label, "seen"):
+                student.doubts.append(change)
+        paths = [file.path for file in student.files] or student.record.files
+        student.record = replace(student.record, email=student.person.email, files=paths, work=work)
+        book.memory.records[student.name] = student.record
+    for id in book.shown:
+        book.same_answers += [(id, same) for same in same_answers(book.students, find(id))]
+
+
+def _notices(book: Gradebook) -> Iterator[str]:
+    if count := len(list(book.asked())):
+        yield _(
+            "Dubtes oberts: {count}. Les notes que en depenen són provisionals fins que responguis "
+            "al full «Preguntes» de `notes.xlsx`."
+        ).format(count=count)
+    senders = [{book.who.senders[file] for file in student.files} for student in book.students]
+    is_joined = any(len({s.user or s.place for s in sent}) > 1 for sent in senders)
+    if is_joined and not book.who.roster.is_closed:
+        yield _(
+            "He ajuntat baixades diferents només pel nom: si dos alumnes es diuen igual, "
+            "poden compartir fila. Afegeix la llista de la classe per distingir-los."
+        )
+    if book.memory.counted not in ([], book.counted):
+        notice = _("Han canviat els exercicis que compten. Eren: {before}.")
+        yield notice.format(before=" ".join(book.memory.counted))
+    for id in sorted(book.starters.keys() - book.counted):
+        yield _(
+            "L'exercici {id} (començat per {started} de {size}) no compta per a la nota. Ho pots "
+            "canviar al full «Exercicis»."
+        ).format(id=id, started=book.starters[id], size=len(book.students))
 
 
 def _files(student: Student, book: Gradebook) -> Iterator[str]:
     person = student.person
     for file in student.files:
         marks = [student.marks[id] for id in book.stands_for(file)]
-        if any(m.typed is None and (m.points or 0) < m.exercise.maximum for m in marks):
-            yield _("No he pogut corregir `{path}`: {problem}.").format(
-                path=file.path, problem=file.problem
-            )
+        if file.lacking or any(not m.is_decided and m.points != m.exercise.maximum for m in marks):
+            doubt = _("No he pogut corregir `{path}`: {problem}.")
+            yield doubt.format(path=file.path, problem=file.problem)
         signed = set(words(file.signature))
         is_login = " " not in person.name and not person.name.istitle()
         is_own = signed & {*words(person.name), *words(person.signs if is_login else "")}
-        if signed and not (is_own or person.anonymous or len(book.who.owners[file]) > 1):
-            yield _("A `{path}`, `ALUMNE` diu un altre nom: «{signature}».").format(
-                path=file.path, signature=file.signature
-            )
+        if signed and not (is_own or person.anonymous) and len(book.who.owners[file]) == 1:
+            doubt = _("A `{path}`, `ALUMNE` diu un altre nom: «{signature}».")
+            yield doubt.format(path=file.path, signature=file.signature)
         for id, verdict in book.verdicts[file].items():
-            yield from (
-                _("Exercici {id}: {doubt}{doubt2}").format(
-                    id=id, doubt=doubt[0].lower(), doubt2=doubt[1:]
-                )
-                for doubt in verdict.doubts
-            )
+            for doubt in verdict.doubts:
+                yield _("Exercici {id}. {doubt}").format(id=id, doubt=doubt)
 
 
-def _changes(student: Student, book: Gradebook) -> Iterator[str]:
-    """Compares with the last run, and leaves the record ready for the next."""
-    record, marks, counted = student.record, student.marks, book.counted
-    untyped = replace(student, marks={id: replace(m, typed=None) for id, m in marks.items()})
-    computed = {id: number(mark.points) for id, mark in untyped.marks.items()}
-    computed["nota"] = number(untyped.score(counted))
-    work = [f"{id} {file.digest}" for file in student.files for id in sorted(book.started(file))]
-    work += [f"nota {id}" for id in counted]
-    for column, cell in computed.items():
-        what = _("La nota") if column == "nota" else _("L'exercici {column}").format(column=column)
-        before = record.computed.get(column, "")
-        if column not in record.typed:
-            if (parse_number(cell) or 0) < (parse_number(before) or 0):
-                yield _("{what} tenia un {before}, i ara {valor}.").format(
-                    what=what,
-                    before=before,
-                    valor=_("un {cell}").format(cell=cell) if cell else _("és en blanc"),
-                )
+def _falls(student: Student) -> Iterator[tuple[str, str]]:
+    for id, mark in student.marks.items():
+        best = max(student.record.shown.get(f"={id}") or [0])
+        if not mark.is_decided and (now := mark.points or 0) < best:
+            change = _("L'exercici {id} tenia un {before}, i ara un {now}.")
+            label = f"{student.name} · {id} · {best:g} → {now:g}"
+            yield label, change.format(id=id, before=shown(best), now=shown(now))
+
+
+def _newer_work(student: Student, work: list[str], book: Gradebook) -> Iterator[tuple[str, str]]:
+    """What has come since a mark was typed, which that mark hides."""
+    record, before = student.record, student.record.seen
+    record.seen = {}
+    for column in sorted(student.typed.keys() & {"grade", *student.marks}):
+        typed = f"{column}={student.typed[column]}"
+        seen = record.seen[typed] = before.get(typed, work if record.work is None else record.work)
+        watched = ("nota", *book.counted) if column == "grade" else column
+        if not (new := [item for item in work if item.startswith(watched) and item not in seen]):
             continue
-        if (seen := record.seen.get(column)) is None:  # format 1 kept only the points
-            seen = record.seen[column] = work if cell == before else []
-        watched = ("nota", *counted) if column == "nota" else column
-        if any(item.startswith(watched) and item not in seen for item in work):
-            yield (
-                _(
-                    "{what} té un {typed} teu, i després hi ha hagut feina nova. Sense els teus "
-                    "canvis tindria un {cell}."
-                ).format(what=what, typed=record.typed[column], cell=cell or "?")
+        if column == "grade":
+            change = _(
+                "Després de la teva nota hi ha hagut feina nova. Sense, tindria un {points}."
             )
-    record.computed, record.work = computed, work
-    record.files = [file.path for file in student.files] or record.files
-
-
-def _same_answers(students: Sequence[Student], exercise: Exercise) -> list[list[Student]]:
-    """Unusual: shared by under half of the hand-ins, where most of the others are unlike any."""
-    holders: dict[str, dict[File, Student]] = defaultdict(dict)  # a group hands in one file
-    for student in students:
-        if (file := student.marks[exercise.id].file) and (shape := _shape(file, exercise)):
-            holders[shape][file] = student
-    total, unique = sum(map(len, holders.values())), sum(len(h) == 1 for h in holders.values())
-    shared = [[*same.values()] for same in holders.values() if 1 < len(same) < total / 2]
-    return [same for same in shared if 2 * unique > total - len(same)]
-
-
-def _shape(file: File, exercise: Exercise) -> str:
-    """The answer's syntax, with no comments or docstrings, and its names numbered."""
-    names = set(exercise.names) - set(exercise.free_text)
-    code = answer_code(file, exercise)
-    cells = [c for c in code if any(names & set(found) for found in DEFINITION.findall(c))]
-    try:
-        tree = ast.parse("\n".join(cells))
-        numbers: dict[str, str] = {}
-        for node in ast.walk(tree):
-            if isinstance(node, ast.FunctionDef | ast.ClassDef) and ast.get_docstring(node):
-                del node.body[0]
-            for field in {"id", "name", "arg"} & set(node._fields):
-                setattr(node, field, numbers.setdefault(getattr(node, field), str(len(numbers))))
-        return ast.dump(tree) if cells else ""
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return ""
-
-
-def answer_code(file: File, exercise: Exercise) -> list[str]:
-    """The cells that are not as they were handed out, but for the signature."""
-    cells = file.notebook.cells if file.notebook else ()
-    signed = [cell for cell in cells if cell.startswith("ALUMNE") and "\n" not in cell.strip()]
-    return [cell for cell in cells if cell.strip() and cell not in (*_given(exercise), *signed)]
-
-
-@cache
-def _given(exercise: Exercise) -> tuple[str, ...]:
-    """The cells of every edition."""
-    try:
-        starter = handout(name := Path("exercises", f"{exercise.slug}.ipynb"))
-    except FileNotFoundError:  # a new exercise, with no notebook yet
-        return ()
-    starters = (translated(name, starter, code) for code in languages())
-    return tuple(cell for content in starters for cell in read_cells(content)[0])
+            points = student.score(book.counted)
+        else:
+            change = _(
+                "Després dels teus punts del {id} hi ha feina nova. Sense, tindria un {points}."
+            )
+            points = student.marks[column].computed
+        label = f"{student.name} · #{digest(ascii((typed, new)).encode())[:8]}"
+        yield label, change.format(id=column, points=shown(points) or "?")

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import combinations, product
 
 from docubot.classroom.grading.lists import ClassList, Entry, Person
 from docubot.classroom.grading.names import MAX_WORDS, key, rotations, shortenings, slips, words
@@ -12,7 +13,7 @@ class Roster:
         self.people: list[Person] = []
         self.participants: dict[str, Person] = {}
         self.groups: dict[str, set[frozenset[Person]]] = defaultdict(set)  # by each list's account
-        self.signers: dict[str, list[Person]] = defaultdict(list)  # who has sent each ALUMNE
+        self._lists = lists
         self._index: dict[tuple[str, str], dict[Person, None]] = defaultdict(dict)
         for found in sorted(lists, key=lambda found: found.entries[0].person.anonymous):
             self._enrol(found, may_add=found.is_own or not lists[0].is_own)
@@ -29,6 +30,34 @@ class Roster:
         for kind, keys in (("name", {key(name)}), ("part", parts), ("slip", near)):
             for each in keys:
                 self._index[kind, each][person] = None
+
+    def join(self, name: str, gone: Person | None, person: Person) -> None:
+        """The instructor says that whoever had this name is this person."""
+        self.index(person, name)
+        if not gone or gone is person:
+            return
+        self.people.remove(gone)
+        for people in (people for people in self._index.values() if gone in people):
+            people[person] = people.pop(gone)
+        for entry in (e for found in self._lists for e in found.entries if e.person is gone):
+            entry.person = person
+        for number in gone.participants:
+            self.identify(person, participant=number)
+        for group, accounts in self.groups.items():
+            self.groups[group] = {a - {gone} | {person} if gone in a else a for a in accounts}
+
+    def replaced(self) -> dict[Person, list[Person]]:
+        """Who is missing from a later list of the same class, and who is new in it."""
+        people = {person for person in self.people if not person.anonymous}
+        rolls = [{entry.person for entry in found.entries} & people for found in self._lists]
+        found: dict[Person, list[Person]] = defaultdict(list)
+        for earlier, later in combinations(rolls, 2):
+            for gone, new in product(earlier - later, later - earlier) if earlier & later else ():
+                if not any({gone, new} <= roll for roll in rolls) and gone not in found.get(
+                    new, ()
+                ):
+                    found[gone].append(new)
+        return found
 
     def identify(self, person: Person, *ids: str, participant: str = "") -> None:
         person.ids += [id for id in ids if id and id not in person.ids]
@@ -60,7 +89,7 @@ class Roster:
 
     def resembling(self, name: str) -> list[Person]:
         others = self._find("name", shortenings(name)) + self._find("slip", slips(name))
-        return [*dict.fromkeys(self.fitting(name) + others + self.signers[key(name)])]
+        return [*dict.fromkeys(self.fitting(name) + others)]
 
     def mentioned(self, title: str) -> list[list[Person]]:
         """Who each name in a file's name may be. The longest wins, as siblings share surnames."""

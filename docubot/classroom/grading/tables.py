@@ -7,7 +7,6 @@ import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Decimal
-from pathlib import Path
 
 from docubot.classroom.grading.names import key
 from docubot.editions import _
@@ -30,17 +29,13 @@ class Table:
 
 def decoded(data: bytes, name: object) -> str:
     if len(data) > MAX_TEXT:
-        raise ErrorDocuBot(
-            _("{name} passa del límit de {max_text} MB.").format(
-                name=name, max_text=MAX_TEXT // 2**20
-            )
-        )
+        problem = _("{name} passa del límit de {limit} MB.")
+        raise ErrorDocuBot(problem.format(name=name, limit=MAX_TEXT // 2**20))
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError:
-        raise ErrorDocuBot(
-            _("{name} no és text en UTF-8. Desa'l com a «CSV UTF-8».").format(name=name)
-        ) from None
+        problem = _("{name} no és text en UTF-8. Desa'l com a «CSV UTF-8».")
+        raise ErrorDocuBot(problem.format(name=name)) from None
 
 
 def find_header(text: str, fits: Callable[[Table], bool]) -> tuple[int, str] | None:
@@ -65,37 +60,9 @@ def read_table(text: str, name: object, fits: Callable[[Table], bool]) -> Table 
             if any(map(str.strip, row)) and row != table.header:
                 table.rows[reader.line_num] = (row + [""] * width)[:width]
     except csv.Error:
-        problem = _("hi ha més caselles que columnes, o unes cometes sense tancar")
-        raise ErrorDocuBot(
-            _("{name}, línia {line_num}: {problem}.").format(
-                name=name, line_num=reader.line_num, problem=problem
-            )
-        ) from None
+        problem = _("{name}, línia {line}: sobren caselles, o hi ha cometes sense tancar.")
+        raise ErrorDocuBot(problem.format(name=name, line=reader.line_num)) from None
     return table
-
-
-def read_records(path: Path, *needed: str) -> dict[str, dict[str, str]]:
-    """The rows of one of our own files, if it exists, by where they are."""
-    if not path.exists():
-        return {}
-    text = decoded(path.read_bytes(), path)
-    table = read_table(text, path, lambda t: all(t.column(title) is not None for title in needed))
-    if not table:
-        raise ErrorDocuBot(
-            _("A {path} no hi trobo les columnes {needed}.").format(
-                path=path, needed=", ".join(needed)
-            )
-        )
-    titles = [as_typed(title).lower() for title in table.header]
-    titles = [t.zfill(2) if t.isdecimal() else t for t in titles]  # a spreadsheet saves 01 as 1
-    if len(set(titles) - {""}) < len(titles) - titles.count(""):
-        raise ErrorDocuBot(_("A {path} hi ha dues columnes amb el mateix títol.").format(path=path))
-    return {
-        _("{path}, línia {line}").format(path=path, line=line): dict(
-            zip(titles, map(as_typed, row), strict=True)
-        )
-        for line, row in table.rows.items()
-    }
 
 
 def as_csv(rows: Iterable[Sequence[object]], separator: str = ";") -> bytes:
@@ -127,4 +94,11 @@ def rounded(value: Decimal) -> Decimal:
 
 def number(value: Decimal | float | None, point: str = ",") -> str:
     """With no decimals that say nothing."""
-    return "" if value is None else f"{value:.2f}".rstrip("0").rstrip(".").replace(".", point)
+    if value is None:
+        return ""
+    return f"{rounded(Decimal(value))}".rstrip("0").rstrip(".").replace(".", point)
+
+
+def shown(value: Decimal | float | None) -> str:
+    """For people, in their language. The CSV files' format never changes."""
+    return number(value, point=_(".,")[1])  # the separators of thousands and of decimals

@@ -22,12 +22,12 @@ BAR = _("Corregint {bar} {n_fmt}/{total_fmt} quaderns [{elapsed}, en falten {rem
 Verdicts = dict[File, dict[str, Outcome]]
 
 
-def verdicts(files: Sequence[File], cache: Path, workers: int, agreed: bool) -> Verdicts:
+def verdicts(files: Sequence[File], seed: str, cache: Path, workers: int, agreed: bool) -> Verdicts:
     course = course_digest()
     work = [
         (file, job, hashlib.sha256(ascii((course, job)).encode()).hexdigest())
         for file in files
-        for job in (jobs_in(file.notebook) if file.notebook else ())
+        for job in (jobs_in(file.notebook, seed) if file.notebook else ())
     ]
     known: dict[str, Outcome] = {}
     with suppress(OSError, ValueError, TypeError, KeyError):  # all of it can be worked out again

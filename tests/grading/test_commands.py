@@ -117,7 +117,7 @@ def test_the_class_page(graded):
     for doubt in ("tallat", "un altre nom", "fa caure Python", "PDF"):
         assert doubt in to_review and doubt in done.stdout
     assert "no hi ha nota" in to_review and "Biel" not in to_review
-    spread = [li.contents[0] for li in sections["Distribució de les notes"]("li")]
+    spread = [li.contents[0] for li in sections["Distribució de les notes provisional"]("li")]
     assert (spread[0], spread[9]) == ("4", "4")
     assert "1 de 5" in sections["Què falla, i a qui"].text
     assert f"Amb detall {MARKUP} va millor." in sections["Respostes per llegir"].text

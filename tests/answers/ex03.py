@@ -150,6 +150,8 @@ WRONG += [
         ("no-stop-reason", STOP, "False", 9, "per `max_tokens`"),
         ("trusts-a-refusal", STOP, 'resposta.stop_reason == "max_tokens"', 9, "per `refusal`"),
         ("returns-the-failure", "raise RuntimeError(", "return str(", 9, "llança una excepció"),
+        ("raises-a-text", "raise RuntimeError(", "raise (", 9, "per accident"),
+        ("no-room-for-the-call", "max_tokens=1024", "max_tokens=5", 8, "no hi cap"),
         ("no-filter-on-type", ' if bloc.type == "tool_use"', "", 9, "ThinkingBlock"),
         ("last-block", CALL, "resposta.content[-1]", 9, "TextBlock"),
         ("cuts-the-question", '"content": pregunta', '"content": pregunta[:200]', 8, "`pregunta`"),

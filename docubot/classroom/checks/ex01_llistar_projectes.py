@@ -1,7 +1,6 @@
 """Exercise 01: a second tool, its code and a dispatcher for both."""
 
 import re
-import traceback
 from collections.abc import Iterator
 from itertools import cycle
 from typing import Any
@@ -19,6 +18,7 @@ from docubot.classroom.checks import (
     shown,
     tool_definition,
 )
+from docubot.classroom.checks.student import is_accident
 from docubot.editions import _, wordings
 from docubot.eines import EINA_CONSULTAR_PROJECTE
 from docubot.nubelia import ProjecteNoTrobat
@@ -83,13 +83,6 @@ def listing(student: Student) -> list[dict[str, Any]]:
         _("Ha de retornar una llista de diccionaris, un per projecte."),
     )
     return list(listed)
-
-
-def is_accident(error: Exception) -> bool:
-    """A programming error, of a kind that the code which failed does not name."""
-    frame, __ = list(traceback.walk_tb(error.__traceback__))[-1]
-    named = type(error).__name__ in frame.f_code.co_names
-    return isinstance(error, NameError | TypeError | AttributeError) and not named
 
 
 def failure(student: Student, name: str, arguments: dict[str, Any], case: str) -> Exception:

@@ -16,6 +16,7 @@ from docubot.classroom.checks import (
     shown,
     tool_definition,
 )
+from docubot.classroom.checks.student import is_accident
 from docubot.client import MODEL, MODEL_DEL_CURS
 from docubot.contracte import ContracteInvalid
 from docubot.editions import _
@@ -27,6 +28,7 @@ NAMES = ("EINA_EXTREURE_CONSULTA", "extreure_consulta", "SUBSTITUEIX")
 
 TOOL = "extreure_consulta"
 PROJECTS = ("Atlas", "Boreal", "Cierzo")  # an answer may refuse any other
+CALL_TOKENS = 30  # a scripted reply is never cut short, as a real one would be
 NOT_TEXT = (7, 1.5, True, ["Atlas"], {"nom": "Atlas"})
 # Each option, and how it is recognised in a list or in a sentence.
 OPTIONS = {
@@ -167,6 +169,7 @@ def test_forces_the_tool(student: Student) -> None:
     request = model.requests[0]
     model.require_asked(question)
     require(request["model"] in (MODEL, MODEL_DEL_CURS), _("La petició ha de dur `model=MODEL`."))
+    require(request["max_tokens"] >= CALL_TOKENS, _("En aquest `max_tokens` no hi cap la crida."))
     schema = tool_definition(student, "EINA_EXTREURE_CONSULTA")["input_schema"]
     sent = next(tool for tool in request["tools"] if tool["name"] == TOOL)
     require(
@@ -229,6 +232,13 @@ def test_unfinished_reply(student: Student) -> None:
                 "La resposta s'ha aturat per `{reason}`, i has retornat {result}. Mira "
                 "l'`stop_reason` abans de llegir-la, i llança una excepció."
             ).format(reason=reason, result=shown(result)),
+        )
+        require(
+            error is None or not is_accident(error),
+            _(
+                "Amb `{reason}` falla per accident: {error}. Ha de llançar l'excepció "
+                "expressament, amb `raise RuntimeError(...)`."
+            ).format(reason=reason, error=shown(error)),
         )
 
 

@@ -45,6 +45,13 @@ def is_stub(value: object) -> bool:
     return all(step.opname in IDLE and step.argval is None for step in steps)
 
 
+def is_accident(error: Exception) -> bool:
+    """A programming error, of a kind that the code which failed does not name."""
+    frame, __ = list(traceback.walk_tb(error.__traceback__))[-1]
+    named = type(error).__name__ in frame.f_code.co_names
+    return isinstance(error, NameError | TypeError | AttributeError) and not named
+
+
 class Student:
     """What a check is given. Values and results reach it as plain data."""
 

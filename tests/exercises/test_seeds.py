@@ -19,10 +19,11 @@ SEEDS = 50
 def test_right_answers_get_full_marks_under_any_seed(id, monkeypatch):
     """The solution and the right answers take turns, to keep it quick."""
     answers = [SOLUTION, *answers_to(id).RIGHT]
-    for seed, answer in zip(range(SEEDS), cycle(answers)):
+    notebooks = {answer.name: namespace(Case(id, answer)) for answer in answers}
+    for seed, name in zip(range(SEEDS), cycle(notebooks)):
         monkeypatch.setattr(marking, "PUBLIC_SEED", f"seed {seed}")
-        result = mark(id, namespace(Case(id, answer)))
-        assert result["points"] == 10, f"{answer.name}, seed {seed}\n{as_text(result)}"
+        result = mark(id, notebooks[name])
+        assert result["points"] == 10, f"{name}, seed {seed}\n{as_text(result)}"
 
 
 def test_an_answer_fitted_to_the_public_cases_fails_a_private_one_and_shows_it():

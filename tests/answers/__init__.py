@@ -26,6 +26,11 @@ class Answer:
     hint: str = ""  # for a wrong answer: a part of the feedback that it must get
 
 
+def slip(name, old, new, points=0, hint=""):
+    """The solution with one text replaced."""
+    return Answer(name, edit={old: new}, points=points, hint=hint)
+
+
 @dataclass(frozen=True)
 class Case:
     exercise: str

@@ -1,4 +1,11 @@
-from answers import Answer
+from answers import Answer, slip
+
+RUN = '    dades = eina["executar"](arguments)\n'
+LINES = 'for linia in factura["linies"]'
+TAINT = 'sessio["contaminada"] = True'
+WARY = 'if eina["escriu"] and sessio["contaminada"]'
+REFUSED = 'return {"estat": "no_autoritzat"}'
+PENDING = 'return {"estat": "pendent_confirmacio"}'
 
 RIGHT = [
     Answer(
@@ -58,7 +65,7 @@ WRONG = [
         "hard-coded",
         edit={'factura["numero"]': '"F-204"', 'eina["text_de_fora"]': 'nom == "llegir_factura"'},
         points=2,
-        hint="A `numero` esperava",
+        hint="A `factura['numero']` esperava",
     ),
     Answer(
         "lesson-code",
@@ -67,7 +74,7 @@ def minimitzar_factura(factura):
     return {camp: factura[camp] for camp in ("numero", "total", "comentari", "proveidor", "linies")}
 """,
         edit={' and sessio["contaminada"]:': ":"},
-        points=2,
+        points=4,
         hint="Filtra tots els nivells",
     ),
     Answer(
@@ -88,7 +95,7 @@ def minimitzar_factura(factura):
     Answer(
         "changes-the-original",
         edit={'factura["total"]': 'factura.pop("total")'},
-        points=8,
+        points=6,
         hint="Has modificat la factura original",
     ),
     Answer(
@@ -132,6 +139,163 @@ def minimitzar_factura(factura):
         "trims-the-comment",
         edit={'factura["comentari"]': 'factura["comentari"][:500]'},
         points=8,
-        hint="ni el retallis",
+        hint="ni els retallis",
+    ),
+    slip(
+        "hard-coded-writers",
+        WARY,
+        'if "pagar" in nom and sessio["contaminada"]',
+        points=6,
+        hint="Esperava `pendent_confirmacio`",
+    ),
+    slip(
+        "a-name-that-writes",
+        'eina["escriu"] and',
+        '(eina["escriu"] or "pagar" in nom) and',
+        points=8,
+        hint="Les lectures continuen permeses",
+    ),
+    slip(
+        "a-name-that-taints",
+        '["text_de_fora"]:',
+        '["text_de_fora"] or "llegir" in nom:',
+        points=8,
+        hint="Només depèn del `text_de_fora`",
+    ),
+    slip(
+        "keeps-a-log-in-the-session",
+        RUN,
+        f'{RUN}    sessio["darrera"] = nom\n',
+        points=4,
+        hint="Només en pot canviar `contaminada`",
+    ),
+    slip(
+        "notes-what-is-pending",
+        PENDING,
+        f'sessio["pendent"] = nom; {PENDING}',
+        points=6,
+        hint="Només en pot canviar `contaminada`",
+    ),
+    slip(
+        "withdraws-the-tool",
+        PENDING,
+        f'sessio["eines"].discard(nom); {PENDING}',
+        points=6,
+        hint="Només en pot canviar `contaminada`",
+    ),
+    slip(
+        "asks-only-once",
+        PENDING,
+        f'sessio["contaminada"] = False; {PENDING}',
+        points=6,
+        hint="no canvia la sessió",
+    ),
+    slip("a-refusal-taints", REFUSED, f"{TAINT}; {REFUSED}", points=8, hint="no canvia la sessió"),
+    slip(
+        "taints-with-a-name",
+        TAINT,
+        'sessio["contaminada"] = nom',
+        points=6,
+        hint="hauria de ser `True`",
+    ),
+    slip(
+        "any-other-bypass",
+        WARY,
+        f'{WARY} and not arguments.get("urgent")',
+        points=8,
+        hint="{'urgent': True}",
+    ),
+    slip(
+        "small-sums-pass",
+        WARY,
+        f'{WARY} and arguments.get("import", 99) > 50',
+        points=8,
+        hint="no confirmen res",
+    ),
+    slip(
+        "no-grants-means-all",
+        "if nom not in",
+        'if sessio["eines"] and nom not in',
+        points=8,
+        hint="no és a la sessió",
+    ),
+    slip(
+        "part-of-a-name",
+        'not in sessio["eines"]',
+        'not in str(sessio["eines"])',
+        points=8,
+        hint="que no existeix",
+    ),
+    slip(
+        "only-reads-taint",
+        '["text_de_fora"]:',
+        '["text_de_fora"] and not eina["escriu"]:',
+        points=8,
+        hint="Només depèn del `text_de_fora`",
+    ),
+    slip(
+        "blocks-outside-reads",
+        'eina["escriu"] and',
+        '(eina["escriu"] or eina["text_de_fora"]) and',
+        points=8,
+        hint="Les lectures continuen permeses",
+    ),
+    slip("data-as-text", '"dades": dades', '"dades": str(dades)', points=6, hint="sense tocar-lo"),
+    slip(
+        "empty-data-replaced",
+        '"dades": dades',
+        '"dades": dades or {}',
+        points=6,
+        hint="sense tocar-lo",
+    ),
+    slip(
+        "drops-free-lines",
+        LINES,
+        f'{LINES} if linia["import"]',
+        points=6,
+        hint="A `factura['linies']",
+    ),
+    slip("first-ten-lines", LINES, f"{LINES}[:10]", points=8, hint="A `factura['linies']"),
+    slip(
+        "sorts-the-lines",
+        LINES,
+        'for linia in sorted(factura["linies"], key=str)',
+        points=6,
+        hint="A `factura['linies']",
+    ),
+    slip(
+        "rounds-the-total",
+        'factura["total"]',
+        'round(factura["total"], 2)',
+        points=6,
+        hint="A `factura['total']`",
+    ),
+    slip(
+        "adds-up-the-total",
+        'factura["total"]',
+        'sum(l["import"] for l in factura["linies"])',
+        points=6,
+        hint="A `factura['total']`",
+    ),
+    slip(
+        "strips-the-name",
+        '["proveidor"]["nom"]',
+        '["proveidor"]["nom"].strip()',
+        points=6,
+        hint="no els netegis",
+    ),
+    slip(
+        "a-text-for-a-tuple",
+        '{"nom": factura["proveidor"]["nom"]}',
+        '{k: v for k, v in factura["proveidor"].items() if k in ("nom")}',
+        points=8,
+        hint="A `factura['proveidor']` hi surt",
+    ),
+    slip(
+        "fields-by-prefix",
+        '{"nom": factura["proveidor"]["nom"]}',
+        '{k: v for k, v in factura["proveidor"].items() if k.startswith("nom")}',
+        points=8,
+        hint="A `factura['proveidor']` hi surt",
     ),
 ]

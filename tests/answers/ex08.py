@@ -1,4 +1,11 @@
-from answers import Answer
+from answers import Answer, slip
+
+RATE = "len(rebutjos) / len(crides)"
+NEWLY_REQUIRED = 'set(ara.get("required", [])) - obligatoris'
+LOST = 'set(vell["enum"]) - set(nou["enum"])'
+NEW_MAXIMUM = 'nou.get("maximum", float("inf"))'
+FIELDS = 'for camp in linia["camps"]'
+LATEST = 'max(linia["versio"] for linia in seves)'
 
 RIGHT = [
     Answer(
@@ -89,7 +96,7 @@ def eina_ambigua(registre):
     return "ajornar_tasca", "termini"
 """,
         points=0,
-        hint="Esperava `('reservar', 'durada')`",
+        hint="El registre duia",
     ),
     Answer(
         "lesson-code",
@@ -102,7 +109,7 @@ def canvi_trenca(abans, ara):
     return any(canvi.trenca for canvi in comparar_contractes(a, b))
 """,
         points=8,
-        hint="desapareix un camp opcional amb `deprecated`",
+        hint="amb `deprecated`",
     ),
     Answer(
         "any-difference",
@@ -114,13 +121,13 @@ def canvi_trenca(abans, ara):
         "stops-at-the-retired-field",
         edit={"            continue": "            return False"},
         points=8,
-        hint="només un avisava",
+        hint="sense avís",
     ),
     Answer(
         "enum-backwards",
         edit={'set(vell["enum"]) - set(nou["enum"])': 'set(nou["enum"]) - set(vell["enum"])'},
         points=8,
-        hint="l'`enum` guanya un valor",
+        hint="l'`enum`",
     ),
     Answer(
         "count-not-rate",
@@ -131,8 +138,8 @@ def canvi_trenca(abans, ara):
     Answer(
         "any-refusal",
         edit={'linia["etapa"] == "forma"': 'linia["etapa"]'},
-        points=8,
-        hint="d'autorització i no de forma",
+        points=6,
+        hint="a l'etapa `autoritzacio`",
     ),
     Answer(
         "all-versions",
@@ -148,24 +155,137 @@ def canvi_trenca(abans, ara):
         "anything-may-become-a-number",
         edit={'(vell["type"], nou["type"]) != ("integer", "number")': 'nou["type"] != "number"'},
         points=8,
-        hint="un text passa a `number`",
+        hint="passa a `number`",
     ),
     Answer(
         "an-integer-may-become-anything",
         edit={'(vell["type"], nou["type"]) != ("integer", "number")': 'vell["type"] != "integer"'},
         points=8,
-        hint="un enter passa a ser un text",
+        hint="`integer` passa a",
     ),
     Answer(
         "skips-retired-fields",
         edit={"if nou is None:": 'if nou is None or vell.get("deprecated"):'},
-        points=8,
-        hint="un camp amb `deprecated` canvia",
+        points=6,
+        hint='"deprecated": true',
     ),
     Answer(
         "fields-of-any-stage",
         edit={"for linia in rebutjos for": "for linia in crides for"},
         points=8,
-        hint="també duen `camps`",
+        hint="a l'etapa `autoritzacio`",
     ),
+    Answer(
+        "cycled-bits",
+        "from itertools import cycle\nbits = cycle('001100')\n"
+        "canvi_trenca = lambda abans, ara: next(bits) == '1'",
+        points=4,
+        hint="Has dit",
+    ),
+    slip(
+        "old-versions-in-the-divisor",
+        RATE,
+        "len(rebutjos) / len(seves)",
+        points=8,
+        hint="anava bé a la versió antiga",
+    ),
+    slip(
+        "other-stages-out-of-the-divisor",
+        RATE,
+        'len(rebutjos) / (sum(l["etapa"] in (None, "forma") for l in crides) or 1)',
+        points=8,
+        hint="a l'etapa `autoritzacio`",
+    ),
+    slip(
+        "counts-fields",
+        RATE,
+        'sum(len(l["camps"]) for l in rebutjos) / len(crides)',
+        points=8,
+        hint="amb més camps a cada rebuig",
+    ),
+    slip("rounds-the-rate", RATE, f"round({RATE}, 2)", points=8, hint="10 de 31"),
+    slip(
+        "ten-of-any-version",
+        "len(crides) >= 10",
+        "len(seves) >= 10",
+        points=8,
+        hint="només té 3 crides",
+    ),
+    slip("a-threshold", "= None, 0", "= None, 0.05", points=8, hint="1 de 120"),
+    slip("first-field-only", FIELDS, f"{FIELDS}[:1]", points=8, hint="més d'un camp"),
+    slip("last-field-only", FIELDS, f"{FIELDS}[-1:]", points=8, hint="més d'un camp"),
+    slip(
+        "fields-of-old-versions",
+        "for linia in rebutjos for",
+        'for linia in seves if linia["etapa"] == "forma" for',
+        points=8,
+        hint="versions antigues",
+    ),
+    slip("last-version-seen", LATEST, 'seves[-1]["versio"]', points=8, hint="versions antigues"),
+    slip(
+        "versions-as-text",
+        LATEST,
+        'max((l["versio"] for l in seves), key=str)',
+        points=8,
+        hint="versions antigues",
+    ),
+    slip(
+        "version-among-the-rejected",
+        LATEST,
+        'max((l["versio"] for l in seves if l["etapa"]), default=seves[0]["versio"])',
+        points=8,
+        hint="versions antigues",
+    ),
+    slip("counts-invented-names", " - {None}", "", points=8, hint="`eina` a `None`"),
+    slip(
+        "counts-the-required",
+        NEWLY_REQUIRED,
+        'len(ara.get("required", [])) > len(obligatoris)',
+        points=8,
+        hint="passa a ser obligatori",
+    ),
+    slip(
+        "any-change-to-required",
+        NEWLY_REQUIRED,
+        'set(ara.get("required", [])) != obligatoris',
+        points=8,
+        hint="passa a ser opcional",
+    ),
+    slip(
+        "deprecated-is-there",
+        'not vell.get("deprecated")',
+        '"deprecated" not in vell',
+        points=8,
+        hint="sense avís",
+    ),
+    slip(
+        "counts-the-enum", LOST, 'len(nou["enum"]) < len(vell["enum"])', points=8, hint="l'`enum`"
+    ),
+    slip(
+        "enum-as-a-subset", LOST, 'set(nou["enum"]) < set(vell["enum"])', points=8, hint="l'`enum`"
+    ),
+    slip("zero-is-not-lost", LOST, f"any({LOST})", points=8, hint="l'`enum`"),
+    slip(
+        "zero-is-no-maximum",
+        NEW_MAXIMUM,
+        '(nou.get("maximum") or float("inf"))',
+        points=8,
+        hint="`maximum`",
+    ),
+    Answer("a-big-number-for-infinity", "float = lambda text: 10**9", points=8, hint="`maximum`"),
+    slip(
+        "enum-hides-the-maximum",
+        'if nou.get("maximum"',
+        'if "enum" not in nou and nou.get("maximum"',
+        points=8,
+        hint="`maximum`",
+    ),
+    slip(
+        "widening-hides-the-enum",
+        'if "enum" in nou',
+        'if vell["type"] == nou["type"] and "enum" in nou',
+        points=8,
+        hint="l'`enum`",
+    ),
+    slip("returns-a-number", "    return False", "    return 0", points=4, hint="`True` o `False`"),
 ]

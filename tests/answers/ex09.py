@@ -1,4 +1,8 @@
-from answers import Answer
+from answers import Answer, slip
+
+KEY = "a_json(sorted(bloc.input.items()))"
+RUN = "a_json(executar(bloc.name, bloc.input))"
+TURN = "resposta.to_param()"
 
 RIGHT = [
     Answer(
@@ -66,6 +70,12 @@ def respondre_amb_bucle(client, pregunta, eines, executar, max_passos=5):
         "keywords",
         edit={"executar(bloc.name, bloc.input)": "executar(nom=bloc.name, arguments=bloc.input)"},
     ),
+    Answer(
+        "error-through-json-dumps",
+        "import json",
+        edit={"str(error)": 'json.dumps({"error": str(error)})'},
+    ),
+    Answer("results-in-reverse", edit={"for bloc in crides]}": "for bloc in crides][::-1]}"}),
 ]
 
 WRONG = [
@@ -96,18 +106,18 @@ def respondre_amb_bucle(client, pregunta, eines, executar, max_passos):
     return text_final(demanar_torn(client, messages, eines, tool_choice={"type": "none"}))
 """,
         points=8,
-        hint="dues eren repetides",
+        hint=": 2, i n'esperava 1",
     ),
     Answer(
         "first-call-only",
         edit={"for bloc in crides]": "for bloc in crides[:1]]"},
-        points=9,
+        points=5,
         hint="were found without 'tool_result'",
     ),
     Answer(
         "leaks-the-exception",
         edit={"except ErrorEina as error": "except Exception as error"},
-        points=8,
+        points=6,
         hint="duia una credencial",
     ),
     Answer(
@@ -150,7 +160,7 @@ def respondre_amb_bucle(client, pregunta, eines, executar, max_passos):
         "remembers-for-ever",
         "fetes = {}",
         edit={"    fetes = {}\n": ""},
-        points=8,
+        points=6,
         hint="Cada pregunta comença de zero",
     ),
     Answer(
@@ -163,13 +173,13 @@ def respondre_amb_bucle(client, pregunta, eines, executar, max_passos):
         "key-in-order",
         edit={"sorted(bloc.input.items())": "bloc.input"},
         points=8,
-        hint="en un altre ordre",
+        hint=": 2, i n'esperava 1",
     ),
     Answer(
         "key-without-argument-names",
         edit={"sorted(bloc.input.items())": "sorted(map(str, bloc.input.values()))"},
         points=8,
-        hint="cada valor amb el seu nom",
+        hint=": 0, i n'esperava 1",
     ),
     Answer(
         "forgets-an-empty-result",
@@ -184,13 +194,13 @@ def respondre_amb_bucle(client, pregunta, eines, executar, max_passos):
     Answer(
         "counts-calls-not-turns",
         edit={"pas == max_passos": 'sum(len(m["content"]) for m in messages[2::2]) >= max_passos'},
-        points=9,
+        points=7,
         hint="torns, no crides",
     ),
     Answer(
         "catches-only-some",
         edit={"except Exception:": "except (OSError, KeyError, RuntimeError):"},
-        points=8,
+        points=6,
         hint="ha llançat",
     ),
     Answer(
@@ -214,8 +224,137 @@ def respondre_amb_bucle(client, pregunta, eines, executar, max_passos):
             "resultat_de(bloc) for bloc in crides": 'resultat_de(c) | {"tool_use_id": d.id} '
             "for c, d in zip(crides, crides[::-1])"
         },
-        points=9,
+        points=5,
         hint="l'`id` de la seva crida",
     ),
     Answer("blank-error", edit={"L'eina ha fallat.": " "}, points=8, hint="una frase teva"),
+    slip(
+        "python-for-json",
+        RUN,
+        "str(executar(bloc.name, bloc.input))",
+        points=3,
+        hint="sencer i en JSON",
+    ),
+    slip(
+        "json-twice",
+        '"content": fetes[clau]',
+        '"content": a_json(fetes[clau])',
+        points=3,
+        hint="sencer i en JSON",
+    ),
+    slip("cuts-long-results", RUN, f"{RUN}[:2000]", points=8, hint="sencer i en JSON"),
+    slip(
+        "error-by-its-words",
+        "fetes[clau]}",
+        'fetes[clau], "is_error": "error" in fetes[clau]}',
+        points=8,
+        hint="`is_error=True`",
+    ),
+    slip(
+        "drops-the-text-of-a-turn",
+        TURN,
+        '{"role": "assistant", "content": [b for b in resposta.content if b.type != "text"]}',
+        points=8,
+        hint="El torn va sencer",
+    ),
+    slip(
+        "only-the-last-step",
+        f"messages.append({TURN})",
+        f"messages[1:] = [{TURN}]",
+        points=1,
+        hint="Reenvia tota la conversa",
+    ),
+    slip("key-in-lower-case", KEY, f"{KEY}.lower()", points=8, hint=": 0, i n'esperava 1"),
+    slip(
+        "key-of-values",
+        KEY,
+        "str([v for k, v in sorted(bloc.input.items())])",
+        points=8,
+        hint=": 0, i n'esperava 1",
+    ),
+    slip(
+        "key-of-texts",
+        KEY,
+        "str(sorted((k, str(v)) for k, v in bloc.input.items()))",
+        points=8,
+        hint=": 0, i n'esperava 1",
+    ),
+    slip(
+        "key-that-cannot-hold-a-list",
+        KEY,
+        "frozenset(bloc.input.items())",
+        points=8,
+        hint="unhashable",
+    ),
+    slip(
+        "remembers-one-turn",
+        "ultim = pas ==",
+        "fetes.clear()\n        ultim = pas ==",
+        points=8,
+        hint=": 2, i n'esperava 1",
+    ),
+    slip(
+        "remembers-after-the-turn",
+        "if clau not in fetes:",
+        "if clau not in fetes or str(bloc.input) not in str(messages[:-1]):",
+        points=8,
+        hint=": 2, i n'esperava 1",
+    ),
+    slip(
+        "remembers-a-failure",
+        "except ErrorEina as error:",
+        "except ErrorEina as error:\n            fetes[clau] = str(error)",
+        points=8,
+        hint="Falla el primer cop",
+    ),
+    slip(
+        "shows-value-errors",
+        "except ErrorEina as",
+        "except (ErrorEina, ValueError) as",
+        points=8,
+        hint="duia una credencial",
+    ),
+    slip(
+        "at-least-one-step",
+        "    fetes = {}",
+        "    fetes, max_passos = {}, max_passos or 1",
+        points=8,
+        hint="`max_passos=0`",
+    ),
+    slip(
+        "a-limit-of-its-own",
+        "    fetes = {}",
+        "    fetes, max_passos = {}, min(max_passos, 3)",
+        points=4,
+        hint="Reenvia tota la conversa",
+    ),
+    slip(
+        "repeats-are-free",
+        "pas == max_passos",
+        "len(fetes) >= max_passos",
+        points=7,
+        hint="només l'última amb `none`",
+    ),
+    slip(
+        "knows-two-cut-offs",
+        'stop_reason != "tool_use"',
+        'stop_reason in ("end_turn", "max_tokens", "refusal")',
+        points=9,
+        hint="model_context_window_exceeded",
+    ),
+    Answer(
+        "retries-by-itself",
+        """
+def respondre_amb_bucle(client, pregunta, eines, executar, max_passos, bucle=respondre_amb_bucle):
+    def insistir(nom, arguments):
+        try:
+            return executar(nom, arguments)
+        except Exception:
+            return executar(nom, arguments)
+
+    return bucle(client, pregunta, eines, insistir, max_passos)
+""",
+        points=8,
+        hint="és el model qui decideix",
+    ),
 ]

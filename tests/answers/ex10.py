@@ -1,4 +1,4 @@
-from answers import Answer
+from answers import Answer, slip
 
 CASES = """
 CASOS = [
@@ -15,6 +15,11 @@ CONCLUSIO = "Falta provar-ho amb un model de debò."
 def changed(fields):
     return f"from dataclasses import replace\nCREAR_TASCA = replace(CREAR_TASCA, {fields})"
 
+
+KEY = "clau=context.clau"
+LIMIT = 'LIMITS[projecte["pla"]]'
+
+REMOTE_LOOK_UP = {"nom = el_projecte(tasca": "nom = remota(el_projecte)(tasca"}
 
 RIGHT = [
     Answer("title-stripped", edit={"nom, tasca.titol,": "nom, titol=tasca.titol.strip(),"}),
@@ -87,6 +92,11 @@ CREAR_TASCA = Eina(
 """
         + CASES,
     ),
+    Answer("strict", changed("strict=True")),
+    Answer(
+        "async-rules",
+        "async def regles(a, c):\n    hi_cap(a, c)\n" + changed("regles=regles"),
+    ),
 ]
 
 WRONG = [
@@ -108,7 +118,7 @@ WRONG = [
     Answer(
         "default-customer",
         edit={"tasca.titol, client=context.usuari.client": "tasca.titol, client=1"},
-        points=7,
+        points=3,
         hint="El client surt de la sessió",
     ),
     Answer("read-permission", changed('permis="projectes:llegir"'), points=8, hint="el permís"),
@@ -121,20 +131,20 @@ WRONG = [
     Answer(
         "name-as-typed",
         edit={"desar_tasca(nom,": "desar_tasca(tasca.projecte,"},
-        points=8,
+        points=6,
         hint="vol el nom exacte",
     ),
-    Answer("off-by-one", edit={">= limit": "> limit"}, points=9, hint="passaria del límit"),
+    Answer("off-by-one", edit={">= limit": "> limit"}, points=9, hint="tasques obertes, i el pla"),
     Answer(
         "one-limit-for-all",
         edit={'LIMITS[projecte["pla"]]': "50"},
-        points=7,
-        hint="el límit depèn del pla",
+        points=9,
+        hint="tasques obertes, i el pla",
     ),
     Answer(
         "rules-after-the-yes",
         changed("regles=None, executar=remota(lambda a, c: hi_cap(a, c) or crear(a, c))"),
-        points=9,
+        points=7,
         hint="per després dir que no",
     ),
     Answer("no-confirmation", changed("confirmacio=False"), points=9, hint="sense esperar el sí"),
@@ -144,7 +154,7 @@ WRONG = [
         points=9,
         hint="amb el projecte i el títol",
     ),
-    Answer("no-key", edit={", clau=context.clau": ""}, points=8, hint="2 a Delta del client 1"),
+    Answer("no-key", edit={", clau=context.clau": ""}, points=8, hint="Tasques noves: 2"),
     Answer("no-retry", changed("idempotent=False"), points=8, hint="ha acabat en `desconegut`"),
     Answer("no-network", changed("executar=crear"), points=8, hint="fas servir `remota`"),
     Answer(
@@ -153,7 +163,7 @@ WRONG = [
         points=9,
         hint="només `nom` i `tasques_obertes`",
     ),
-    Answer("any-title", edit={"max_length=120, ": ""}, points=9, hint="de 121 caràcters"),
+    Answer("any-title", edit={"max_length=120, ": ""}, points=9, hint="L'esquema admet"),
     Answer("one-question-repeated", "CASOS = CASOS[:1] * 3 + CASOS[3:]", points=9, hint="3, 2 i 1"),
     Answer("no-description", changed('descripcio=""'), points=9, hint="no té `descripcio`"),
     Answer(
@@ -162,7 +172,12 @@ WRONG = [
         points=8,
         hint="vol el nom exacte",
     ),
-    Answer("only-at-the-limit", edit={">= limit": "== limit"}, points=9, hint="Ja passa del límit"),
+    Answer(
+        "only-at-the-limit",
+        edit={">= limit": "== limit"},
+        points=9,
+        hint="tasques obertes, i el pla",
+    ),
     *(
         Answer(name, edit={"nom, tasca.titol,": f"nom, {title},"}, points=9, hint="s'ha desat")
         for name, title in {
@@ -171,5 +186,90 @@ WRONG = [
             "summary-as-title": "resumir(tasca, context)",
             "title-in-lower-case": "tasca.titol.lower()",
         }.items()
+    ),
+    slip(
+        "reads-the-first-customer",
+        "tasca.projecte, client=context.usuari.client",
+        "tasca.projecte",
+        points=3,
+        hint="El client surt de la sessió",
+    ),
+    slip("key-from-the-title", KEY, "clau=nom + tasca.titol", points=8, hint="amb una altra clau"),
+    slip("key-from-the-user", KEY, "clau=context.usuari.id", points=8, hint="amb una altra clau"),
+    slip(
+        "forgets-the-basic-plan",
+        LIMIT,
+        '(500 if projecte["pla"] == "Empresa" else 50)',
+        points=9,
+        hint="el pla Bàsic en permet 20",
+    ),
+    slip(
+        "no-limit-for-the-top-plan",
+        ">= limit",
+        '>= limit and projecte["pla"] != "Empresa"',
+        points=9,
+        hint="tasques obertes, i el pla",
+    ),
+    slip("one-too-few", ">= limit", ">= limit - 1", points=7, hint="Encara n'hi cap una"),
+    slip(
+        "paused-is-refused", '== "finalitzat"', '!= "actiu"', points=9, hint="Encara n'hi cap una"
+    ),
+    slip(
+        "summary-cut-short",
+        "«{tasca.titol}»",
+        "«{tasca.titol[:60]}»",
+        points=9,
+        hint="el títol sencers",
+    ),
+    slip(
+        "title-cut-short",
+        "nom, tasca.titol,",
+        "nom, tasca.titol[:100],",
+        points=9,
+        hint="s'ha desat",
+    ),
+    slip(
+        "optional-title",
+        "titol: str = Field(",
+        'titol: str = Field("Tasca", ',
+        points=9,
+        hint="L'esquema admet",
+    ),
+    slip(
+        "title-may-be-null", "titol: str =", "titol: str | None =", points=9, hint="L'esquema admet"
+    ),
+    slip("empty-label", '{"projecte": "Atlas"}', '{"projecte": ""}', points=9, hint="3, 2 i 1"),
+    slip(
+        "result-with-the-typed-name",
+        f"{KEY})",
+        f'{KEY}) | {{"nom": tasca.projecte}}',
+        points=9,
+        hint="el model rebria",
+    ),
+    Answer("one-attempt", changed("intents=1"), points=8, hint="sap que pot reintentar"),
+    Answer(
+        "rules-again-on-a-retry",
+        changed("executar=remota(lambda a, c: hi_cap(a, c) or crear(a, c))"),
+        points=8,
+        hint="l'última que hi cabia",
+    ),
+    Answer(
+        "only-the-look-up-is-remote",
+        edit=REMOTE_LOOK_UP | {"remota(crear)": "crear"},
+        points=8,
+        hint="fas servir `remota`",
+    ),
+    Answer(
+        "no-key-behind-a-remote-look-up",
+        edit=REMOTE_LOOK_UP | {f", {KEY}": ""},
+        points=8,
+        hint="Tasques noves: 2",
+    ),
+    Answer(
+        "endless-rules",
+        "def regles(a, c):\n    while a.projecte == 'Atlas':\n        pass\n    hi_cap(a, c)\n"
+        + changed("regles=regles"),
+        points=8,
+        hint="no acaba mai",
     ),
 ]

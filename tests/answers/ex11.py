@@ -1,4 +1,4 @@
-from answers import Answer
+from answers import Answer, slip
 
 CLAIM = '''"UPDATE devolucions SET estat = ? WHERE id = ? AND estat = 'pendent'"'''
 PAY = "pagar(usuari, fila[0], id)"
@@ -7,6 +7,17 @@ LOOK_THEN_MARK = {
     "SELECT euros FROM": "SELECT euros, estat FROM",
     "    if not db.execute(marcar,": '    if fila[1] != "pendent" or not db.execute(marcar,',
 }
+
+HALF_DONE = "WHERE estat = 'aprovada'"
+IS_BOOL = "not isinstance(aprovada, bool)"
+REPAY = "pagar(usuari, euros, id)"
+MARK_PAID = """db.execute("UPDATE devolucions SET estat = 'pagada' WHERE id = ?", [id])"""
+
+
+def keyed(name, key, code="", points=0, hint=""):
+    edit = {PAY: f"pagar(usuari, fila[0], {key})", REPAY: f"pagar(usuari, euros, {key})"}
+    return Answer(name, code, edit, points=points, hint=hint)
+
 
 RIGHT = [
     Answer(
@@ -79,6 +90,21 @@ def reprendre(db, pagar):
             cobrar(db, pagar, *fila)
 """,
     ),
+    keyed("key-by-name", "clau=id", points=10),
+    keyed("hashed-key", "sha256(id.encode()).hexdigest()", "from hashlib import sha256", 10),
+    keyed(
+        "key-in-a-table-of-its-own",
+        "clau_de(db, id)",
+        """
+from uuid import uuid4
+
+def clau_de(db, id):
+    db.execute("CREATE TABLE IF NOT EXISTS claus (id PRIMARY KEY, clau)")
+    db.execute("INSERT OR IGNORE INTO claus VALUES (?, ?)", (id, uuid4().hex))
+    return db.execute("SELECT clau FROM claus WHERE id = ?", (id,)).fetchone()[0]
+""",
+        10,
+    ),
 ]
 
 WRONG = [
@@ -96,7 +122,7 @@ def reprendre(db, pagar):
     db.execute("UPDATE devolucions SET estat = 'pagada'")
 """,
         points=0,
-        hint="Has retornat `404`",
+        hint="has retornat `404`",
     ),
     Answer(
         "lesson-code",  # the statement that lesson 15 shows, with this table's names
@@ -119,7 +145,7 @@ def reprendre(db, pagar):
     return 409
 """,
         points=5,
-        hint="la taula diu `404`",
+        hint="el cos no té la forma",
     ),
     Answer("look-then-mark", edit=LOOK_THEN_MARK, points=7, hint="en una sola sentència"),
     Answer(
@@ -139,8 +165,8 @@ def decidir(*arguments):
     Answer(
         "user-from-the-body",
         edit={'sessio.get("usuari")': 'cos.get("usuari", sessio.get("usuari"))'},
-        points=8,
-        hint="el cos duu un `usuari`",
+        points=6,
+        hint="la taula diu `401`",
     ),
     Answer(
         "amount-from-the-body",
@@ -160,7 +186,7 @@ def decidir(*arguments):
             PAY: 'pagar(usuari, fila[0], f"{usuari}{fila[0]}")',
             "pagar(usuari, euros, id)": 'pagar(usuari, euros, f"{usuari}{euros}")',
         },
-        points=5,
+        points=2,
         hint="Cadascuna vol la seva clau",
     ),
     Answer(
@@ -191,6 +217,140 @@ def decidir(db, *altres):
         "stops-at-a-time-out",
         edit={"            continue": "            return"},
         points=7,
-        hint="passa a l'altra",
+        hint="passa a la següent",
+    ),
+    slip(
+        "pays-the-rejected",
+        HALF_DONE,
+        "WHERE estat != 'pendent'",
+        points=7,
+        hint="Només s'ha de cridar `pagar`",
+    ),
+    slip(
+        "pays-the-paid-again",
+        HALF_DONE,
+        "WHERE estat IN ('aprovada', 'pagada')",
+        points=7,
+        hint="Només s'ha de cridar `pagar`",
+    ),
+    slip(
+        "resumes-only-one", HALF_DONE, f"{HALF_DONE} LIMIT 1", points=7, hint="passa a la següent"
+    ),
+    slip(
+        "one-passes-for-yes",
+        IS_BOOL,
+        "aprovada not in (True, False)",
+        points=8,
+        hint="la taula diu `422`",
+    ),
+    slip(
+        "missing-answer-raises",
+        'cos.get("aprovada")',
+        'cos["aprovada"]',
+        points=8,
+        hint="el cos no té la forma",
+    ),
+    slip(
+        "missing-answer-is-no",
+        'cos.get("aprovada")',
+        'cos.get("aprovada", False)',
+        points=8,
+        hint="la taula diu `422`",
+    ),
+    slip(
+        "any-id-that-is-there",
+        "not isinstance(id, str)",
+        "id is None",
+        points=8,
+        hint="la taula diu `422`",
+    ),
+    slip(
+        "empty-id-is-malformed",
+        "not isinstance(id, str)",
+        "not id or not isinstance(id, str)",
+        points=8,
+        hint="la taula diu `404`",
+    ),
+    slip(
+        "any-session-will-do",
+        "if not usuari:",
+        "if not sessio:",
+        points=8,
+        hint="la taula diu `401`",
+    ),
+    slip(
+        "shape-before-session",
+        "if not usuari:",
+        "if not usuari and isinstance(id, str):",
+        points=8,
+        hint="la taula diu `401`",
+    ),
+    slip(
+        "like-for-equals",
+        "WHERE id = ? AND usuari = ?",
+        "WHERE id = ? AND usuari LIKE ?",
+        points=8,
+        hint="la taula diu `404`",
+    ),
+    slip(
+        "a-no-can-be-undone",
+        "AND estat = 'pendent'",
+        "AND estat IN ('pendent', 'rebutjada')",
+        points=5,
+        hint="la taula diu `409`",
+    ),
+    slip(
+        "marks-then-pays-on-restart",
+        f"        try:\n            {REPAY}\n        except TimeoutError:\n",
+        f"        {MARK_PAID}\n        try:\n            {REPAY}\n        except TimeoutError:\n"
+        f"            {MARK_PAID.replace('pagada', 'aprovada')}\n",
+        points=7,
+        hint="mor a mig reprendre",
+    ),
+    slip(
+        "a-no-passes-through-approved",
+        '("aprovada" if aprovada else "rebutjada", id)).rowcount:\n        return 409',
+        '("aprovada", id)).rowcount:\n        return 409\n    if not aprovada:\n        '
+        + MARK_PAID.replace("pagada", "rebutjada"),
+        points=7,
+        hint="Un no no pot passar",
+    ),
+    keyed("key-is-no-text", "(usuari, id)", points=0, hint="ha de ser un text"),
+    keyed(
+        "keys-in-a-global",
+        "CLAUS.setdefault(id, uuid4().hex)",
+        "from uuid import uuid4\nCLAUS = {}",
+        points=7,
+        hint="la mateixa clau",
+    ),
+    keyed("key-from-the-process", "str(hash(id))", points=7, hint="ni del rellotge ni del procés"),
+    keyed(
+        "key-from-the-clock",
+        "f'{id}{int(time.time())}'",
+        "import time",
+        points=7,
+        hint="ni del rellotge ni del procés",
+    ),
+    keyed(
+        "key-from-now",
+        "f'{id}{datetime.now():%F %H:%M}'",
+        "from datetime import datetime",
+        points=7,
+        hint="ni del rellotge ni del procés",
+    ),
+    keyed(
+        "key-from-the-start-up",
+        "PROCES + id",
+        "import uuid\nPROCES = uuid.uuid4().hex",
+        points=7,
+        hint="ni del rellotge ni del procés",
+    ),
+    Answer(
+        "a-global-set-for-a-lock",
+        edit=LOOK_THEN_MARK
+        | {'!= "pendent" or': '!= "pendent" or id in PRESES or PRESES.add(id) or'},
+        code="PRESES = set()",
+        points=7,
+        hint="[200, 200]",
     ),
 ]

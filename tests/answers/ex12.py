@@ -1,4 +1,4 @@
-from answers import Answer
+from answers import Answer, slip
 
 NO_SAVING = 4  # the diagnosis and the explanation
 
@@ -15,6 +15,13 @@ def peticio_barata(eines, normes, conversa, bona=peticio_barata):
 """
     return Answer(name, code, **expected)
 
+
+CHOICE = 'abans.get("tool_choice") != despres.get("tool_choice")'
+PART = "abans.get(part) != despres.get(part)"
+GOES_ON = 'despres["messages"][: len(abans["messages"])] == abans["messages"]'
+EACH_BLOCK = (
+    'for b in (b for m in p["messages"] if type(m["content"]) is list for b in m["content"]):'
+)
 
 RIGHT = [
     Answer(
@@ -68,7 +75,10 @@ CAUSES = "L'hora, l'ordre de les eines i els resultats retallats."
         'nets[-1]["content"] = [*final, {"type": "text", "text": f"Ara són les {hora}."}]',
         'p["messages"] = nets',
     ),
+    request("says-auto", 'p["tool_choice"] = {"type": "auto"}'),
+    request("an-hour-for-everything", 'p["cache_control"]["ttl"] = "1h"'),
 ]
+
 WRONG = [
     Answer(
         "lesson-code",
@@ -82,7 +92,12 @@ def peticio_barata(eines, normes, conversa):
         hint="també els antics",
     ),
     Answer("as-it-was", "peticio_barata = peticio_cara", points=NO_SAVING, hint="també els antics"),
-    Answer("the-reference", "peticio_barata = sense_cau", points=NO_SAVING, hint="de les 06:12"),
+    Answer(
+        "the-reference",
+        "peticio_barata = sense_cau",
+        points=NO_SAVING,
+        hint="la darrera pregunta és de les",
+    ),
     request(
         "no-marks",
         'del p["cache_control"]',
@@ -119,7 +134,7 @@ def peticio_barata(eines, normes, conversa):
     request(
         "a-window",
         'p["messages"] = p["messages"][(len(nets) - 1) // 4 * 4 :]',
-        points=NO_SAVING,
+        points=6,
         hint="alguna pregunta",
     ),
     request("no-room-to-answer", 'p["max_tokens"] = 1', points=NO_SAVING, hint="`max_tokens`"),
@@ -137,10 +152,13 @@ def peticio_barata(eines, normes, conversa):
         "system-first",
         edit={'["tools", "system"]': '["system", "tools"]'},
         points=8,
-        hint="unes altres eines",
+        hint="Esperava `'tools'`",
     ),
     Answer(
-        "any-growth-breaks", edit={'[: len(abans["messages"])]': ""}, points=9, hint="només afegeix"
+        "any-growth-breaks",
+        edit={'[: len(abans["messages"])]': ""},
+        points=9,
+        hint="només més missatges",
     ),
     Answer(
         "ignores-the-choice",
@@ -153,5 +171,103 @@ def peticio_barata(eines, normes, conversa):
         "def on_es_trenca(abans, despres):\n    return 'system'",
         points=7,
         hint="una eina menys",
+    ),
+    slip(
+        "any-tool-choice-breaks", CHOICE, '"tool_choice" in despres', points=9, hint="`tool_choice`"
+    ),
+    slip(
+        "choice-only-if-in-both",
+        CHOICE,
+        f'"tool_choice" in abans and {CHOICE}',
+        points=9,
+        hint="`tool_choice`",
+    ),
+    slip(
+        "choice-by-type",
+        CHOICE,
+        'abans.get("tool_choice", {}).get("type") != despres.get("tool_choice", {}).get("type")',
+        points=9,
+        hint="`tool_choice`",
+    ),
+    slip("choice-first", PART, f"{PART} and not {CHOICE}", points=8, hint="Esperava `'tools'`"),
+    slip(
+        "parts-may-grow",
+        PART,
+        "abans[part] != despres[part][: len(abans[part])]",
+        points=8,
+        hint="Esperava `'tools'`",
+    ),
+    slip(
+        "parts-by-length",
+        PART,
+        "len(abans[part]) != len(despres[part])",
+        points=8,
+        hint="Esperava `'tools'`",
+    ),
+    slip(
+        "zip-stops-short",
+        GOES_ON,
+        'all(a == b for a, b in zip(abans["messages"], despres["messages"]))',
+        points=9,
+        hint="menys missatges",
+    ),
+    slip(
+        "messages-in-any-order",
+        GOES_ON,
+        'all(m in despres["messages"] for m in abans["messages"])',
+        points=9,
+        hint="en un altre ordre",
+    ),
+    slip(
+        "only-the-last-message",
+        GOES_ON,
+        'despres["messages"][len(abans["messages"]) - 1 :][:1] == abans["messages"][-1:]',
+        points=9,
+        hint="retocat",
+    ),
+    request(
+        "a-long-window",
+        'p["messages"] = p["messages"][40 * (len(nets) > 44) :]',
+        points=8,
+        hint="li falta alguna pregunta",
+    ),
+    request(
+        "cuts-long-results",
+        EACH_BLOCK,
+        '    if "content" in b: b["content"] = b["content"][:1000]',
+        points=8,
+        hint="també els antics",
+    ),
+    request(
+        "empties-the-calls",
+        EACH_BLOCK,
+        '    if "input" in b: b["input"] = {}',
+        points=NO_SAVING,
+        hint="li falta alguna pregunta",
+    ),
+    request(
+        "drops-the-answers",
+        'p["messages"] = [m for n, m in enumerate(p["messages"]) if n % 4 != 3]',
+        points=6,
+        hint="li falta alguna pregunta",
+    ),
+    request(
+        "one-call-at-a-time",
+        'p["tool_choice"] = {"type": "auto", "disable_parallel_tool_use": True}',
+        points=NO_SAVING,
+        hint="`tool_choice`",
+    ),
+    request(
+        "marks-only-the-tools",
+        'p["system"] = normes',
+        'p["tools"][-1]["cache_control"] = marca',
+        points=8,
+        hint="una altra persona",
+    ),
+    request(
+        "time-of-the-first-question",
+        'p["messages"] = p["messages"][:1] + nets[1:]',
+        points=6,
+        hint="la darrera pregunta és de les",
     ),
 ]

@@ -67,6 +67,7 @@ class Judge:
     def runs(self, cells):
         for name in self.answered:
             self.names.pop(name, None)
+        self.names["_ih"] = []  # a check that restarts the program reads it from the history
         try:
             for cell in cells:
                 execute(cell, self.names)

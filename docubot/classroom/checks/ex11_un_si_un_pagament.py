@@ -1,22 +1,63 @@
 """Exercise 11: an approval handler, raced and killed at each of its steps in turn."""
 
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
-from contextlib import suppress
-from itertools import product
-from typing import Any
+from contextlib import contextmanager, suppress
+from copy import deepcopy
+from functools import partial
+from itertools import count
+from typing import Any, NamedTuple
 
-from docubot.classroom.checks import Student, check, plain, require, shown
+from docubot.classroom.checks import Student, cases, check, plain, require, shown
+from docubot.classroom.checks.restart import restarted
+from docubot.classroom.isolation import snapshot
 from docubot.editions import _
 from docubot.guarda import en_un_fil
 
 TITLE = _("Un sí, un pagament")
 NAMES = ("decidir", "reprendre")
 
-ROWS = [("r'7", "ona", 45, "pendent"), ("r8", "ona", 45, "pendent"), ("r9", "pol", 12, "pendent")]
-ONA, PAID = {"usuari": "ona"}, [("ona", 45)]
-YES, NO = ({"id": "r'7", "aprovada": answer} for answer in (True, False))
+Json = dict[str, Any]
+
+TABLE = "CREATE TABLE devolucions (id TEXT PRIMARY KEY, usuari TEXT, euros INTEGER, estat TEXT)"
+STATES = ("pendent", "rebutjada", "aprovada", "pagada")
+ANSWERS = (True, False)
+
+
+class Refund(NamedTuple):
+    id: str
+    user: str
+    euros: int
+
+    def click(self, answer: bool) -> tuple[Json, Json]:
+        """The session and the body of its owner's click."""
+        return {"usuari": self.user}, {"id": self.id, "aprovada": answer}
+
+
+class Cursor(sqlite3.Cursor):
+    connection: "Connection"
+
+    def execute(self, *arguments: Any) -> Any:
+        self.connection.step()
+        return super().execute(*arguments)
+
+    def executemany(self, *arguments: Any) -> Any:
+        self.connection.step()
+        return super().executemany(*arguments)
+
+
+class Connection(sqlite3.Connection):
+    step: Callable[[], None]
+
+    def cursor(self, *__: Any) -> Any:
+        return super().cursor(Cursor)
+
+    def execute(self, *arguments: Any) -> Any:
+        return self.cursor().execute(*arguments)
+
+    def executemany(self, *arguments: Any) -> Any:
+        return self.cursor().executemany(*arguments)
 
 
 def die() -> None:
@@ -26,176 +67,352 @@ def die() -> None:
 class Shop:
     """The table and the bank. A step comes before each statement and on each side of a payment."""
 
-    def __init__(self, student: Student, moment: int = 0, lost: int = 0) -> None:
-        self.student, self.lost, self.steps, self.calls = student, lost, 0, 0
-        self.paid: dict[str, tuple[Any, Any]] = {}
-        self.meanwhile: Callable[[], None] | None = None  # runs at each step from `moment` on
-
-        def step() -> None:
-            self.steps += 1
-            if self.meanwhile and self.steps >= moment:
-                self.meanwhile()
-
-        class Cursor(sqlite3.Cursor):
-            def execute(self, *arguments: Any) -> Any:
-                step()
-                return super().execute(*arguments)
-
-        class Connection(sqlite3.Connection):
-            def cursor(self, *_: Any) -> Any:
-                return super().cursor(Cursor)
-
-            def execute(self, *arguments: Any) -> Any:
-                return self.cursor().execute(*arguments)
-
-        self.step = step
+    def __init__(self, student: Student) -> None:
+        self.student, random = student, student.random
+        user, stranger, *ids = cases.words(random, 6)
+        euros, *amounts = cases.numbers(random, 3)
+        self.refund = Refund(f"{ids[0]}'\"7", f"d'{user}", euros)
+        self.twin = self.refund._replace(id=ids[1])
+        self.others = [Refund(ids[2], stranger, amounts[0]), Refund(ids[3], user, amounts[1])]
+        self.refunds = cases.shuffled(random, [self.refund, self.twin, *self.others])
+        self.forget = snapshot(student.namespace)
         self.db = Connection(":memory:", isolation_level=None, check_same_thread=False)
-        self.db.executescript("CREATE TABLE devolucions (id PRIMARY KEY, usuari, euros, estat)")
-        self.db.executemany("INSERT INTO devolucions VALUES (?, ?, ?, ?)", ROWS)
+        self.db.step = self.step
+        self.reset()
+
+    def reset(self, state: str = "pendent") -> None:
+        """Starts again, with `refund` in this state and the others pending."""
+        self.states = dict.fromkeys(self.refunds, "pendent") | {self.refund: state}  # expected
+        self.owed: list[Refund] = []  # the payments that are expected
+        self.paid: dict[Any, tuple[Any, Any]] = {}
+        self.calls = 0
+        self.silent: dict[int, bool] = {}  # amounts that time out, and whether they are paid
+        self.meanwhile: Callable[[], None] | None = None  # runs at each step from `moment` on
+        self.moment = self.steps = 0
+        self.happened = False
+        self.restart()
+        sql = sqlite3.Cursor(self.db)
+        for (name,) in sql.execute("SELECT name FROM sqlite_master WHERE type='table'").fetchall():
+            sql.execute(f'DROP TABLE "{name}"')
+        sql.execute(TABLE)
+        rows = [(*refund, state) for refund, state in self.states.items()]
+        sql.executemany("INSERT INTO devolucions VALUES (?, ?, ?, ?)", rows)
+
+    def restart(self) -> None:
+        """A new process: it has the student's globals as the notebook made them."""
+        self.db.rollback()
+        self.db.row_factory = None
+        self.forget()
+
+    @contextmanager
+    def another_process(self) -> Iterator[None]:
+        back = snapshot(self.student.namespace)
+        self.forget()
+        try:
+            yield
+        finally:
+            back()
+
+    def at(self, moment: int, event: Callable[[], None]) -> None:
+        self.steps, self.moment, self.meanwhile = 0, moment, event
+
+    def step(self) -> None:
+        self.steps += 1
+        if self.meanwhile and self.steps >= self.moment:
+            self.meanwhile()
 
     def pay(self, usuari: Any, euros: Any, clau: Any) -> None:
         self.step()
         self.calls += 1
-        self.paid.setdefault(str(clau), (plain(usuari), plain(euros)))
+        key, amount = plain(clau), plain(euros)
+        text = _("La `clau` ha de ser un text, i has passat {key} a `pagar`.")
+        require(isinstance(key, str), text.format(key=shown(key)))
+        if self.silent.get(amount, True):
+            self.paid.setdefault(key, (plain(usuari), amount))
         self.step()
-        if self.calls <= self.lost:
+        if amount in self.silent:
             raise TimeoutError
 
-    def run(self, case: str, name: str, *arguments: Any) -> Any:
-        return self.student.run(name, f"({case})", self.db, self.pay, *map(dict, arguments))
+    def run(self, case: str, name: str, *arguments: Json) -> Any:
+        return self.student.run(name, f"({case})", self.db, self.pay, *deepcopy(arguments))
 
-    def click(self, case: str, session: Any, body: Any, code: int) -> None:
+    def click(self, case: str, session: Json, body: Json, code: int) -> None:
         got = self.run(case, "decidir", session, body)
         require(
             got == code,
-            _("Cas: {case}. Has retornat {got}, i la taula diu `{code}`.").format(
-                case=case, got=shown(got), code=code
+            _(
+                "Cas: {case}. Amb la sessió `{session}` i el cos `{body}` has retornat {got}, i la "
+                "taula diu `{code}`."
+            ).format(case=case, session=session, body=body, got=shown(got), code=code),
+        )
+
+    def leave_approved(self, refund: Refund, paid: bool) -> None:
+        """A yes that the bank does not answer, whether it has paid or not."""
+        self.silent[refund.euros] = paid
+        self.click(_("el banc no respon"), *refund.click(True), 202)
+        del self.silent[refund.euros]
+        self.states[refund] = "aprovada"
+
+    def settle(self, *refunds: Refund) -> None:
+        self.states |= dict.fromkeys(refunds, "pagada")
+        self.owed += refunds
+
+    def table(self) -> dict[Refund, str]:
+        self.db.rollback()  # what was not committed, no other process sees
+        rows = sqlite3.Cursor(self.db).execute("SELECT id, usuari, euros, estat FROM devolucions")
+        return {Refund(*row[:3]): row[3] for row in rows}
+
+    def expect(self, case: str, hint: str) -> None:
+        table = self.table()
+        for refund, state in self.states.items():
+            require(
+                table.get(refund) == state,
+                _(
+                    "Cas: {case}. La devolució `{refund}` havia de quedar `{state}`, i ha quedat "
+                    "{found}. {hint}"
+                ).format(
+                    case=case,
+                    refund=tuple(refund),
+                    state=state,
+                    found=shown(table.get(refund)),
+                    hint=hint,
+                ),
+            )
+        payments = sorted(self.paid.values(), key=str)
+        expected = sorted(((refund.user, refund.euros) for refund in self.owed), key=str)
+        require(
+            payments == expected,
+            _("Cas: {case}. El banc ha pagat {payments}, i havia de pagar {owed}. {hint}").format(
+                case=case, payments=shown(payments), owed=shown(expected), hint=hint
             ),
         )
 
-    def states(self) -> list[str]:
-        self.db.rollback()  # what was not committed, no other process sees
-        rows = sqlite3.Cursor(self.db).execute("SELECT estat FROM devolucions ORDER BY id")
-        return [state for (state,) in rows]
+    def refuses(self, case: str, session: Json, body: Json, code: int) -> None:
+        self.click(case, session, body, code)
+        self.expect(case, _("Una petició refusada no ha de canviar res."))
 
-    def expect(self, case: str, states: list[str], paid: list[Any], hint: str) -> None:
-        found, payments = self.states(), list(self.paid.values())
-        require(
-            found == (states + ["pendent"] * 3)[:3] and payments == paid,
-            _(
-                "Cas: {case}. Les tres devolucions han quedat {found}, i el banc ha fet aquests "
-                "pagaments: {payments}. {hint}"
-            ).format(case=case, found=shown(found), payments=shown(payments), hint=hint),
-        )
+    def each_moment(self) -> Iterator[int]:
+        """A fresh shop for each step, until the event set with `at` no longer gets to happen."""
+        for moment in count(1):
+            self.reset()
+            yield moment
+            if not self.happened:
+                return
 
+    def killed(self, moment: int, name: str, *arguments: Json) -> None:
+        self.at(moment, die)
+        with suppress(GeneratorExit):
+            self.run(_("el procés mor"), name, *arguments)
+        self.meanwhile, self.happened = None, self.steps >= moment
+        self.restart()
 
-def moments(student: Student) -> range:
-    shop = Shop(student)
-    shop.click(_("un sí"), ONA, YES, 200)
-    return range(1, shop.steps + 1)
+    def raced(self, moment: int, case: str, first: list[Any], second: list[Any]) -> list[Any]:
+        """Runs `second` in the middle of `first`. Each is a function's name and its arguments."""
+        name, *arguments = second
+        function = partial(self.student.function(name), self.db, self.pay, *deepcopy(arguments))
+        other: list[Future[Any]] = []
+
+        def arrive() -> None:
+            if self.db.in_transaction:  # another process would have to wait
+                return
+            self.meanwhile, self.happened = None, True
+            with self.another_process():
+                other.append(en_un_fil(function))
+                stuck = _("El segon clic s'encalla. Hi tens un `Lock`? Treu-lo.")
+                require(wait(other, 5).done, stuck)
+
+        self.at(moment, arrive)
+        result = self.run(case, *first)
+        self.meanwhile = None
+        late = other[0].result if other else function
+        return [result, self.student.attempt(f"`{name}` ({case})", late)]
 
 
 @check(2, _("Un sí paga, un no no paga, i només es decideix un cop"))
 def test_decisions(student: Student) -> None:
-    for body, state, paid in [(YES, "pagada", PAID), (NO, "rebutjada", [])]:
-        shop, case = (
-            Shop(student),
-            _("`aprovada` és `{aprovada}`").format(aprovada=body["aprovada"]),
-        )
-        shop.click(case, ONA, body | {"euros": 900}, 200)
-        shop.expect(
-            case, [state], paid, _("Mira la taula de l'enunciat. L'import surt de la fila.")
-        )
-        for again in (YES, NO):
-            shop.click(
-                _("un clic sobre una devolució {state}").format(state=state), ONA, again, 409
-            )
-        shop.expect(_("un segon clic"), [state], paid, _("Només compta la primera decisió."))
     shop = Shop(student)
-    for id in ("r'7", "r8"):
-        shop.click(_("dues devolucions iguals"), ONA, YES | {"id": id}, 200)
-    shop.expect(
-        _("dues devolucions iguals"), ["pagada"] * 2, PAID * 2, _("Cadascuna vol la seva clau.")
-    )
+    refund, stranger = shop.refund, shop.others[0]
+    forged = {"euros": 900, "usuari": stranger.user, "estat": "pendent", "clau": "una"}
+    hint = _("Mira la taula de l'enunciat. L'import surt de la fila.")
+    for answer, extra in cases.combinations(student.random, ANSWERS, [{}, forged]):
+        shop.reset()
+        case = _("`aprovada` és `{aprovada}`").format(aprovada=answer)
+        session, body = refund.click(answer)
+        shop.click(case, session, body | extra, 200)
+        if answer:
+            shop.settle(refund)
+        else:
+            shop.states[refund] = "rebutjada"
+        shop.expect(case, hint)
+        for again in ANSWERS:
+            shop.refuses(_("un segon clic"), *refund.click(again), 409)
+    for state, answer in cases.combinations(student.random, STATES[1:], ANSWERS):
+        shop.reset(state)
+        case = _("un clic sobre una devolució {state}").format(state=state)
+        shop.refuses(case, *refund.click(answer), 409)
+    shop.reset()
+    case = _("dues devolucions iguals")
+    for each in (refund, shop.twin):
+        shop.click(case, *each.click(True), 200)
+        shop.settle(each)
+    shop.expect(case, _("Cadascuna vol la seva clau."))
 
 
 @check(2, _("Ningú no decideix per un altre"))
 def test_identity(student: Student) -> None:
-    shop = Shop(student)
-    for case, session, body, code in [
-        (_("no hi ha sessió, però el cos duu un `usuari`"), {}, YES | ONA, 401),
-        (_("un altre usuari posa el nom del titular al cos"), {"usuari": "pol"}, YES | ONA, 404),
-        (_("un altre usuari la rebutja"), {"usuari": "pol"}, NO, 404),
-        (_("l'`id` no existeix"), ONA, YES | {"id": "r0"}, 404),
-        (_("`aprovada` és el text `'false'`"), ONA, YES | {"aprovada": "false"}, 422),
-        (_("el cos no duu cap `id`"), ONA, {"aprovada": True}, 422),
-    ]:
-        shop.click(case, session, body, code)
-        shop.expect(case, [], [], _("Una petició refusada no ha de canviar res."))
-    shop.click(_("el titular aprova després d'uns intents refusats"), ONA, YES, 200)
-    shop.click(_("un altre usuari clica una devolució ja pagada"), {"usuari": "pol"}, YES, 404)
+    shop, random = Shop(student), student.random
+    refund = shop.refund
+    owner, yes = refund.click(True)
+    names = [*(other.user for other in shop.others), refund.user.upper()]
+    strangers = [{"usuari": name} for name in names]
+    unknown = [cases.word(random), refund.id.upper(), f" {refund.id}", "%", ""]
+    malformed: list[Json] = [{}, {"aprovada": True}, {"id": refund.id}]
+    ids: list[Any] = [None, 7, True, [refund.id], {}]
+    answers: list[Any] = [None, 1, 0, 1.0, "true", "false", "", []]
+    malformed += [yes | {"id": value} for value in ids]
+    malformed += [yes | {"aprovada": value} for value in answers]
 
-
-def race(student: Student, moment: int, second: dict[str, Any]) -> None:
-    shop, decide = Shop(student, moment), student.function("decidir")
-    other: list[Future[Any]] = []
-
-    def arrive() -> None:  # inside a transaction, another process would have to wait
-        if not shop.db.in_transaction:
-            shop.meanwhile = None
-            other.append(en_un_fil(decide, shop.db, shop.pay, dict(ONA), dict(second)))
-            require(wait(other, 5).done, _("El segon clic s'encalla. Hi tens un `Lock`? Treu-lo."))
-
-    shop.meanwhile, case = (
-        arrive,
-        _("durant un sí arriba un {valor}").format(valor=_("sí") if second is YES else "no"),
-    )
-    first = shop.run(case, "decidir", ONA, YES)
-    if other:
-        codes = [first, student.attempt(f"`decidir` ({case})", other[0].result)]
-        hint = _("Mires que estigui pendent i la marques en una sola sentència, abans de pagar?")
-        require(
-            codes in ([200, 409], [409, 200]),
-            _("Cas: {case}. Codis: {codes}. {hint}").format(
-                case=case, codes=shown(codes), hint=hint
-            ),
-        )
-        approved = first == 200 or second is YES
-        shop.expect(case, ["pagada" if approved else "rebutjada"], PAID * approved, hint)
-        require(
-            shop.calls == approved,
-            _("Cas: {case}. Qui rep el 409 no ha de cridar `pagar`.").format(case=case),
-        )
+    for body in cases.shuffled(random, malformed):
+        shop.refuses(_("el cos no té la forma que toca"), owner, body, 422)
+    for id, answer in cases.combinations(random, unknown, ANSWERS):
+        shop.refuses(_("l'`id` no existeix"), owner, {"id": id, "aprovada": answer}, 404)
+    for state in cases.shuffled(random, STATES):
+        shop.reset(state)
+        for body in (yes | owner, yes | {"aprovada": False}):
+            for session in ({}, {"tema": "fosc"}):
+                shop.refuses(_("la sessió no té `usuari`"), session, body, 401)
+            for session in strangers:
+                case = _("un altre usuari clica una devolució {state}").format(state=state)
+                shop.refuses(case, session, body, 404)
+        case = _("es compleixen dues files de la taula, i mana la primera")
+        shop.refuses(case, owner, yes | {"aprovada": "true"}, 422)
+    shop.refuses(case, {}, {}, 401)
+    shop.refuses(case, strangers[0], yes | {"aprovada": None}, 422)
+    shop.refuses(case, owner, {"id": unknown[0]}, 422)
+    shop.reset()
+    shop.click(_("un sí"), owner, yes, 200)
 
 
 @check(3, _("De dos clics en dos processos, només en decideix un"))
 def test_two_workers(student: Student) -> None:
-    for moment, second in product(moments(student), (YES, NO)):
-        race(student, moment, second)
+    shop = Shop(student)
+    refund, twin = shop.refund, shop.twin
+    hint = _("Mires que estigui pendent i la marques en una sola sentència, abans de pagar?")
+    codes_were = _("Cas: {case}. Codis: {codes}. {hint}")
+    for answers in cases.combinations(student.random, ANSWERS, ANSWERS):
+        case = _("durant un clic amb `{first}` n'arriba un amb `{second}`")
+        case = case.format(first=answers[0], second=answers[1])
+        first, second = (["decidir", *refund.click(answer)] for answer in answers)
+        for moment in shop.each_moment():
+            codes = shop.raced(moment, case, first, second)
+            message = codes_were.format(case=case, codes=shown(codes), hint=hint)
+            require(codes in ([200, 409], [409, 200]), message)
+            approved = answers[codes.index(200)]
+            if approved:
+                shop.settle(refund)
+            else:
+                shop.states[refund] = "rebutjada"
+            shop.expect(case, hint)
+            require(
+                shop.calls == approved,
+                _("Cas: {case}. Qui rep el 409 no ha de cridar `pagar`.").format(case=case),
+            )
+    case = _("durant un sí n'arriba un per a una altra devolució")
+    hint = _("Dues devolucions diferents no es fan nosa.")
+    first, second = (["decidir", *each.click(True)] for each in (refund, twin))
+    for moment in shop.each_moment():
+        codes = shop.raced(moment, case, first, second)
+        require(codes == [200, 200], codes_were.format(case=case, codes=shown(codes), hint=hint))
+        shop.settle(refund, twin)
+        shop.expect(case, hint)
+
+
+def require_resumption(shop: Shop) -> None:
+    """Refunds in every state, and a bank that is silent about each approved one in turn."""
+    approved = [shop.refund, *shop.others]
+    same_key = _("`reprendre` fa servir la mateixa clau que `decidir`, i només la taula?")
+    for silent, twin_answer in zip(approved, (True, False, None), strict=True):
+        shop.reset()
+        if twin_answer is not None:
+            shop.click(_("un clic"), *shop.twin.click(twin_answer), 200)
+            shop.states[shop.twin] = "rebutjada"
+        if twin_answer:
+            shop.settle(shop.twin)
+        for refund in approved:
+            shop.leave_approved(refund, paid=refund is shop.refund and refund is not silent)
+        shop.restart()
+        shop.silent = {silent.euros: False}
+        case = _("en reprendre'n tres, el banc no respon per a una")
+        shop.run(case, "reprendre")
+        shop.settle(*(refund for refund in approved if refund is not silent))
+        hint = _("Deixa-la `aprovada`, passa a la següent, i no toquis les que no ho estan.")
+        shop.expect(case, f"{hint} {same_key}")
+        shop.restart()
+        shop.silent, shop.calls = {}, 0
+        case = _("al reinici següent, el banc respon")
+        shop.run(case, "reprendre")
+        shop.settle(silent)
+        shop.expect(case, same_key)
+        only = _("Cas: {case}. Només s'ha de cridar `pagar` per a les que estan `aprovada`.")
+        require(shop.calls == 1, only.format(case=case))
+
+
+def require_a_lasting_key(shop: Shop) -> None:
+    """The program is defined anew on another day, with other luck."""
+    shop.reset()
+    shop.leave_approved(shop.refund, paid=True)
+    shop.restart()
+    # Each real process hashes a text differently.
+    shop.student.namespace.setdefault("hash", lambda value: hash(value) + 1)
+    case = _("el banc paga sense respondre, i un altre dia un procés nou reprèn")
+    with restarted(shop.student, "reprendre", luck=shop.student.random.randrange(10**9)):
+        shop.run(case, "reprendre")
+    shop.settle(shop.refund)
+    shop.expect(case, _("La clau només pot sortir de la taula: ni del rellotge ni del procés."))
+
+
+def require_surviving_kills(shop: Shop) -> None:
+    refund = shop.refund
+    hint = _("El sí s'ha de desar abans de pagar, i `pagada`, després; la clau no pot canviar.")
+    for moment in shop.each_moment():
+        shop.killed(moment, "decidir", *refund.click(True))
+        if shop.table().get(refund) != "pendent":
+            shop.settle(refund)
+        case = _("el procés mor a mig atendre un sí, i es reprèn")
+        shop.run(case, "reprendre")
+        shop.expect(case, hint)
+    for moment in shop.each_moment():
+        shop.killed(moment, "decidir", *refund.click(False))
+        if shop.table().get(refund) != "pendent":
+            shop.states[refund] = "rebutjada"
+        case = _("el procés mor a mig atendre un no, i es reprèn")
+        shop.run(case, "reprendre")
+        shop.expect(case, _("Un no no pot passar mai per `aprovada`."))
+    for moment in shop.each_moment():
+        shop.leave_approved(refund, paid=False)
+        shop.killed(moment, "reprendre")
+        case = _("el procés mor a mig reprendre, i es torna a reprendre")
+        shop.run(case, "reprendre")
+        shop.settle(refund)
+        shop.expect(case, hint)
+
+
+def require_resuming_beside_a_click(shop: Shop) -> None:
+    refund, other = shop.refund, shop.others[0]
+    case = _("mentre un procés reprèn, un altre atén un sí i el banc no li respon")
+    for moment in shop.each_moment():
+        shop.leave_approved(refund, paid=False)
+        shop.silent = {other.euros: False}
+        shop.raced(moment, case, ["reprendre"], ["decidir", *other.click(True)])
+        shop.settle(refund)
+        shop.states[other] = "aprovada"
+        shop.expect(case, _("Marca `pagada` només la que acabes de pagar."))
 
 
 @check(3, _("Un reinici no perd ni repeteix cap pagament"))
 def test_restart(student: Student) -> None:
-    shop, hint = Shop(student, lost=3), _("`reprendre` fa servir la mateixa clau que `decidir`?")
-    for id in ("r'7", "r8"):
-        shop.click(_("el banc no respon"), ONA, YES | {"id": id}, 202)
-    shop.click(_("un altre clic mentre no se sap si s'ha pagat"), ONA, NO, 409)
-    shop.run(case := _("en reprendre'n dues, el banc no respon a la primera"), "reprendre")
-    went_on = sorted(shop.states()[:2]) == ["aprovada", "pagada"]
-    require(
-        went_on,
-        _("Cas: {case}. Deixa-la `aprovada`, passa a l'altra i marca-la `pagada`.").format(
-            case=case
-        ),
-    )
-    shop.run(case := _("el banc havia pagat sense respondre"), "reprendre")
-    shop.expect(case, ["pagada"] * 2, PAID * 2, hint)
-    for moment in moments(student):
-        shop = Shop(student, moment)
-        shop.meanwhile = die
-        with suppress(GeneratorExit):
-            shop.run(_("el procés mor"), "decidir", ONA, YES)
-        shop.meanwhile, saved = None, shop.states()[0] != "pendent"
-        shop.run(case := _("el procés mor a mig atendre un sí, i es reprèn"), "reprendre")
-        hint = _("El sí s'ha de desar abans de pagar, i `pagada`, després.")
-        shop.expect(case, ["pagada"] * saved, PAID * saved, hint)
+    shop = Shop(student)
+    require_resumption(shop)
+    require_a_lasting_key(shop)
+    require_surviving_kills(shop)
+    require_resuming_beside_a_click(shop)

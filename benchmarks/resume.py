@@ -2,11 +2,15 @@
 
 The course does not depend on the peer. Install it in a scratch environment:
 
-    pip install -e . "pydantic-ai-slim[anthropic]" && python benchmarks/resume.py
+    pip install -e . pytest "psycopg[binary]" "pydantic-ai-slim[anthropic]"
+    python benchmarks/resume.py
 
 Both get the same two replies from the same mock transport and keep their history in the same kind
 of SQLite file, with one sync to disk before the write. The peer saves only at the pause and at the
 end, and its agent and event loop are built once. Ours is built for each request and saves often.
+
+With psycopg and PostgreSQL's server installed, the pair is also measured on a temporary server on
+this machine, which does not sync to disk.
 """
 
 import asyncio
@@ -14,6 +18,7 @@ import itertools
 import json
 import os
 import sqlite3
+import sys
 import time
 from pathlib import Path
 from statistics import median
@@ -32,6 +37,7 @@ from docubot.client import MODEL_DEL_CURS as MODEL
 from docubot.guarda import Eina, Guarda, Usuari
 
 RUNS = 60
+HISTORIES = (2, 100)  # messages
 SYSTEM = "You look after projects."
 SMALL_TALK = "Tell me how the project is going, and what is left for this week. " * 3
 CLIENT = {"api_key": "none", "base_url": "http://mock.invalid", "open_telemetry": False}
@@ -56,7 +62,7 @@ def sync_client():
     return anthropic.Anthropic(http_client=http, **CLIENT)
 
 
-def ours(folder: Path, history: int):
+def ours(folder: Path, url: str | None, history: int):
     tool = Eina(
         nom="read",
         descripcio="Writes a project.",
@@ -71,7 +77,7 @@ def ours(folder: Path, history: int):
         [tool],
         usuaris=lambda id: Usuari(id, 1, {"write"}),
         auditoria=folder / "audit.jsonl",
-        magatzem=folder / "ours.db",
+        magatzem=url or folder / "ours.db",
     )
     client = sync_client()
 
@@ -96,7 +102,33 @@ def ours(folder: Path, history: int):
     return prepare, run
 
 
-def peer(folder: Path, history: int):
+def peer_store(folder: Path, url: str | None):
+    """How the peer writes a history and reads it back."""
+    if url:
+        import psycopg
+
+        db = psycopg.connect(url, autocommit=True)
+    else:
+        db = sqlite3.connect(folder / "peer.db", isolation_level=None)
+        db.execute("PRAGMA journal_mode=WAL")
+    db.execute("CREATE TABLE chats (id TEXT PRIMARY KEY, body BYTEA)")
+    mark = "%s" if url else "?"
+    upsert = "ON CONFLICT (id) DO UPDATE SET body = excluded.body"
+
+    def save(user: str, messages, sync: str = "NORMAL") -> None:
+        if not url:
+            db.execute(f"PRAGMA synchronous={sync}")
+        body = ModelMessagesTypeAdapter.dump_json(messages)
+        db.execute(f"INSERT INTO chats VALUES ({mark}, {mark}) {upsert}", (user, body))
+
+    def load(user: str):
+        (body,) = db.execute(f"SELECT body FROM chats WHERE id = {mark}", (user,)).fetchone()
+        return ModelMessagesTypeAdapter.validate_json(body)
+
+    return save, load
+
+
+def peer(folder: Path, url: str | None, history: int):
     http = httpx2.AsyncClient(transport=httpx2.MockTransport(respond), trust_env=False)
     client = anthropic.AsyncAnthropic(http_client=http, **CLIENT)
     agent = pydantic_ai.Agent(
@@ -107,17 +139,7 @@ def peer(folder: Path, history: int):
         model_settings={"max_tokens": 4096},
     )
     wait = asyncio.new_event_loop().run_until_complete
-    db = sqlite3.connect(folder / "peer.db", isolation_level=None)
-    db.executescript("PRAGMA journal_mode=WAL; CREATE TABLE chats (id TEXT PRIMARY KEY, body)")
-
-    def save(user: str, messages, sync: str = "NORMAL") -> None:
-        db.execute(f"PRAGMA synchronous={sync}")
-        body = ModelMessagesTypeAdapter.dump_json(messages)
-        db.execute("REPLACE INTO chats VALUES (?, ?)", (user, body))
-
-    def load(user: str):
-        (body,) = db.execute("SELECT body FROM chats WHERE id = ?", (user,)).fetchone()
-        return ModelMessagesTypeAdapter.validate_json(body)
+    save, load = peer_store(folder, url)
 
     seed = []
     for _ in range(history // 2):
@@ -136,9 +158,9 @@ def peer(folder: Path, history: int):
     return lambda user: save(user, seed), run
 
 
-def measure(history: int) -> None:
+def measure(history: int, url: str | None = None) -> None:
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        sides = [ours(Path(folder), history), peer(Path(folder), history)]
+        sides = [side(Path(folder), url, history) for side in (ours, peer)]
         times: list[list[float]] = [[], []]
         for number in range(1 + RUNS):  # interleaved, so that a busy moment hits both
             for side, (prepare, run) in zip(times, sides, strict=True):
@@ -150,12 +172,25 @@ def measure(history: int) -> None:
                 if (answer, writes) != ("Fet.", ["Atlas"]):
                     raise RuntimeError("a side skipped a part of the work")
     mine, theirs = (median(side[1:]) for side in times)
-    print(f"{history:>8}{mine:>10.1f}{theirs:>10.1f}{mine / theirs:>11.2f}", flush=True)
+    store = "PostgreSQL" if url else "SQLite"
+    print(f"{store:<12}{history:>8}{mine:>10.1f}{theirs:>10.1f}{mine / theirs:>11.2f}", flush=True)
+
+
+def measure_on_postgres() -> None:
+    sys.path.append(str(Path(__file__).parents[1] / "tests"))
+    import postgres
+
+    if not postgres.programs():
+        sys.exit("PostgreSQL's server is not installed.")
+    with postgres.Server() as server:
+        for history in HISTORIES:
+            measure(history, server.new_database())
 
 
 if __name__ == "__main__":
     os.environ["PYDANTIC_AI_NO_BANNER"] = "1"
     print(f"pydantic-ai {pydantic_ai.__version__}, median of {RUNS}")
-    print(f"{'messages':>8}{'ours ms':>10}{'peer ms':>10}{'ours/peer':>11}")
-    for history in (2, 100):
+    print(f"{'store':<12}{'messages':>8}{'ours ms':>10}{'peer ms':>10}{'ours/peer':>11}")
+    for history in HISTORIES:
         measure(history)
+    measure_on_postgres()

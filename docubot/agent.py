@@ -7,7 +7,7 @@ from typing import Any
 
 from anthropic import Anthropic, AsyncAnthropic
 
-from docubot.arxiu import Arxiu, ArxiuEnMemoria
+from docubot.arxiu import Arxiu, ArxiuAlMagatzem, ArxiuEnMemoria
 from docubot.aturades import Conflicte, ErrorDeServei
 from docubot.bucle import MAX_CRIDES, MAX_HISTORIA, MAX_PASSOS, Adjunts, Bucle
 from docubot.client import crear_client
@@ -119,7 +119,7 @@ def _obrir_arxiu(guarda: Guarda, sessio: Sessio, conversa: str | None) -> Arxiu:
         raise ErrorDocuBot(_("Una conversa amb nom necessita un usuari: si no, seria de tothom."))
     # Amb el mateix id de sessió a tots els processos, la guarda reconeix les crides.
     id_sessio = empremta(sessio.usuari, conversa)
-    return Arxiu(guarda, replace(sessio, id=id_sessio))
+    return ArxiuAlMagatzem(guarda, replace(sessio, id=id_sessio))
 
 
 def _darrer_text(esdeveniments: Iterator[Esdeveniment]) -> str:

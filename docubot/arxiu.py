@@ -1,17 +1,19 @@
 """On es desa una conversa: a la memòria de l'agent o, si té nom, al magatzem de la guarda."""
 
 import json
+import math
 import threading
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any
 
-from docubot.aturades import Conflicte, ErrorDeServei
+from docubot.aturades import Aturada, Conflicte, ErrorDeServei
 from docubot.conversa import FORMAT, Conversa
 from docubot.cronica import SILENCI, des_del_format_1
 from docubot.editions import _
-from docubot.guarda import Guarda, Sessio
+from docubot.guarda import ErrorMagatzem, Guarda, Sessio
+from docubot.guarda.fils import Feina
 
 BATEC = 2  # segons entre dos senyals de vida
 PERDUDA = -1  # la versió d'una còpia que no s'ha pogut desar: no coincideix amb cap altra
@@ -25,41 +27,37 @@ MARCAR = "UPDATE converses SET moment = ? WHERE usuari = ? AND id = ? AND versio
 
 
 @dataclass(eq=False, repr=False)
-class Arxiu:
-    """Una conversa al magatzem. L'usuari és part de la clau: un altre no la pot trobar."""
-
+class Arxiu(ABC):
     guarda: Guarda
     sessio: Sessio
 
     def carregar(self) -> Conversa:
-        with _si_falla_el_magatzem():
-            fila = self._llegir()
-        if not fila:
-            return Conversa(usuari=self.sessio.usuari or "", id=self.sessio.id)
-        dades = json.loads(fila["estat"]) | {"moment": fila["moment"]}
-        if "format" not in dades:
-            return des_del_format_1(dades, self.guarda)
-        if dades["format"] > FORMAT:
-            raise ErrorDeServei(_("Aquesta conversa l'ha desada una versió més nova de DocuBot."))
-        return Conversa(**dades)
+        """Una còpia de la conversa desada, o una de nova."""
+        return self._llegir() or Conversa(usuari=self.sessio.usuari or "", id=self.sessio.id)
 
     def desar(self, conversa: Conversa) -> None:
         """Només si ningú no l'ha desada des que l'hem llegida: qui arriba segon s'atura."""
         conversa.versio += 1
-        estat = conversa.model_dump_json(warnings=False)
         try:
-            with _si_falla_el_magatzem():
-                desada = self._escriure(conversa.versio, estat)
-            if not desada:
+            if not self._escriure(conversa):
                 raise Conflicte(_("Una altra petició ha continuat la conversa."))
-        except (Conflicte, ErrorDeServei):
+        except Aturada:
             conversa.versio = PERDUDA
             raise
 
-    def senyal_de_vida(self, conversa: Conversa, *, fa: float = 0) -> None:
-        if conversa.versio != PERDUDA:
-            with suppress(Exception):  # si el magatzem falla, ja ho dirà `desar`
-                self._marcar(conversa.versio, self.guarda.rellotge() - fa)
+    @abstractmethod
+    def treballant(self, conversa: Conversa) -> AbstractContextManager[None]:
+        """Mentre dura, qui llegeixi la conversa la trobarà en marxa."""
+
+    @abstractmethod
+    def _llegir(self) -> Conversa | None: ...
+
+    @abstractmethod
+    def _escriure(self, conversa: Conversa) -> bool: ...
+
+
+class ArxiuAlMagatzem(Arxiu):
+    """Una conversa amb nom. L'usuari és part de la clau: un altre no la pot trobar."""
 
     @contextmanager
     def treballant(self, conversa: Conversa) -> Iterator[None]:
@@ -68,29 +66,49 @@ class Arxiu:
 
         def bategar() -> None:
             while not acabat.wait(BATEC):
-                self.senyal_de_vida(conversa)
+                self._marcar(conversa, self.guarda.rellotge())
 
-        fil = threading.Thread(target=bategar, daemon=True)
-        fil.start()
+        if conversa.a_mitges:
+            self._marcar(conversa, self.guarda.rellotge())
+        batecs = Feina(bategar)
         try:
             yield
         except BaseException:
             acabat.set()
-            fil.join(BATEC)
-            self.senyal_de_vida(conversa, fa=SILENCI)  # que ningú no ens esperi
+            batecs.acaba_en(BATEC)
+            self._marcar(conversa, self.guarda.rellotge() - SILENCI)  # que ningú no ens esperi
             raise
         acabat.set()
 
-    def _llegir(self) -> Any:
-        return self.guarda.magatzem.fila(LLEGIR, self.sessio.usuari, self.sessio.id)
+    def _llegir(self) -> Conversa | None:
+        try:
+            fila = self.guarda.magatzem.fila(LLEGIR, self.sessio.usuari, self.sessio.id)
+        except ErrorMagatzem as error:
+            raise _fallada(error) from error
+        if not fila:
+            return None
+        dades = json.loads(fila["estat"]) | {"moment": fila["moment"]}
+        if "format" not in dades:
+            return des_del_format_1(dades, self.guarda)
+        if dades["format"] > FORMAT:
+            raise ErrorDeServei(_("Aquesta conversa l'ha desada una versió més nova de DocuBot."))
+        return Conversa(**dades)
 
-    def _escriure(self, versio: int, estat: str) -> bool:
-        fila = self.sessio.usuari, self.sessio.id, versio, estat, self.guarda.rellotge()
-        with self.guarda.magatzem.transaccio():
-            return bool(self.guarda.magatzem.executar(ESCRIURE, *fila))
+    def _escriure(self, conversa: Conversa) -> bool:
+        magatzem = self.guarda.magatzem
+        estat = conversa.model_dump_json(warnings=False)
+        fila = conversa.usuari, conversa.id, conversa.versio, estat, self.guarda.rellotge()
+        try:
+            with magatzem.transaccio(usuari=conversa.usuari):
+                return bool(magatzem.executar(ESCRIURE, *fila))
+        except ErrorMagatzem as error:
+            raise _fallada(error) from error
 
-    def _marcar(self, versio: int, moment: float) -> None:
-        self.guarda.magatzem.executar(MARCAR, moment, self.sessio.usuari, self.sessio.id, versio)
+    def _marcar(self, conversa: Conversa, moment: float) -> None:
+        if conversa.versio != PERDUDA:
+            clau = conversa.usuari, conversa.id, conversa.versio
+            with suppress(ErrorMagatzem):  # ja ho dirà `desar`
+                self.guarda.magatzem.executar(MARCAR, moment, *clau)
 
 
 class ArxiuEnMemoria(Arxiu):
@@ -99,8 +117,7 @@ class ArxiuEnMemoria(Arxiu):
     def __init__(self, guarda: Guarda, sessio: Sessio) -> None:
         super().__init__(guarda, sessio)
         self._pany = threading.Lock()
-        self._versio = 0
-        self._estat = ""
+        self._desada: Conversa | None = None
         self._treballs = 0
 
     @contextmanager
@@ -111,26 +128,21 @@ class ArxiuEnMemoria(Arxiu):
         finally:
             self._treballs -= 1
 
-    def _llegir(self) -> Any:
-        moment = self.guarda.rellotge() - (0 if self._treballs else SILENCI)
-        return {"estat": self._estat, "moment": moment} if self._estat else None
+    def _llegir(self) -> Conversa | None:
+        if self._desada is None:
+            return None
+        dades = json.loads(self._desada.model_dump_json(warnings=False))
+        return Conversa(**dades, moment=math.inf if self._treballs else -math.inf)
 
-    def _escriure(self, versio: int, estat: str) -> bool:
+    def _escriure(self, conversa: Conversa) -> bool:
+        """Només copia les llistes que creixen. La còpia sencera es fa si algú la llegeix."""
+        llistes = {"messages": list(conversa.messages), "passos": list(conversa.passos)}
         with self._pany:
-            if versio != self._versio + 1:
+            if self._desada and self._desada.versio + 1 != conversa.versio:
                 return False
-            self._versio = versio
-            self._estat = estat
+            self._desada = conversa.model_copy(update=llistes)
             return True
 
-    def _marcar(self, versio: int, moment: float) -> None:
-        """No cal: aquí sabem qui hi treballa."""
 
-
-@contextmanager
-def _si_falla_el_magatzem() -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        missatge = _("El magatzem de les converses ha fallat: {error}.")
-        raise ErrorDeServei(missatge.format(error=str(error).rstrip("."))) from error
+def _fallada(error: ErrorMagatzem) -> ErrorDeServei:
+    return ErrorDeServei(f"{error}".removesuffix(".") + ".")

@@ -90,7 +90,6 @@ class Bucle:
             if conversa.desenllac:  # l'avís de l'intent anterior
                 conversa.desenllac = None
                 self.arxiu.desar(conversa)
-            self.arxiu.senyal_de_vida(conversa)
             yield from self._avancar(conversa, directe)
         yield _darrer_esdeveniment(conversa)
 

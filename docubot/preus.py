@@ -28,7 +28,8 @@ def cost(
     model: str, entrada: int, sortida: int, llegits: int = 0, escrits: int = 0, escrits_1h: int = 0
 ) -> float:
     """Dòlars, o NaN si no en sabem el preu. L'`entrada` no inclou els tokens de la memòria cau."""
-    model = re.sub(r"-\d{8}$", "", model or "")
+    if model not in PREUS:
+        model = re.sub(r"-\d{8}$", "", model or "")  # potser duu la data
     if model not in PREUS or entrada + llegits + escrits + escrits_1h > MAX_ENTRADA:
         return math.nan
     preu_entrada, preu_sortida = PREUS[model]

@@ -41,7 +41,9 @@ def demanar_torn(
         # Una pausa es reprèn reenviant el torn, si això no hi deixa cap crida sense resultat.
         if resposta.stop_reason != "pause_turn" or te_crides(resposta):
             break
-    return resposta.model_copy(update={"content": blocs, "container": contenidor})
+    if blocs != resposta.content:
+        resposta = resposta.model_copy(update={"content": blocs, "container": contenidor})
+    return resposta
 
 
 def te_crides(resposta: Message) -> bool:

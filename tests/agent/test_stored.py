@@ -1,7 +1,6 @@
 """A stored conversation: read as a person saw it, opened from a release, and in a failing store."""
 
 import sqlite3
-import threading
 import time
 from contextlib import closing
 from dataclasses import replace
@@ -9,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from agent.test_loop import ATLAS, CANCEL, ORDER, TICKET, cancelled, new_tickets
+from postgres import postgres_server, store  # noqa: F401
 
 from docubot import arxiu, nubelia
 from docubot.agent import Agent, ErrorDeServei
@@ -32,9 +32,9 @@ def seen(agent):
     return [view["situacio"], *(e.get("final") or e["text"] for e in view["entrades"])]
 
 
-def test_each_write_keeps_its_summary_and_outcome_after_the_history_is_cut(tmp_path):
+def test_each_write_keeps_its_summary_and_outcome_after_the_history_is_cut(store):
     clock = Rellotge()
-    guard = crear_guarda(rellotge=clock, magatzem=tmp_path / "store.db")
+    guard = crear_guarda(rellotge=clock, magatzem=store)
     foreign = crida("modificar_comanda", numero=2077, quantitat=1)
     script = [ORDER, "a", CANCEL, "b", CANCEL, torn(ATLAS, foreign), "c", CANCEL, "d", CANCEL]
     agent = named(guard, *script, max_historia=600)
@@ -61,7 +61,7 @@ def test_each_write_keeps_its_summary_and_outcome_after_the_history_is_cut(tmp_p
 
 
 @pytest.mark.parametrize("name", ["c", None])
-def test_a_slow_write_is_running_for_as_long_as_its_process_lives(monkeypatch, name):
+def test_a_slow_write_is_running_for_as_long_as_its_process_lives(monkeypatch, store, name):
     monkeypatch.setattr(arxiu, "BATEC", 0.01)
     clock, views = Rellotge(), []
 
@@ -73,7 +73,9 @@ def test_a_slow_write_is_running_for_as_long_as_its_process_lives(monkeypatch, n
         views.append(seen(agent))
         return MODIFICAR_COMANDA.executar(arguments, context)
 
-    guard = crear_guarda([replace(MODIFICAR_COMANDA, executar=slow)], rellotge=clock)
+    guard = crear_guarda(
+        [replace(MODIFICAR_COMANDA, executar=slow)], rellotge=clock, magatzem=store
+    )
     agent = named(guard, ORDER, fallada(401), name=name)
     agent.preguntar("?")
     with pytest.raises(ErrorDeServei):
@@ -171,9 +173,12 @@ def test_a_released_half_done_write_is_not_repeated(released, name, outcome):
     assert len(nubelia.tiquets()) == tickets
 
 
-def test_no_heartbeat_outlives_its_run():
-    before = set(threading.enumerate())
-    named(crear_guarda(), "Hola.").preguntar("?")
-    for thread in set(threading.enumerate()) - before:
-        thread.join(5)
-        assert not thread.is_alive()
+def test_no_heartbeat_outlives_its_run(monkeypatch):
+    monkeypatch.setattr(arxiu, "BATEC", 0.001)
+    clock = Rellotge()
+    agent = named(crear_guarda(rellotge=clock), "Hola.")
+    agent.preguntar("?")
+    time.sleep(0.05)
+    clock.avancar(100)
+    time.sleep(0.05)
+    assert agent.estat.moment == clock() - 100

@@ -50,12 +50,12 @@ def es_pregunta(missatge: Any) -> bool:
 def afegir_torn(messages: list[Any], resposta: Message) -> None:
     """Afegeix el torn sencer, tret del que no es podria tornar a enviar."""
     torn: list[Any] = []
-    ids = {_camp(bloc, "id") for bloc in _de_tipus(messages, "tool_use")}
+    ids = {_camp(crida, "id") for crida in _de_tipus(messages, "tool_use")}
     for bloc in resposta.content:
         if bloc.type == "text":
             bloc.text = net(bloc.text)
         elif bloc.type == "thinking":
-            bloc.thinking = net(bloc.thinking)
+            bloc.thinking = net(bloc.thinking or "")
         elif bloc.type == "tool_use":
             bloc.name = net(bloc.name)
             bloc.id = _id_nou(bloc.id, ids)

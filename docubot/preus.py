@@ -67,9 +67,10 @@ class Consum:
 
     def sumar(self, resposta: Message) -> None:
         dolars = math.nan
-        if resposta.usage:  # no tots els servidors ho diuen
+        tokens = resposta.usage
+        if tokens and tokens.input_tokens is not None:  # no tots els servidors ho diuen
             self.entrada += entrada_de(resposta)
-            self.sortida += resposta.usage.output_tokens
+            self.sortida += tokens.output_tokens
             dolars = cost_de(resposta)
         if self.cost is None or math.isnan(dolars):
             self.cost = None

@@ -124,7 +124,8 @@ def test_a_class_may_mix_editions(tmp_path):
         assert (out / "resultats.csv").read_bytes() == results
         for page in [out / "index.html", *out.glob("informes/*.html")]:
             assert f'lang="{language}"' in (html := page.read_text("utf-8"))
-            assert catalan_in(html) == []
+            quoted = re.compile("<blockquote>.*?</blockquote>", re.S)  # a student's own words
+            assert catalan_in(quoted.sub("", html)) == []
 
 
 @pytest.mark.skipif(not CHROMIUM, reason="needs chromium")

@@ -102,7 +102,8 @@ class Gradebook:
         is_answer = file.may_be_an_answer or sender not in self._answering
         if not file.problem or not is_answer or file.lacking:
             return set()
-        asked = self._found[sender.place] or set().union(*self._found.values()) or {*exercises()}
+        beside = self._found[sender.place] if sender.place else set()
+        asked = beside or set().union(*self._found.values()) or {*exercises()}
         named = {exercise_named(file.parts[-1]) or ""} - {""}
         return named & asked or named | asked
 

@@ -69,12 +69,12 @@ def _fill(task: Task, book: Gradebook, report: Report) -> dict[str, bytes]:
         student, ids, is_certain = task.marks_of(book.all[person], book)
         is_whole = ids == book.counted and not task.is_resit
         new, old = _grade(task, student, ids, is_whole, told), row[task.column].strip()
-        if new and not is_certain:
+        if new not in ("", EXCUSED) and not is_certain:
             told[UNSURE].append(student.name)
             continue
         if new and new != EXCUSED and old.upper() == EXCUSED:
             told[KEPT].append(student.name)
-        elif new and not (new == EXCUSED and entry.participant):  # Moodle has no such grade
+        elif new:
             if old not in ("", "-", new) and number(parse_number(old), ".") != new:
                 told[REPLACED].append(f"{student.name} ({old} → {new})")
             row[task.column] = new
@@ -96,7 +96,7 @@ def _grade(task: Task, student: Student, ids: list[str], is_whole: bool, told: T
         return number((student.grade(ids) or 0) * task.top / 10, ".")
     marks = [student.marks[id] for id in ids]
     if marks and all(mark.excused for mark in marks):
-        return EXCUSED
+        return "" if is_worksheet(task.source.table) else EXCUSED  # Moodle has no such grade
     came = any(mark.file or mark.typed is not None for mark in marks)
     if not came and not any(file.notebook and file in task.files for file in student.files):
         return ""

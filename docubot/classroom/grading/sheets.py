@@ -24,7 +24,7 @@ except ImportError:
 
 CHOICES = "DocuBot"  # a hidden sheet, which the drop-down lists read
 TITLE = {"bold": True, "bottom": 1, "text_wrap": True, "valign": "vcenter"}
-COMPUTED = {"bg_color": "#EEF0F3", "border": 1, "border_color": "#D0D4DB", "valign": "top"}
+COMPUTED = {"bg_color": "#EEF0F3", "border": 1, "border_color": "#D0D4DB"}
 TYPED = COMPUTED | {"bg_color": "#FFF9DB"}
 PROVISIONAL = {"italic": True, "font_color": "#965C00", "num_format": 'General" ?"'}
 
@@ -43,7 +43,6 @@ class Day(str):
 @dataclass(frozen=True)
 class Column:
     key: str
-    width: int = 10
     is_typed: bool = False
     is_text: bool = False  # so that no spreadsheet makes a date of 01-04
     choices: Sequence[str] = ()
@@ -123,10 +122,11 @@ def _lay_out(book: Any, page: Any, sheet: Sheet, lists: list[tuple[str, ...]]) -
     page.autofilter(2, 0, last, len(sheet.columns) - 1)
     for n, (title, column) in enumerate(sheet.columns.items()):
         style = TYPED if column.is_typed else COMPUTED
-        page.set_column(n, n, column.width)
+        texts = [*column.choices, *(str(cells.get(column.key, "")) for cells in sheet.rows)]
+        width = min(max(map(len, ["", *texts])) + 3, 24 if column.is_typed else 80)
+        page.set_column(n, n, max(width, 14 if column.is_text else 11))
         _write(page, 2, n, title, book.add_format(style | TITLE))
-        if column.is_text:
-            style = style | {"num_format": "@", "text_wrap": True}
+        style = style | ({"num_format": "@"} if column.is_text else {"align": "center"})
         usual, provisional = book.add_format(style), book.add_format(style | PROVISIONAL)
         for row, cells in enumerate(sheet.rows, 3):
             cell = cells.get(column.key)

@@ -20,8 +20,6 @@ ADVICE = {
     QUESTIONS: _("Tria l'alumne, o «ningú». Si són més d'un, escriu-los amb « + » entremig."),
     CHANGES: _("Cada canvi surt als avisos fins que dius que l'has vist."),
 }
-WIDE = {"=notice": 90, "=why": 50, "=what": 80, "=title": 45, "=hint": 36, "answer": 36}
-WIDE |= {"=label": 34, "=email": 26, "=found": 26, "download": 30, "comment": 22}
 NUMBERS = ("=grade", "grade", "=started", "weight")
 
 Cells = dict[str, object]
@@ -64,8 +62,7 @@ def workbook(book: Gradebook, tasks: Sequence[Task]) -> bytes:
 
 def _column(key: str, choices: Sequence[str]) -> Column:
     is_number = key in NUMBERS or key.lstrip("=").isdecimal()
-    width = WIDE.get(key, 11 if is_number else 16)
-    return Column(key, width, is_typed(key), not is_number and not key.startswith(OWN), choices)
+    return Column(key, is_typed(key), not is_number and not key.startswith(OWN), choices)
 
 
 def _marks(student: Student, book: Gradebook) -> Cells:
@@ -87,7 +84,8 @@ def _exercises(book: Gradebook) -> Iterator[tuple[str, Cells]]:
     for id in sorted({*exercises(), *book.starters}):
         title = exercises()[id].title if id in exercises() else "?"
         counts = kept.YES if id in book.counted else kept.NO
-        yield id, {"=title": title, "=started": book.starters[id], "=counts": counts}
+        started = min(book.starters[id], len(book.students))
+        yield id, {"=title": title, "=started": started, "=counts": counts}
 
 
 def _task(task: Task) -> Cells:

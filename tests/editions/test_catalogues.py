@@ -15,7 +15,7 @@ ROOT = Path(__file__).parents[2]
 TOOL = runpy.run_path(str(ROOT / "scripts/translations.py"))
 NOT_PROSE = re.compile(
     r"```.*?```|`[^`]*`|<code>.*?</code>|\{[{%].*?[%}]\}|\{[^ {}]*\}|<[^>]+>|\]\([^)]*\)"
-    r"|\w*[_\d]\w*|\S*\w[./=]\w\S*|--[\w-]+|\b[A-Z]\w*[A-Z]\w*",
+    r"|%\(\w+\)s|\w*[_\d]\w*|\S*\w[./=]\w\S*|--[\w-]+|\b[A-Z]\w*[A-Z]\w*",
     re.DOTALL,
 )
 SQL = re.compile(r"\s*(SELECT|INSERT|UPDATE|CREATE) ")

@@ -48,7 +48,7 @@ def descriure(
         "camps": [camp for camp in declarats if camp in resultat.camps],
         "confirmada": crida.aprovada is not None,
         "clau": crida.escriptura.clau if crida.escriptura else None,
-        "intents": crida.intents,
+        "intents": len(crida.intents),
         "durada_ms": round((ara - crida.inici) * 1000, 1),
     }
 

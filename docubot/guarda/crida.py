@@ -1,12 +1,12 @@
 """Una crida mentre travessa la guarda."""
 
 from dataclasses import dataclass, field
+from threading import Event
 from typing import Any, Protocol
 
 from .confirmacions import Confirmacio
 from .eina import Eina
 from .escriptures import Escriptura
-from .fils import Feina
 from .resultat import Pendent
 from .sessio import Context, Sessio
 
@@ -45,9 +45,8 @@ class Crida:
     confirmacio: Confirmacio | None = None
     escriptura: Escriptura | None = None
     encara_corre: bool = False  # un intent anterior amb la mateixa clau
-    abandonades: list[Feina] = field(default_factory=list)  # els intents que hem deixat d'esperar
     comencada: bool = False  # l'escriptura ja consta al magatzem
-    intents: int = 0
+    intents: list[Event] = field(default_factory=list)  # cadascun diu si ja ha acabat
     resposta: Any = None  # tot el que ha retornat l'eina
     dades: Any = field(init=False)  # el que en pot sortir
     adjunts: tuple[dict[str, Any], ...] = ()

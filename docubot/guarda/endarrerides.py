@@ -4,10 +4,11 @@ import secrets
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from threading import Event
 
 from .escriptures import Escriptura
 from .estats import NoDisponible
-from .fils import Feina, en_un_fil
+from .fils import en_un_fil
 from .llengua import _
 from .magatzem import Magatzem
 from .motor import ErrorMagatzem
@@ -22,8 +23,10 @@ class Endarrerides:
 
     magatzem: Magatzem
 
-    def vigilar(self, feina: Feina, escriptura: Escriptura, client: object) -> None:
-        """L'apunta al magatzem, on la veuen totes les màquines, fins que el seu fil acabi."""
+    def vigilar(self, acabat: Event, escriptura: Escriptura, client: object) -> None:
+        """Si l'intent encara corre, l'apunta al magatzem, on el veuen totes les màquines."""
+        if acabat.is_set():
+            return
         id = secrets.token_hex(12)
         self.magatzem.executar(
             "INSERT INTO endarrerides VALUES (?, ?, ?, ?, ?, ?, ?)",
@@ -35,7 +38,7 @@ class Endarrerides:
             self.magatzem.motor.hora() + SILENCI,
             self.magatzem.rellotge(),
         )
-        en_un_fil(self._bategar, feina, id)
+        en_un_fil(self._bategar, acabat, id)
 
     def claus(self, nova: Escriptura, client: object) -> set[str]:
         """Les de les escriptures que encara podrien caure a sobre de la `nova`."""
@@ -60,8 +63,8 @@ class Endarrerides:
         ordre = "DELETE FROM endarrerides WHERE usuari = ? AND clau = ?"
         self.magatzem.executar(ordre, feta.usuari, feta.clau)
 
-    def _bategar(self, feina: Feina, id: str) -> None:
-        while not feina.acaba_en(BATEC):
+    def _bategar(self, acabat: Event, id: str) -> None:
+        while not acabat.wait(BATEC):
             with suppress(ErrorMagatzem):
                 ordre = "UPDATE endarrerides SET viva_fins = ? WHERE id = ?"
                 self.magatzem.executar(ordre, self.magatzem.motor.hora() + SILENCI, id)

@@ -109,7 +109,8 @@ class Escriptures:
     def sense_anotar(self) -> list[Any]:
         """Les que van començar i no han acabat a temps: el seu procés ha mort."""
         consulta = """SELECT crida, usuari, linia FROM escriptures
-                      WHERE linia IS NOT NULL AND en_curs_fins <= ?"""
+                      WHERE final IS NULL AND linia IS NOT NULL AND en_curs_fins <= ?
+                      ORDER BY usuari"""
         return self.magatzem.executar(consulta, self.magatzem.motor.hora())
 
     def reclamar(self, fila: Any) -> bool:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import partial
+from threading import Event
 from typing import Any
 
 from .adjunts import com_a_bloc
@@ -52,8 +53,9 @@ class Etapes:
         crida.arguments = validar(crida.eina.arguments, crida.text)
         if not crida.empremta:
             qui = crida.sessio.usuari, crida.sessio.id
-            que = crida.id + crida.torn, crida.nom, crida.text, crida.clau
-            crida.empremta = empremta(*qui, *que)
+            que = crida.id, crida.nom, crida.text, crida.clau
+            quan = [crida.torn] if crida.torn != "" else []
+            crida.empremta = empremta(*qui, *que, *quan)
 
     def autoritzacio(self, crida: Crida) -> None:
         """Qui és, si té el permís i si el recurs és seu. Es torna a mirar a cada crida."""
@@ -157,7 +159,7 @@ class Etapes:
 
 
 def cridar(funcio: Callable[..., Any], *arguments: object, segons: float) -> Any:
-    """Tot el codi de l'aplicació passa per aquí: `def` o `async def`, sempre amb temps límit."""
+    """Crida una funció de l'aplicació, `def` o `async def`, amb temps límit."""
     return amb_temps_limit(lambda: esperar(funcio(*arguments), segons), segons)
 
 
@@ -170,12 +172,16 @@ def _comprovar(crida: Crida, funcio: Callable[..., Any], *arguments: object) -> 
 
 def _intentar(crida: Crida) -> Any:
     eina = crida.eina
-    crida.intents += 1
-    try:
-        return cridar(eina.executar, crida.arguments, crida.context, segons=eina.temps_limit)
-    except TempsEsgotat as error:
-        crida.abandonades.append(error.feina)
-        raise
+    acabat = Event()
+
+    def executar() -> Any:
+        try:
+            return esperar(eina.executar(crida.arguments, crida.context), eina.temps_limit)
+        finally:
+            acabat.set()
+
+    crida.intents.append(acabat)
+    return amb_temps_limit(executar, eina.temps_limit)
 
 
 def _exigir_el_mateix_client(crida: Crida, usuari: Usuari) -> None:

@@ -17,17 +17,14 @@ SENSE_RESPOSTA = {
 
 
 class TempsEsgotat(TimeoutError):
-    """Hem deixat d'esperar. La `feina` no s'atura: encara pot acabar més tard."""
-
-    def __init__(self, feina: Feina) -> None:
-        self.feina = feina
+    """Hem deixat d'esperar. La funció no s'atura: encara pot acabar més tard."""
 
 
 def amb_temps_limit(funcio: Callable[[], Any], segons: float) -> Any:
     """El que retorna la funció, si acaba abans de `segons`."""
     feina = Feina(funcio)
     if not feina.acaba_en(segons):
-        raise TempsEsgotat(feina)
+        raise TempsEsgotat()
     return feina.resultat()
 
 

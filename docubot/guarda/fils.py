@@ -8,7 +8,7 @@ from contextvars import ContextVar, copy_context
 from functools import cache, partial
 from inspect import isawaitable
 from queue import SimpleQueue
-from threading import Lock, Thread
+from threading import TIMEOUT_MAX, Lock, Thread
 from typing import Any, TypeVar, cast
 
 T = TypeVar("T")
@@ -38,10 +38,7 @@ class Feina:
         cua.put(self)
 
     def acaba_en(self, segons: float) -> bool:
-        acabada = self._en_marxa.acquire(timeout=segons)
-        if acabada:
-            self._en_marxa.release()
-        return acabada
+        return self._en_marxa.acquire(timeout=min(segons, TIMEOUT_MAX))
 
     def resultat(self) -> Any:
         if self._error:

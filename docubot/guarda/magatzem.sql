@@ -15,7 +15,6 @@ CREATE TABLE IF NOT EXISTS escriptures (
 CREATE INDEX IF NOT EXISTS per_clau ON escriptures (usuari, clau);
 CREATE INDEX IF NOT EXISTS per_accio ON escriptures (accio, moment);
 CREATE INDEX IF NOT EXISTS obertes ON escriptures (usuari, eina, moment) WHERE final IS NULL;
-CREATE INDEX IF NOT EXISTS per_anotar ON escriptures (en_curs_fins) WHERE linia IS NOT NULL;
 
 -- Una fila per a cada intent d'escriptura que ha passat del temps límit i encara corre.
 CREATE TABLE IF NOT EXISTS endarrerides (

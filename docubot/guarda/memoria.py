@@ -129,8 +129,8 @@ class Memoria:
     def _acabar_escriptura(self, crida: Crida, escriptura: Escriptura, resultat: Resultat) -> None:
         self.escriptures.acabar(escriptura, resultat)
         if resultat.estat != Estat.COMPLETAT:
-            for feina in crida.abandonades:
-                self.endarrerides.vigilar(feina, escriptura, crida.context.usuari.client)
+            for acabat in crida.intents:
+                self.endarrerides.vigilar(acabat, escriptura, crida.context.usuari.client)
         elif crida.encara_corre:
             self.endarrerides.oblidar(escriptura)
 

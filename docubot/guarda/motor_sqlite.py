@@ -29,6 +29,7 @@ class MotorSQLite:
         self.fitxer = fitxer
         self.nom = str(fitxer or ":memory:")
         self._db: sqlite3.Connection | None = None
+        self._al_disc: bool | None = None
 
     def preparar(self) -> None:
         if sqlite3.sqlite_version_info < VERSIO_MINIMA:
@@ -53,8 +54,9 @@ class MotorSQLite:
         if db.in_transaction:
             yield db
             return
-        if self.fitxer:
+        if self.fitxer and al_disc != self._al_disc:
             db.execute(f"PRAGMA synchronous = {'FULL' if al_disc else 'NORMAL'}")
+            self._al_disc = al_disc
         with db:
             db.execute("BEGIN IMMEDIATE")
             yield db
@@ -65,7 +67,7 @@ class MotorSQLite:
     def tancar(self) -> None:
         if self.fitxer and self._db:
             self._db.close()
-            self._db = None
+            self._db = self._al_disc = None
 
     def _connexio(self) -> sqlite3.Connection:
         if self._db is None:

@@ -14,6 +14,7 @@ from .llengua import _
 MINIMS = {"minimum", "exclusiveMinimum", "minLength", "minItems"}
 MAXIMS = {"maximum", "exclusiveMaximum", "maxLength", "maxItems"}
 ANOTACIONS = {"description", "title", "examples"}
+CONTINGUTS = {"items", "additionalProperties"}  # l'esquema dels elements d'una llista o d'un mapa
 RESTRICCIONS = MINIMS | MAXIMS | {"type", "enum", "pattern", "format", "multipleOf"}
 
 
@@ -30,11 +31,10 @@ def comparar_contractes(abans: dict[str, Any], ara: dict[str, Any]) -> list[Canv
         "descripcio": True,
         "idempotent": ara["idempotent"],  # guanyar una garantia no fa mal; perdre-la, sí
     }
-    canvis = [
-        Canvi(clau, _de_a(abans[clau], ara[clau]), trenca=not compatibles.get(clau))
-        for clau in ("nom", "descripcio", "permis", "escriu", "confirmacio", "idempotent")
-        if abans[clau] != ara[clau]
-    ]
+    canvis = []
+    for clau in ("nom", "descripcio", "permis", "escriu", "confirmacio", "idempotent"):
+        if abans[clau] != ara[clau]:
+            canvis.append(Canvi(clau, _de_a(abans[clau], ara[clau]), not compatibles.get(clau)))
     for part in ("arguments", "resultat", "error"):
         canvis += _comparar(abans[part], ara[part], part, entra=part == "arguments")
     return canvis
@@ -42,13 +42,11 @@ def comparar_contractes(abans: dict[str, Any], ara: dict[str, Any]) -> list[Canv
 
 def exigir_versio_nova(abans: dict[str, Any], ara: dict[str, Any]) -> None:
     """Per a les proves: falla si hi ha un canvi que trenca i la versió no ha pujat."""
-    greus = [f"{c.lloc} ({c.descripcio})" for c in comparar_contractes(abans, ara) if c.trenca]
+    canvis = comparar_contractes(abans, ara)
+    greus = [f"{canvi.lloc} ({canvi.descripcio})" for canvi in canvis if canvi.trenca]
     if greus and ara["versio"] <= abans["versio"]:
-        raise ValueError(
-            _("{nom} necessita una versió nova: {greus}.").format(
-                nom=abans["nom"], greus="; ".join(greus)
-            )
-        )
+        missatge = _("{nom} necessita una versió nova: {greus}.")
+        raise ValueError(missatge.format(nom=abans["nom"], greus="; ".join(greus)))
 
 
 def _comparar(abans: Esquema, ara: Esquema, lloc: str, entra: bool) -> Iterator[Canvi]:
@@ -58,36 +56,33 @@ def _comparar(abans: Esquema, ara: Esquema, lloc: str, entra: bool) -> Iterator[
         vell, nou = abans.get(clau), ara.get(clau)
         if vell == nou:
             continue
-        if clau == "items" and isinstance(vell, dict) and isinstance(nou, dict):
+        if clau in CONTINGUTS and isinstance(vell, dict) and isinstance(nou, dict):
             yield from _comparar(vell, nou, f"{lloc}[]", entra)
             continue
-        estret, ample = (vell, nou) if entra else (nou, vell)
-        innocu = clau in ANOTACIONS or (clau == "default" and not (entra and clau in abans))
-        yield Canvi(
-            lloc, f"{clau}: {_de_a(vell, nou)}", not (innocu or _hi_cap(clau, estret, ample))
-        )
+        if clau == "default":  # qui no enviava l'argument comptava amb el valor vell
+            compatible = not (entra and clau in abans)
+        elif entra:
+            compatible = clau in ANOTACIONS or _hi_cap(clau, estret=vell, ample=nou)
+        else:
+            compatible = clau in ANOTACIONS or _hi_cap(clau, estret=nou, ample=vell)
+        yield Canvi(lloc, f"{clau}: {_de_a(vell, nou)}", trenca=not compatible)
 
 
 def _comparar_camps(abans: Esquema, ara: Esquema, lloc: str, entra: bool) -> Iterator[Canvi]:
     vells, nous = abans.get("properties", {}), ara.get("properties", {})
     for camp in vells | nous:
         on = f"{lloc}.{camp}"
-        calia, cal = camp in abans.get("required", ()), camp in ara.get("required", ())
+        calia = camp in abans.get("required", ())
+        cal = camp in ara.get("required", ())
         if camp not in nous:
             yield Canvi(on, _("camp eliminat"), trenca=True)
         elif camp not in vells:
-            yield Canvi(
-                on,
-                _("camp nou, {valor}").format(valor=_("obligatori") if cal else _("opcional")),
-                entra and cal,
-            )
+            descripcio = _("camp nou, obligatori") if cal else _("camp nou, opcional")
+            yield Canvi(on, descripcio, trenca=entra and cal)
         else:
             if calia != cal:
-                yield Canvi(
-                    on,
-                    _("ara és {valor}").format(valor=_("obligatori") if cal else _("opcional")),
-                    entra == cal,
-                )
+                descripcio = _("ara és obligatori") if cal else _("ara és opcional")
+                yield Canvi(on, descripcio, trenca=cal if entra else calia)
             yield from _comparar(vells[camp], nous[camp], on, entra)
 
 
@@ -103,16 +98,20 @@ def _hi_cap(clau: str, estret: Any, ample: Any) -> bool:
         return all(t in ample or (t == "integer" and "number" in ample) for t in estret)
     if clau == "enum":
         return all(valor in ample for valor in estret)
-    return bool(estret >= ample if clau in MINIMS else clau in MAXIMS and estret <= ample)
+    if clau in MINIMS:
+        return bool(estret >= ample)
+    return bool(clau in MAXIMS and estret <= ample)
 
 
 def _normalitzar(esquema: Esquema) -> Esquema:
     """Una sola manera d'escriure el mateix: `X | None`, un sol valor, l'ordre d'una llista."""
-    esquema, nul = dict(esquema), {"type": "null"}
+    esquema = dict(esquema)
+    nul = {"type": "null"}
     opcions = esquema.get("anyOf", [])
     if len(opcions) == 2 and nul in opcions:
         del esquema["anyOf"]
-        esquema = _normalitzar(opcions[1 - opcions.index(nul)]) | esquema
+        [l_altra] = [opcio for opcio in opcions if opcio != nul]
+        esquema = _normalitzar(l_altra) | esquema
         for clau, valor in (("type", "null"), ("enum", None)):
             if clau in esquema:
                 esquema[clau] = [*esquema[clau], valor]
@@ -126,8 +125,11 @@ def _normalitzar(esquema: Esquema) -> Esquema:
 
 
 def _de_a(vell: Any, nou: Any) -> str:
-    def dir_ho(valor: Any) -> str:
-        text = ", ".join(map(str, valor)) if isinstance(valor, list) else str(valor)
-        return _("res") if valor is None else text if len(text) <= 60 else f"{text[:59]}…"
+    return f"{_en_breu(vell)} → {_en_breu(nou)}"
 
-    return f"{dir_ho(vell)} → {dir_ho(nou)}"
+
+def _en_breu(valor: Any) -> str:
+    if valor is None:
+        return _("res")
+    text = ", ".join(map(str, valor)) if isinstance(valor, list) else str(valor)
+    return text if len(text) <= 60 else f"{text[:59]}…"

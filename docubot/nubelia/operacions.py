@@ -27,20 +27,21 @@ def una_sola_vegada(
     """Desa el canvi i la clau en una sola transacció. Si la clau ja hi era, no escriu res."""
     text = json.dumps(peticio)
     with connexio_escriptura() as connexio:
-        anterior = connexio.execute(
-            "SELECT * FROM operacions WHERE client = ? AND clau = ?", (client, clau)
-        ).fetchone()
-        if anterior is None:
-            resposta = escriure(connexio)
-            connexio.execute(
-                "INSERT INTO operacions VALUES (NULL, ?, ?, ?, ?, ?)",
-                (client, clau, recurs, text, json.dumps(resposta)),
-            )
-            return resposta
-        if anterior["peticio"] != text:
-            raise Conflicte(_("Aquesta clau ja s'ha fet servir amb uns altres arguments."))
-        if connexio.execute(
-            "SELECT 1 FROM operacions WHERE recurs = ? AND id > ?", (recurs, anterior["id"])
-        ).fetchone():  # repetir la resposta d'aleshores faria creure que encara és certa
-            raise Conflicte(_("Aquest canvi ja es va fer, però després n'hi ha hagut un altre."))
-        return dict(json.loads(anterior["resposta"]))
+        consulta = "SELECT * FROM operacions WHERE client = ? AND clau = ?"
+        anterior = connexio.execute(consulta, (client, clau)).fetchone()
+        if anterior:
+            return _repetir_resposta(connexio, anterior, text)
+        resposta = escriure(connexio)
+        ordre = "INSERT INTO operacions VALUES (NULL, ?, ?, ?, ?, ?)"
+        connexio.execute(ordre, (client, clau, recurs, text, json.dumps(resposta)))
+        return resposta
+
+
+def _repetir_resposta(connexio: sqlite3.Connection, anterior: sqlite3.Row, peticio: str) -> Fila:
+    if anterior["peticio"] != peticio:
+        raise Conflicte(_("Aquesta clau ja s'ha fet servir amb uns altres arguments."))
+    consulta = "SELECT 1 FROM operacions WHERE recurs = ? AND id > ?"
+    posterior = connexio.execute(consulta, (anterior["recurs"], anterior["id"])).fetchone()
+    if posterior:  # repetir la resposta d'aleshores faria creure que encara és certa
+        raise Conflicte(_("Aquest canvi ja es va fer, però després n'hi ha hagut un altre."))
+    return dict(json.loads(anterior["resposta"]))

@@ -21,8 +21,8 @@ class Receipt(BaseModel):
 class Bank:
     """`script` holds what the next attempts do after being recorded: raise, or call a function."""
 
-    def __init__(self, *script, audit=None, store=None, **changes):
-        self.attempts, self.script, self.clock = [], list(script), Rellotge()
+    def __init__(self, *script, audit=None, store=None, life=300, clock=Rellotge, **changes):
+        self.attempts, self.script, self.clock = [], list(script), clock and clock()
         self.users = {name: Usuari(name, "acme", {"pay"}) for name in ("ann", "bob")}
         self.tool = tool(**{"executar": self.pay} | changes)
         self.guard = Guarda(
@@ -30,6 +30,7 @@ class Bank:
             usuaris=lambda name: self.users.get(name),
             auditoria=audit,
             magatzem=store,
+            vigencia=life,
             rellotge=self.clock,
         )
         self.session = self.guard.obrir_sessio("ann")

@@ -3,7 +3,7 @@
 import json
 import subprocess
 import sys
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 from functools import reduce
@@ -23,7 +23,8 @@ from pydantic import (
 )
 
 from docubot import MODEL, crear_client
-from docubot.guarda import ETAPES, Guarda, NoValid, Usuari
+from docubot.errors import ErrorEina
+from docubot.guarda import ETAPES, Guarda, NoValid, Usuari, comparar_contractes
 from docubot.guarda.etapes import Etapes
 
 
@@ -69,6 +70,9 @@ def test_a_result_with_room_for_undeclared_fields_cannot_be_declared(hole):
         ({"nom": "cancel·lar"}, "ASCII"),
         ({"arguments": create_model("A", número=(int, ...))}, "accents"),
         ({"arguments": Tree}, "cicles"),
+        ({"arguments": list[Line]}, "model de pydantic"),
+        ({"resultat": list[dict]}, r"list\[dict\] deixaria"),
+        ({"arguments": create_model("A", m=(dict[str, int], ...)), "strict": True}, "strict"),
         ({"intents": 0}, "intent"),
         ({"arguments": create_model("A", client=(int, ...))}, "de la sessió"),
     ],
@@ -76,6 +80,84 @@ def test_a_result_with_room_for_undeclared_fields_cannot_be_declared(hole):
 def test_a_bad_declaration_fails_at_once(changes, message):
     with pytest.raises(ValueError, match=message):
         Bank(**changes)
+
+
+@pytest.mark.parametrize(
+    "name", ["usuari", "user", "user_id", "userID", "usuario", "id_usuario", "client", "tenantId"]
+)
+def test_no_tool_asks_the_model_who_is_calling_in_any_language(name):
+    by_name = create_model("A", **{name: (str, ...)})
+    by_alias = create_model("A", who=(str, Field(alias=name)))
+    for arguments in (by_name, by_alias):
+        with pytest.raises(ValueError, match=f"«{name}».*camps_de_sessio"):
+            Bank(arguments=arguments)
+
+
+def test_a_real_client_argument_works_with_the_advice_of_its_error():
+    arguments = create_model("A", client=(str, ...), user_note=(str, ""))
+    tools = [
+        tool(arguments=arguments, resultat=arguments, executar=lambda a, _: a, propietari=None)
+    ]
+    options = {"usuaris": Bank().users.get, "auditoria": None}
+    with pytest.raises(ValueError, match=r"camps_de_sessio=\['usuari', 'clau_idempotencia'\]"):
+        Guarda(tools, **options)
+    guard = Guarda(tools, camps_de_sessio=["usuari", "clau_idempotencia"], **options)
+    assert guard.proposar(guard.obrir_sessio("ann"), "pay", {"client": "X"}).dades["client"] == "X"
+
+
+@pytest.mark.parametrize("writes", [True, False])
+@pytest.mark.parametrize("hook", ["executar", "propietari", "regles"])
+def test_the_error_that_part_one_teaches_keeps_its_text(hook, writes):
+    def refuse(*_):
+        raise ErrorEina("No such pet.")
+
+    result = Bank(escriu=writes, **{hook: refuse}).propose()
+    assert (result.estat, result.missatge) == ("no_valid", "No such pet.")
+
+
+def test_an_error_that_only_wraps_a_lost_reply_does_not_deny_the_write():
+    def wrap():
+        raise ErrorEina("The bank is silent.") from TimeoutError()
+
+    result = Bank(wrap).propose()
+    assert result.estat == "desconegut" and "The bank is silent." in result.missatge
+
+
+@dataclass
+class Pet:
+    name: str
+
+
+@pytest.mark.parametrize(
+    ("declared", "reply", "seen"),
+    [
+        (list[Line], [{"title": "a", "pin": "secret"}], [{"title": "a"}]),
+        (list[Line], [], []),
+        (list[Pet], [{"name": "Rex", "pin": "secret"}], [{"name": "Rex"}]),
+        (dict[str, float], {"EUR": 1, "USD": 1.1}, {"EUR": 1.0, "USD": 1.1}),
+        (dict[str, Line], {"a": {"title": "a", "pin": "secret"}}, {"a": {"title": "a"}}),
+        (create_model("Rates", rates=(dict[str, float], ...)), {"rates": {}}, {"rates": {}}),
+        (Line | None, None, None),
+        (int, 0, 0),
+    ],
+    ids=str,
+)
+def test_a_result_can_be_any_type_that_says_what_it_holds(declared, reply, seen):
+    bank = Bank(lambda: reply, resultat=declared)
+    for _first_and_stored in range(2):
+        content = json.loads(bank.propose(id_crida="t").contingut)
+        assert content == {"estat": "completat", "dades": seen}
+    assert comparar_contractes(bank.tool.contracte(), bank.tool.contracte()) == []
+
+
+def test_a_failure_is_not_a_list_or_a_map():
+    for declared, reply in [
+        (dict[str, str], {"error": "db down"}),
+        (list[Found], [{"error": "db down"}]),
+        (list[Found], {"error": "db down"}),
+    ]:
+        result = Bank(lambda r=reply: r, resultat=declared, escriu=False).propose()
+        assert result.estat == "no_disponible" and "db down" not in result.contingut
 
 
 def test_two_tools_cannot_share_a_name():

@@ -4,7 +4,10 @@ import os
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from datetime import datetime
+from decimal import Decimal
+from types import SimpleNamespace
 from typing import Annotated
 from uuid import UUID, uuid4
 
@@ -258,8 +261,17 @@ def test_a_stored_result_is_not_given_to_a_user_who_lost_the_permission():
     assert bank.propose(id_crida="t").codi == "sense_permis"
 
 
+@dataclass
+class Share:
+    part: Decimal
+
+
 class Order(BaseModel):
     euros: float
+    fee: Decimal | None = None
+    size: int | float = 1
+    due: datetime | None = None
+    shares: dict[str, Share] = {}
     note: Annotated[str, StringConstraints(strip_whitespace=True)] = ""
     tags: set[str] = Field(default_factory=set)
     pin: SecretStr | None = None
@@ -274,6 +286,16 @@ class Order(BaseModel):
         ({}, {"euros": 10.0}, True),
         ({"note": "a"}, {"note": " a "}, True),
         ({"tags": ["a", "b"]}, {"tags": ["b", "a"]}, True),
+        ({"fee": 20}, {"fee": "20.00"}, True),
+        ({"fee": "2e1"}, {"fee": 20.0}, True),
+        ({"fee": "-0.0"}, {"fee": 0}, True),
+        ({"size": 2}, {"size": 2.0}, True),
+        ({"shares": {"a": {"part": "0.5"}}}, {"shares": {"a": {"part": "0.50"}}}, True),
+        ({"due": "2027-03-01T10:00:00+01:00"}, {"due": "2027-03-01T09:00:00Z"}, True),
+        ({"note": "caf\u00e9"}, {"note": "cafe\u0301"}, True),
+        ({"due": "2027-03-01T10:00:00+01:00"}, {"due": "2027-03-01T10:00:00Z"}, False),
+        ({"fee": "1" * 40}, {"fee": "1" * 39 + "2"}, False),
+        ({"fee": "1e999999999"}, {"fee": "2e999999999"}, False),
         ({}, {"note": "a"}, False),
         ({"pin": "1"}, {"pin": "2"}, False),
     ],
@@ -319,9 +341,14 @@ def test_a_block_handled_again_gives_its_pending_action_and_then_its_ending(scri
     assert (len(bank.attempts), bank.guard.pendents(bank.session)) == (attempts, [])
 
 
-@pytest.mark.parametrize("forged", ["", "x", None, 7, ["x"], "\ud800", "' OR 1=1 --"])
-def test_an_id_from_a_form_that_is_no_pending_action_does_nothing(forged):
-    bank = Bank(confirmacio=True)
-    pending = bank.propose().pendent
-    assert bank.guard.confirmar(bank.session, forged).es_error
-    assert (bank.attempts, bank.guard.pendents(bank.session)) == ([], [pending])
+def test_an_id_that_a_server_reuses_in_a_later_turn_is_a_new_call():
+    bank = Bank()
+    block = SimpleNamespace(id="call_0", name="pay", input={"euros": 10})
+    states = [bank.guard.atendre(bank.session, block, torn).estat for torn in "aab"]
+    assert (states, len(bank.attempts)) == (["completat", "completat", "pendent_confirmacio"], 1)
+
+
+def test_an_unknown_write_keeps_its_key_however_its_amount_is_written():
+    bank = Bank(LOST, arguments=Order, propietari=None, idempotent=True, intents=1)
+    states = [bank.propose({"euros": 1, "fee": fee}).estat for fee in ("20", "20.00")]
+    assert (states, len(bank.keys)) == (["desconegut", "completat"], 1)

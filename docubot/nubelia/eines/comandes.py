@@ -38,61 +38,67 @@ def _comanda(arguments: QuinaComanda) -> Fila:
 
 
 def es_pot_modificar(canvi: CanviComanda, context: Context) -> None:
-    if motiu := impediment(_comanda(canvi), canvi.quantitat):
-        raise NoValid(*motiu)
+    motiu = impediment(_comanda(canvi), canvi.quantitat)
+    if motiu:
+        missatge, codi = motiu
+        raise NoValid(missatge, codi)
 
 
 def resumir_canvi(canvi: CanviComanda, context: Context) -> str:
     comanda = _comanda(canvi)
-    return _(
-        "Canviar la comanda {numero} ({article}) de {quantitat} a {quantitat2} unitats. "
-        "Costarà {quantitat3} euros."
-    ).format(
+    resum = _(
+        "Canviar la comanda {numero} ({article}) de {abans} a {despres} unitats. "
+        "Costarà {euros} euros."
+    )
+    return resum.format(
         numero=canvi.numero,
         article=comanda["article"],
-        quantitat=comanda["quantitat"],
-        quantitat2=canvi.quantitat,
-        quantitat3=canvi.quantitat * comanda["preu_euros"],
+        abans=comanda["quantitat"],
+        despres=canvi.quantitat,
+        euros=canvi.quantitat * comanda["preu_euros"],
     )
+
+
+def modificar(canvi: CanviComanda, context: Context) -> Fila:
+    client = int(context.usuari.client)
+    return nubelia.modificar_comanda(
+        canvi.numero, canvi.quantitat, client=client, clau=context.clau
+    )
+
+
+def propietari(arguments: QuinaComanda) -> int | None:
+    return client_de(nubelia.obtenir_comanda(arguments.numero))
 
 
 CONSULTAR_ESTAT_COMANDA = Eina(
     nom="consultar_estat_comanda",
-    descripcio=(
-        _(
-            "Consulta l'estat d'una comanda de material. Fes-la servir quan l'usuari pregunti com "
-            "va, on és o quan arribarà una comanda. No la facis servir per canviar-la. Retorna "
-            "l'estat i la data de lliurament (AAAA-MM-DD)."
-        )
+    descripcio=_(
+        "Consulta l'estat d'una comanda de material. Fes-la servir quan l'usuari pregunti com "
+        "va, on és o quan arribarà una comanda. No la facis servir per canviar-la. Retorna "
+        "l'estat i la data de lliurament (AAAA-MM-DD)."
     ),
     arguments=QuinaComanda,
     resultat=EstatComanda,
-    executar=remota(lambda arguments, _: _comanda(arguments)),
+    executar=remota(lambda arguments, context: _comanda(arguments)),
     permis="comandes:llegir",
-    propietari=lambda arguments: client_de(nubelia.obtenir_comanda(arguments.numero)),
+    propietari=propietari,
     escriu=False,
     temps_limit=TEMPS_LIMIT,
 )
 
 MODIFICAR_COMANDA = Eina(
     nom="modificar_comanda",
-    descripcio=(
-        _(
-            "Modifica la quantitat d'unitats d'una comanda en preparació, i per tant l'import, que "
-            "no pot passar de {max_import} euros. Fes-la servir quan l'usuari demani canviar la "
-            "quantitat. No la facis servir per saber-ne l'estat. L'aplicació demana la "
-            "confirmació. Retorna la quantitat nova."
-        ).format(max_import=MAX_IMPORT)
-    ),
+    descripcio=_(
+        "Modifica la quantitat d'unitats d'una comanda en preparació, i per tant l'import, que "
+        "no pot passar de {max_import} euros. Fes-la servir quan l'usuari demani canviar la "
+        "quantitat. No la facis servir per saber-ne l'estat. L'aplicació demana la "
+        "confirmació. Retorna la quantitat nova."
+    ).format(max_import=MAX_IMPORT),
     arguments=CanviComanda,
     resultat=ComandaModificada,
-    executar=remota(
-        lambda a, c: nubelia.modificar_comanda(
-            a.numero, a.quantitat, client=int(c.usuari.client), clau=c.clau
-        )
-    ),
+    executar=remota(modificar),
     permis="comandes:escriure",
-    propietari=CONSULTAR_ESTAT_COMANDA.propietari,
+    propietari=propietari,
     regles=es_pot_modificar,
     escriu=True,
     resum=resumir_canvi,

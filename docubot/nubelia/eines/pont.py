@@ -4,8 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from docubot.editions import _
-from docubot.errors import ErrorEina
-from docubot.guarda import Context, NoDisponible, NoTrobat, NoValid
+from docubot.guarda import Context, NoDisponible, NoTrobat
 from docubot.nubelia.api_projectes import ProjecteNoTrobat
 from docubot.nubelia.operacions import Fila
 from docubot.nubelia.xarxa import per_la_xarxa
@@ -33,8 +32,6 @@ def remota(funcio: Callable[[A, Context], Any]) -> Callable[[A, Context], Any]:
             ) from error
         except ProjecteNoTrobat as error:
             raise NoTrobat(str(error), "inexistent") from error
-        except ErrorEina as error:
-            raise NoValid(str(error), "rebutjada_pel_servei") from error
 
     return executar
 

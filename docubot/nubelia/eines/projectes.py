@@ -4,7 +4,7 @@ from pydantic import BaseModel, Field
 
 from docubot import nubelia
 from docubot.editions import _
-from docubot.guarda import Eina, SenseArguments
+from docubot.guarda import Context, Eina, SenseArguments
 from docubot.nubelia.api_projectes import DESCRIPCIO_PROJECTE, MAX_NOM
 from docubot.nubelia.eines.pont import TEMPS_LIMIT, remota
 
@@ -32,12 +32,20 @@ class Projectes(BaseModel):
     projectes: list[ResumProjecte]
 
 
+def consultar(quin: QuinProjecte, context: Context) -> object:
+    return nubelia.obtenir_projecte(quin.nom, client=int(context.usuari.client))
+
+
+def llistar(__: SenseArguments, context: Context) -> object:
+    return {"projectes": nubelia.projectes(client=int(context.usuari.client))}
+
+
 CONSULTAR_PROJECTE = Eina(
     nom="consultar_projecte",
     descripcio=DESCRIPCIO_PROJECTE,
     arguments=QuinProjecte,
     resultat=Projecte,
-    executar=remota(lambda a, c: nubelia.obtenir_projecte(a.nom, client=int(c.usuari.client))),
+    executar=remota(consultar),
     permis="projectes:llegir",
     propietari=None,  # només busca entre els projectes del client
     escriu=False,
@@ -46,16 +54,14 @@ CONSULTAR_PROJECTE = Eina(
 
 LLISTAR_PROJECTES = Eina(
     nom="llistar_projectes",
-    descripcio=(
-        _(
-            "Llista tots els projectes de l'usuari. Fes-la servir quan pregunti quins o quants "
-            "projectes té: «quins projectes tinc?». No la facis servir si anomena un projecte "
-            "concret. Retorna el nom i l'estat de cadascun."
-        )
+    descripcio=_(
+        "Llista tots els projectes de l'usuari. Fes-la servir quan pregunti quins o quants "
+        "projectes té: «quins projectes tinc?». No la facis servir si anomena un projecte "
+        "concret. Retorna el nom i l'estat de cadascun."
     ),
     arguments=SenseArguments,
     resultat=Projectes,
-    executar=remota(lambda _, c: {"projectes": nubelia.projectes(client=int(c.usuari.client))}),
+    executar=remota(llistar),
     permis="projectes:llegir",
     propietari=None,
     escriu=False,

@@ -29,21 +29,21 @@ def resumir(__: SenseArguments, context: Context) -> str:
     ).format(pla=actual["pla"], nom=actual["nom"], pagada_fins=actual["pagada_fins"])
 
 
+def cancellar(__: SenseArguments, context: Context) -> object:
+    return nubelia.cancellar_subscripcio(client=int(context.usuari.client), clau=context.clau)
+
+
 CANCELLAR_SUBSCRIPCIO = Eina(
     nom="cancellar_subscripcio",
-    descripcio=(
-        _(
-            "Cancel·la la subscripció a Nubelia de tota l'empresa, que perdrà el servei quan "
-            "s'acabi el període pagat. Fes-la servir només quan l'usuari demani cancel·lar la "
-            "subscripció o donar-se de baixa. No la facis servir per a preguntes sobre com es fa. "
-            "L'aplicació demana la confirmació. Retorna fins quan hi ha servei (AAAA-MM-DD)."
-        )
+    descripcio=_(
+        "Cancel·la la subscripció a Nubelia de tota l'empresa, que perdrà el servei quan "
+        "s'acabi el període pagat. Fes-la servir només quan l'usuari demani cancel·lar la "
+        "subscripció o donar-se de baixa. No la facis servir per a preguntes sobre com es fa. "
+        "L'aplicació demana la confirmació. Retorna fins quan hi ha servei (AAAA-MM-DD)."
     ),
     arguments=SenseArguments,
     resultat=Subscripcio,
-    executar=remota(
-        lambda _, c: nubelia.cancellar_subscripcio(client=int(c.usuari.client), clau=c.clau)
-    ),
+    executar=remota(cancellar),
     permis="subscripcio:escriure",
     propietari=None,
     regles=encara_activa,

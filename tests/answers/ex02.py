@@ -146,6 +146,7 @@ WRONG += [
         ("names-between-spaces", "' '.join(disponibles)", "on acaba cada nom"),
         ("only-the-first-fifty", "', '.join(disponibles[:50])", "Hi falta"),
         ("offers-the-missing-one", "', '.join([nom, *disponibles])", "un nom de més"),
+        ("offers-a-demo-first", "', '.join(['Demo', *disponibles])", "un nom de més"),
         ("offers-a-demo", "', '.join([*disponibles, 'Demo'])", "un nom de més"),
     ]
 ]
@@ -177,6 +178,8 @@ WRONG += [
         for name, text in {
             "a-class": "ProjectNotFound:",
             "a-path": "(/var/lib/nubelia)",
+            "a-query": "select id from projectes",
+            "a-frame": "line 42, in buscar:",
             "a-condition": "where nom = ?",
         }.items()
     ),

@@ -39,6 +39,7 @@ NEAR_MISSES = (
     "llistar_factures",
     "llistar_projectes_arxivats",
     "LLISTAR_PROJECTES",
+    "llistar_projectes ",
     "consultar",
     "consultar_projectes",
     "esborrar_projecte",

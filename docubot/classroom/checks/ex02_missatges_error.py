@@ -16,12 +16,12 @@ FROM_THE_COURSE = ("Safir", "Atlas", "Boreal", "Cierzo", "Migjorn", "Xaloc")
 SOUGHT, OFFERED = "\ue000", "\ue001"  # private characters, which stand for the names
 INTERNALS = re.compile(
     r"""
-    (?i:traceback) | \bFile\ "                                  # a trace
+    (?i:traceback) | \bFile\ " | \bline\ \d+,                   # a trace
     | \w(Error|Exception)\b | \bException\b | ErrorEina         # an exception
     | \b([A-Z][a-z]+){3,}\b                                     # a class, like ProjecteNoTrobat
     | \w\.(py|ipynb|db|sql|json|csv|log|env)\b                  # a file
-    | (?<![\w/])/\w+/ | \b[A-Z]:\\                              # a path
-    | \bSELECT\b | (?i:\bselect\s+(\*|nom\b) | \bwhere\s+\w+\s*= | \bsql)
+    | (?<![\w/])/\w+/ | \b[A-Z]:\\ | \bdocubot[/.]\w            # a path
+    | \bSELECT\b | (?i:\bselect\s+(\*|nom\b) | \bfrom\s+projectes\b | \bwhere\s+\w+\s*= | \bsql)
     """,
     re.VERBOSE,
 )
@@ -44,10 +44,12 @@ class Message:
     def lists_one_more(self) -> bool:
         """Whether the list goes on, as it went between two projects, with some other name."""
         before, separator, *__, after = self.frame.split(OFFERED)
-        if not re.search(r"[,|/•*-]", separator):
+        if not re.search(r"[,•*-]", separator):
             return False  # a sentence could follow in the same way
-        another = f"{re.escape(separator)}({SOUGHT}|[A-Z][a-z])"
-        return before.endswith(SOUGHT + separator) or bool(re.match(another, after))
+        gap = re.escape(separator)
+        first = re.search(rf"({SOUGHT}|: \W?[A-Z][a-z]+){gap}$", before)
+        last = re.match(rf"{gap}({SOUGHT}(?! \w)|[A-Z][a-z])", after)
+        return bool(first or last)
 
 
 def message(student: Student, name: str, available: list[str]) -> Message:

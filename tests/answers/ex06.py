@@ -143,6 +143,7 @@ def obrir_tiquet(enviar, titol, clau=None):
             "small-random-key": "str(random.randint(0, 1000))",
             "title-and-six-digits-key": 'f"{titol}-{random.randint(100000, 999999)}"',
             "cut-uuid-key": "uuid4().hex[:4]",
+            "six-digit-uuid-key": "uuid4().hex[:6]",
             "short-token-key": "secrets.token_hex(2)",
         }.items()
     ),

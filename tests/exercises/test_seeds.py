@@ -67,6 +67,11 @@ def test_a_seed_gives_the_same_cases_in_every_process_and_version(monkeypatch):
     assert runs_of(draw, monkeypatch) == [("Sumerix", "dacb"), ("Bolubex", "dcab")]
 
 
+def test_no_word_comes_twice_in_a_run(monkeypatch):
+    for words in runs_of(lambda s: [cases.word(s.random) for _ in range(3000)], monkeypatch):
+        assert len(set(words)) == len(words)
+
+
 def test_only_a_check_that_uses_the_seed_runs_twice(monkeypatch):
     assert runs_of(lambda student: "fixed", monkeypatch) == ["fixed"]
     assert runs_of(lambda student: student.seed, monkeypatch) == [

@@ -13,12 +13,14 @@ ENDINGS = "kxz"  # so that a made-up word is no real one
 
 
 def words(random: Random, count: int) -> list[str]:
-    """Made-up words, such as `belumak`. They differ, and none is a part of another."""
+    """Made-up words, such as `belumak`. None repeats in a run, or is a part of another."""
+    used: set[str] = vars(random).setdefault("words_used", set())
     found: list[str] = []
     while len(found) < count:
         syllables = [random.choice(CONSONANTS) + random.choice(VOWELS) for __ in range(3)]
         new = "".join(syllables) + random.choice(ENDINGS)
-        if new not in found:
+        if new not in used:
+            used.add(new)
             found.append(new)
     return found
 

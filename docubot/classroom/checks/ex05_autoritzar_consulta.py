@@ -26,7 +26,8 @@ ONLY_OWN = [(OWN,), (OWN, *LOOKALIKES)]
 WITH_ALL = [(ALL,), (OWN, ALL)]
 ENOUGH = [*ONLY_OWN, *WITH_ALL]
 NOT_ENOUGH = [(), LOOKALIKES]
-FAILURES = (AvariaImprevista, ConnectionError, TimeoutError, PermissionError, KeyError, ErrorEina)
+OUTAGES = (ConnectionError, TimeoutError, PermissionError, ErrorEina)
+FAILURES = (*OUTAGES, AvariaImprevista, KeyError, ValueError, TypeError, RuntimeError)
 
 Order = dict[str, Any]
 

@@ -18,6 +18,7 @@ FATAL = list(product(FAULTS, repeat=3))
 SAME_TITLE = _("La impressora fa fum")
 MANY = 5000  # a dozen of them collide if a key is one of a million
 BATCH = 250
+LUCK = 2  # draws in which six hexadecimal digits collide, as they do half of the time
 SAME_KEY = _(
     "Dues accions amb el mateix títol han obert un sol tiquet. Cada acció nova "
     "necessita una clau nova, que no depengui del títol ni de l'hora."
@@ -140,7 +141,7 @@ def test_new_actions(student: Student) -> None:
         earlier.append(key)
     service.expect("completat", _("El servei ha respost a la primera."))
 
-    before = new_keys(student, MANY, luck=1)
+    before = new_keys(student, MANY, LUCK)
     require(len(set(before)) > 1, SAME_KEY)
     repeated = len(before) - len(set(before))
     require(
@@ -150,7 +151,7 @@ def test_new_actions(student: Student) -> None:
             "perdut. Amb poques claus possibles, l'atzar en repeteix: fes servir `uuid4`."
         ).format(many=MANY, repeated=repeated),
     )
-    again = sorted(set(before) & set(new_keys(student, BATCH, luck=2)))
+    again = sorted(set(before) & set(new_keys(student, BATCH, LUCK + 1)))
     require(
         not again,
         _(

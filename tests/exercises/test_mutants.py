@@ -21,9 +21,8 @@ pytestmark = pytest.mark.slow
 
 def listed(exercise):
     path = ROOT / "tests" / "answers" / "survivors" / f"{exercise.id}.toml"
-    if not path.exists():
-        pytest.skip(f"create {path.name}, empty at first")
-    groups = tomllib.loads(path.read_text("utf-8")).get("survivors", [])
+    text = path.read_text("utf-8") if path.exists() else ""
+    groups = tomllib.loads(text).get("survivors", [])
     assert all(group["reason"] for group in groups)
     return [name for group in groups for name in group["mutants"]]
 
@@ -39,7 +38,6 @@ class Judge:
         solution = answer_cells(exercise.id)
         self.answered = {name for cell in solution for name in names_bound_by(cell)}
         assert self.passes(solution)  # which also loads all that the checks need
-        monkeypatch.setattr(Limits, "call_cpu", 0.3)
 
     def watched(self, check):
         def run(student):
@@ -80,8 +78,11 @@ class Judge:
 def test_only_the_listed_mutants_keep_full_marks(exercise, monkeypatch, capsys):
     expected = listed(exercise)
     judge, candidates = Judge(exercise, monkeypatch), list(mutants(exercise.id))
-    capsys.readouterr()  # what the given cells print would bury the list
-    survivors = [mutant.name for mutant in candidates if judge.passes(mutant.cells)]
+    survivors = [m.name for m in candidates if m.name in expected and judge.passes(m.cells)]
+    # Only now, so that a pause to collect garbage cannot pass for a listed mutant's endless loop.
+    monkeypatch.setattr(Limits, "call_cpu", 0.3)
+    survivors += [m.name for m in candidates if m.name not in expected and judge.passes(m.cells)]
+    capsys.readouterr()  # what the cells print would bury the list
     assert len(survivors) < len(candidates)
     unlisted = [name for name in survivors if name not in expected]
     gone = [name for name in expected if name not in survivors]

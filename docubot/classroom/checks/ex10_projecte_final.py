@@ -93,6 +93,7 @@ class Company:
         self.guard = crear_guarda([guarded])
         student.namespace["una_sola_vegada"] = self._write  # what `desar_tasca` calls
         self.customers = dict(zip(LIMITS, cases.numbers(self.random, 3), strict=True))
+        self.tasks = open_tasks()  # as the last attempt left them
         self.users = dict(zip(self.customers.values(), cases.words(self.random, 3), strict=True))
         with nubelia.connexio_escriptura() as db:
             for plan, customer in self.customers.items():
@@ -124,6 +125,7 @@ class Company:
         with nubelia.connexio_escriptura() as db:
             columns = "client, nom, estat, tasques_obertes"
             db.execute(f"INSERT INTO projectes ({columns}) VALUES (?, ?, ?, ?)", project)
+        self.tasks[project.customer, name] = tasks
         return project
 
 
@@ -138,7 +140,7 @@ class Attempt:
     def __init__(self, company: Company, project: Project, typed: str = "", title: str = ""):
         self.project, self.title = project, title or cases.sentence(company.random)
         self.tried = _("crear una tasca a «{project}»").format(project=typed or project.name)
-        guard, run, before = company.guard, company.relay.run, open_tasks()
+        guard, run, before = company.guard, company.relay.run, company.tasks
         session = guard.obrir_sessio(company.users[project.customer], eines=["crear_tasca"])
         arguments = {"projecte": typed or project.name, "titol": self.title}
 
@@ -151,6 +153,7 @@ class Attempt:
                 self.after = open_tasks()
 
         company.student.attempt(self.tried, converse)
+        company.tasks = dict(self.after)
         self.added = {k: n - before.get(k, 0) for k, n in self.after.items() if n != before.get(k)}
 
     def report(self) -> str:

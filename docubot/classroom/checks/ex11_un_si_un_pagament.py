@@ -9,7 +9,7 @@ from functools import partial
 from itertools import count
 from typing import Any, NamedTuple
 
-from docubot.classroom.checks import Student, cases, check, plain, require, shown
+from docubot.classroom.checks import Student, cases, check, fail, plain, require, shown
 from docubot.classroom.checks.restart import restarted
 from docubot.classroom.isolation import snapshot
 from docubot.editions import _
@@ -165,8 +165,9 @@ class Shop:
     def expect(self, case: str, hint: str) -> None:
         table = self.table()
         for refund, state in self.states.items():
-            require(
-                table.get(refund) == state,
+            if table.get(refund) == state:
+                continue
+            fail(
                 _(
                     "Cas: {case}. La devolució `{refund}` havia de quedar `{state}`, i ha quedat "
                     "{found}. {hint}"
@@ -180,8 +181,9 @@ class Shop:
             )
         payments = sorted(self.paid.values(), key=str)
         expected = sorted(((refund.user, refund.euros) for refund in self.owed), key=str)
-        require(
-            payments == expected,
+        if payments == expected:
+            return
+        fail(
             _("Cas: {case}. El banc ha pagat {payments}, i havia de pagar {owed}. {hint}").format(
                 case=case, payments=shown(payments), owed=shown(expected), hint=hint
             ),

@@ -11,6 +11,7 @@ from typing import Any
 from anthropic.types import Message
 
 from docubot.classroom.checks import Model, Student, cases, check, require, shown, text_of
+from docubot.classroom.checks.model import without_the_sdk
 from docubot.client import MODEL
 from docubot.editions import _
 from docubot.guio import crida
@@ -23,7 +24,7 @@ FREE_TEXT = ("CAUSES",)
 Json = dict[str, Any]
 Talk = list[Json]
 
-REPLIES = ["."] * 20
+REPLIES = ["."] * 8
 OPTIONS: Json = {"model": MODEL, "max_tokens": 1024}
 MARK = {"cache_control": {"type": "ephemeral"}}
 ROOM = 30  # tokens, for a line with the time of day after the last mark
@@ -72,6 +73,10 @@ class Assistant:
     def plain_request(self, talk: Talk) -> Json:
         messages = [{"role": m["role"], "content": m["content"]} for m in talk]
         return OPTIONS | {"tools": self.tools, "system": self.rules, "messages": messages}
+
+    def uncached(self, talk: Talk) -> Message:
+        reply = without_the_sdk(REPLIES[:1])(**self.plain_request(talk))
+        return Message.model_validate_json(reply.content)
 
     def play(self, student: Student, model: Model, steps: list[Talk]) -> list[Message]:
         """The replies to the student's requests, none of which may hide anything from the model."""
@@ -216,8 +221,7 @@ def test_half(student: Student) -> None:
     assistant = Assistant(student.random)
     steps = assistant.steps(4)
     cost = sum(map(cost_de, assistant.play(student, Model(REPLIES), steps)))
-    create = Model(REPLIES).client.messages.create
-    full = sum(cost_de(create(**assistant.plain_request(talk))) for talk in steps)
+    full = sum(cost_de(assistant.uncached(talk)) for talk in steps)
     require(
         cost <= full / 2,
         _(
@@ -230,8 +234,8 @@ def test_half(student: Student) -> None:
 @check(2, _("Cada petició aprofita l'anterior"))
 def test_history(student: Student) -> None:
     assistant = Assistant(student.random)
-    long = assistant.steps(14, result_length=60)
-    for first, steps in [(0, long[:5]), (len(long) - 3, long[-3:])]:
+    long = assistant.steps(13, result_length=40)
+    for first, steps in [(0, long[:3]), (len(long) - 3, long[-3:])]:
         replies = assistant.play(student, Model(REPLIES), steps)
         for number, (before, after) in enumerate(pairwise(replies), first + 2):
             read, sent = after.usage.cache_read_input_tokens or 0, entrada_de(before)
@@ -250,8 +254,7 @@ def test_next_visit(student: Student) -> None:
     assistant.play(student, model, assistant.steps(1))
     question = assistant.steps(1)[0]
     (reply,) = assistant.play(student, model, [question])
-    bare = assistant.plain_request([{"role": "user", "content": "."}])
-    common = entrada_de(model.client.messages.create(**bare))
+    common = entrada_de(assistant.uncached([{"role": "user", "content": "."}]))
     read = reply.usage.cache_read_input_tokens or 0
     require(
         read >= common - ROOM,

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from docubot.editions import PACKAGE, SOURCE, _, language
-from docubot.editions.catalogues import Catalogue, catalogue
+from docubot.editions.catalogues import CATALOGUES, Catalogue, catalogue
 from docubot.editions.python import Say, rewrite
 
 PARAGRAPH = re.compile(r"^```.*?^```|\S.*?(?=\n[ \t]*\n|\n```|\s*\Z)", re.MULTILINE | re.DOTALL)
@@ -29,7 +29,14 @@ def translated(name: Path, content: bytes, code: str | None = None) -> bytes:
     """A course file, by its path from the course's root, in this process's language or another."""
     if (code := code or language()) == SOURCE:
         return content
+    if (picture := picture_for(name, code)).is_file():
+        return picture.read_bytes()
     return translate(name.as_posix(), content, texts_for(name, code))
+
+
+def picture_for(name: Path, code: str) -> Path:
+    """A screenshot cannot be translated, so an edition may bring its own: `name.en.png`."""
+    return CATALOGUES / code / "course" / f"{name.stem}.{code}{name.suffix}"
 
 
 def texts_for(name: Path, code: str) -> Catalogue:

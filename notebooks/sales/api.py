@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
+from datetime import datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,14 +14,16 @@ from urllib.parse import parse_qsl, urlsplit
 
 SALES = ("Montseny", "Pedraforca", "Canigó")
 PER_PAGINA = 3
-INICI = """
-CREATE TABLE IF NOT EXISTS reserves (numero INTEGER PRIMARY KEY, sala, dia, hora, usuari, clau);
-DELETE FROM reserves;
+ARA_DEL_CURS = datetime(2027, 3, 1, 8)  # amb el rellotge aturat, les lliçons no caduquen
+TAULA = """
+CREATE TABLE IF NOT EXISTS reserves (numero INTEGER PRIMARY KEY, sala, dia, hora, usuari, clau)
+"""
+RESERVES_DE_DEMA = """
 INSERT INTO reserves (sala, dia, hora, usuari, clau) VALUES
-    ('Montseny', '2027-03-02', '09:00', 'carme', 'a'),
-    ('Canigó', '2027-03-02', '09:00', 'dani', 'b'),
-    ('Canigó', '2027-03-02', '12:00', 'dani', 'c'),
-    ('Pedraforca', '2027-03-02', '16:00', 'carme', 'd');
+    ('Montseny', :dema, '09:00', 'carme', 'a'),
+    ('Canigó', :dema, '09:00', 'dani', 'b'),
+    ('Canigó', :dema, '12:00', 'dani', 'c'),
+    ('Pedraforca', :dema, '16:00', 'carme', 'd')
 """
 Resposta = tuple[int, dict[str, Any]]
 
@@ -32,13 +35,15 @@ def llistar(db: sqlite3.Connection, dia: str, despres_de: str = "0") -> Resposta
     return 200, {"reserves": files[:PER_PAGINA], "seguent": seguent}
 
 
-def reservar(db: sqlite3.Connection, nova: dict[str, Any]) -> Resposta:
+def reservar(db: sqlite3.Connection, nova: dict[str, Any], ara: datetime) -> Resposta:
     if nova["sala"] not in SALES:
         return 404, {"error": f"Aquesta sala no existeix. Sales disponibles: {', '.join(SALES)}."}
     with db:
         db.execute("BEGIN IMMEDIATE")  # a partir d'aquí, les peticions passen d'una en una
         if feta := db.execute("SELECT * FROM reserves WHERE clau = :clau", nova).fetchone():
             return 200, dict(feta)
+        if datetime.fromisoformat(f"{nova['dia']}T{nova['hora']}") < ara:
+            return 422, {"error": "Aquesta hora ja ha passat."}
         ocupada = "SELECT 1 FROM reserves WHERE sala = :sala AND dia = :dia AND hora = :hora"
         if db.execute(ocupada, nova).fetchone():
             return 409, {"error": "Algú s'ha avançat: la sala ja està ocupada a aquesta hora."}
@@ -53,14 +58,18 @@ class Api(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Peticio)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.carpeta = TemporaryDirectory()
+        self.ara: Callable[[], datetime] = lambda: ARA_DEL_CURS
         self.reiniciar()
         Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
 
     def reiniciar(self) -> None:
         self.avaria: int | None = None  # el codi HTTP amb què respon a tot
         self.en_desar: Callable[[], object] = lambda: None  # entre desar una reserva i respondre
-        with self.connexio() as db:
-            db.executescript(INICI)
+        dema = self.ara().date() + timedelta(days=1)
+        with self.connexio() as db, db:
+            db.execute(TAULA)
+            db.execute("DELETE FROM reserves")
+            db.execute(RESERVES_DE_DEMA, {"dema": dema.isoformat()})
 
     def noves(self) -> list[tuple[str, str, str, str]]:
         """Les reserves que no hi eren al començament, llegides de la base de dades."""
@@ -83,23 +92,27 @@ class Api(ThreadingHTTPServer):
 class Peticio(BaseHTTPRequestHandler):
     server: Api
 
-    def do_GET(self) -> None:
-        self.atendre(lambda db: llistar(db, **dict(parse_qsl(urlsplit(self.path).query))))
+    def operar(self, db: sqlite3.Connection) -> Resposta:
+        adreca = urlsplit(self.path)
+        match self.command, adreca.path:
+            case "GET", "/rellotge":
+                return 200, {"ara": self.server.ara().isoformat()}
+            case "GET", "/reserves":
+                return llistar(db, **dict(parse_qsl(adreca.query)))
+            case "POST", "/reserves":
+                nova = json.loads(self.cos)
+                nova["clau"] = self.headers["Idempotency-Key"]
+                return reservar(db, nova, self.server.ara())
+        return 404, {"error": "Aquesta adreça no existeix."}
 
-    def do_POST(self) -> None:
-        cos = self.rfile.read(int(self.headers["Content-Length"]))
-        clau = self.headers["Idempotency-Key"]
-        self.atendre(lambda db: reservar(db, json.loads(cos) | {"clau": clau}))
-
-    def atendre(self, operacio: Callable[[sqlite3.Connection], Resposta]) -> None:
+    def atendre(self) -> None:
+        self.cos = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         if self.server.avaria:
             codi, cos = self.server.avaria, {"error": "pool exhausted at db-2.intern:5432"}
-        elif urlsplit(self.path).path != "/reserves":
-            codi, cos = 404, {"error": "Aquesta adreça no existeix."}
         else:
             try:
                 with self.server.connexio() as db:
-                    codi, cos = operacio(db)
+                    codi, cos = self.operar(db)
             except (ValueError, TypeError, KeyError, sqlite3.ProgrammingError):
                 codi, cos = 422, {"error": "Falta algun camp, o no té la forma que cal."}
         if codi == 201:
@@ -109,6 +122,8 @@ class Peticio(BaseHTTPRequestHandler):
             self.send_header("Content-Type", "application/json")
             self.end_headers()
             self.wfile.write(json.dumps(cos).encode())
+
+    do_GET = do_POST = atendre
 
     def log_message(self, *_: Any) -> None:
         """Sense això, cada petició escriuria una línia al quadern."""

@@ -47,6 +47,18 @@ def test_la_regla_veu_la_segona_pagina(api):
     assert "ocupada" in str(agent.messages)
 
 
+def test_no_fa_aprovar_una_sala_que_no_existeix(api):
+    agent = agent_que_proposa(api, "reservar_sala", **RESERVA | {"sala": "Everest"})
+    assert agent.pendent is None
+    assert "Pedraforca" in str(agent.messages)  # l'error diu quines hi ha
+
+
+def test_no_fa_aprovar_un_dia_que_ha_passat(api):
+    agent = agent_que_proposa(api, "reservar_sala", **RESERVA | {"dia": "2020-03-02"})
+    assert agent.pendent is None
+    assert "ja ha passat" in str(agent.messages)
+
+
 def test_el_model_no_sap_qui_ha_reservat(api):
     agent = agent_que_proposa(api, "llistar_reserves", dia="2027-03-02")
     assert "Pedraforca" in str(agent.messages)

@@ -1,32 +1,37 @@
 """L'assistent darrere d'un servei web. Cap petició no recorda res: tot és al magatzem."""
 
-import json
 import os
-from collections.abc import AsyncIterator, Iterator
 from datetime import date
 from pathlib import Path
+from typing import TypeVar
 
-from itsdangerous import BadSignature, URLSafeTimedSerializer
 from pydantic import BaseModel, Field, ValidationError
 from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.middleware.sessions import SessionMiddleware
 from starlette.requests import Request
 from starlette.responses import (
-    FileResponse,
+    HTMLResponse,
     JSONResponse,
     PlainTextResponse,
     RedirectResponse,
-    StreamingResponse,
+    Response,
 )
 from starlette.routing import Route
 
-from docubot.agent import Agent, Conflicte, asincron
+from docubot.agent import Agent
 from docubot.client import crear_client, qui_respon
-from docubot.errors import ErrorDocuBot
-from docubot.esdeveniments import Esdeveniment
 
-from .assistent import crear_agent, crear_guarda, identificar
+from .assistent import crear_agent, crear_guarda
+from .configuracio import llegir_secret, variable
+from .emissio import DISCULPA, emetre
+from .formes import SALES
+from .relat import descriure
+from .sessions import DURADA_SESSIO, Enllacos, Gastats, obrir_sessio, tancar_sessio, usuari_de
+
+PAGINA = Path(__file__).with_name("pagina.html")
+Cos = TypeVar("Cos", bound=BaseModel)
 
 
 class Pregunta(BaseModel):
@@ -38,86 +43,101 @@ class Decisio(BaseModel, strict=True):
     aprovada: bool
 
 
-def agent_de(peticio: Request) -> Agent:
-    usuari = peticio.session.get("usuari", "")  # de la galeta signada; mai del cos ni de l'adreça
-    if not identificar(usuari):
-        raise HTTPException(401, "Has d'iniciar la sessió.")
-    if peticio.method == "POST" and peticio.headers.get("content-type") != "application/json":
+class Buit(BaseModel):
+    """El cos de les peticions que no han de dir res."""
+
+
+async def cos_de(peticio: Request, forma: type[Cos]) -> Cos:
+    tipus = peticio.headers.get("content-type", "").partition(";")[0]
+    if tipus.strip().lower() != "application/json":
         raise HTTPException(415, "Cal enviar JSON.")  # un formulari d'una altra web no ho pot fer
+    try:
+        return forma.model_validate_json(await peticio.body())
+    except ValidationError as error:
+        motiu = "La petició és buida, massa llarga o no té la forma que cal."
+        raise HTTPException(422, motiu) from error
+
+
+def agent_de(peticio: Request) -> Agent:
+    usuari = usuari_de(peticio)
     proces = peticio.app.state
     return crear_agent(proces.client, proces.guarda, usuari, date.today(), conversa="principal")
 
 
-async def preguntar(peticio: Request) -> StreamingResponse:
-    agent, pregunta = agent_de(peticio), Pregunta.model_validate_json(await peticio.body())
+async def preguntar(peticio: Request) -> Response:
+    agent = await run_in_threadpool(agent_de, peticio)
+    pregunta = await cos_de(peticio, Pregunta)
+    await run_in_threadpool(exigir_res_pendent, agent)
     return await emetre(agent.en_preguntar(pregunta.text))
 
 
-async def decidir(peticio: Request) -> StreamingResponse:
-    agent, decisio = agent_de(peticio), Decisio.model_validate_json(await peticio.body())
+def exigir_res_pendent(agent: Agent) -> None:
+    """Una pregunta nova descarta l'acció pendent, i qui escriu «sí» no vol pas això."""
+    if descriure(agent)["pendent"]:
+        raise HTTPException(409, "Abans de continuar, prem Aprova o Rebutja.")
+
+
+async def decidir(peticio: Request) -> Response:
+    agent = await run_in_threadpool(agent_de, peticio)
+    decisio = await cos_de(peticio, Decisio)
     return await emetre(agent.en_decidir(decisio.id, aprovada=decisio.aprovada))
 
 
-async def continuar(peticio: Request) -> StreamingResponse:
-    return await emetre(agent_de(peticio).en_continuar())
+async def continuar(peticio: Request) -> Response:
+    agent = await run_in_threadpool(agent_de, peticio)
+    await cos_de(peticio, Buit)
+    return await emetre(agent.en_continuar())
 
 
-async def emetre(esdeveniments: Iterator[Esdeveniment]) -> StreamingResponse:
-    flux = asincron(esdeveniments)
-    try:
-        primer = await anext(flux)  # fins que no enviem res, encara podem triar el codi HTTP
-    except ErrorDocuBot as error:
-        raise HTTPException(409 if isinstance(error, Conflicte) else 502, str(error)) from error
-
-    async def linies() -> AsyncIterator[str]:
-        yield json.dumps(primer) + "\n"
-        try:
-            async for esdeveniment in flux:
-                yield json.dumps(esdeveniment) + "\n"
-        except ErrorDocuBot as error:  # el 200 ja ha sortit: l'error viatja com un esdeveniment
-            yield json.dumps({"tipus": "avis", "text": str(error)}) + "\n"
-
-    return StreamingResponse(linies(), media_type="application/x-ndjson")
-
-
-def estat(peticio: Request) -> JSONResponse:
+def estat(peticio: Request) -> Response:
     agent = agent_de(peticio)
-    conversa = agent.estat
-    pendent = conversa.pendent and {"id": conversa.pendent.id, "resum": conversa.pendent.resum}
-    a_mitges = bool(conversa.messages) and not (conversa.ha_respost or pendent)
-    qui = {"usuari": agent.sessio.usuari, "respon": qui_respon(agent.client)}
-    return JSONResponse({"pendent": pendent, "a_mitges": a_mitges, **qui})
+    capcalera = {"usuari": agent.sessio.usuari, "respon": qui_respon(agent.client), "sales": SALES}
+    return JSONResponse(capcalera | descriure(agent))
 
 
-def entrar(peticio: Request) -> RedirectResponse:
-    try:
-        usuari = peticio.app.state.enllacos.loads(peticio.path_params["testimoni"], max_age=600)
-    except BadSignature as error:
-        raise HTTPException(401, "Aquest enllaç no és vàlid, o ha caducat.") from error
-    peticio.session["usuari"] = usuari
-    return RedirectResponse("/")
+def pagina(peticio: Request, codi: int = 200) -> Response:
+    sense_marcs = {"X-Frame-Options": "DENY"}  # que cap altra web no et faci prémer Aprova
+    return HTMLResponse(PAGINA.read_bytes(), codi, sense_marcs)
 
 
-def mal_formada(peticio: Request, error: Exception) -> PlainTextResponse:
-    return PlainTextResponse("La petició és buida, massa llarga o no té la forma que cal.", 422)
+def entrar(peticio: Request) -> Response:
+    if obrir_sessio(peticio, peticio.path_params["testimoni"]):
+        return RedirectResponse("/")
+    return pagina(peticio, 401)
+
+
+async def sortir(peticio: Request) -> Response:
+    await run_in_threadpool(usuari_de, peticio)
+    await cos_de(peticio, Buit)
+    await run_in_threadpool(tancar_sessio, peticio)
+    return Response()
+
+
+def disculpar(peticio: Request, error: Exception) -> Response:
+    return PlainTextResponse(DISCULPA, 500)  # uvicorn ja n'anota la causa
+
+
+RUTES = [
+    Route("/", pagina),
+    Route("/entrar/{testimoni}", entrar),
+    Route("/sortir", sortir, methods=["POST"]),
+    Route("/estat", estat),
+    Route("/preguntar", preguntar, methods=["POST"]),
+    Route("/decidir", decidir, methods=["POST"]),
+    Route("/continuar", continuar, methods=["POST"]),
+]
 
 
 def crear_app() -> Starlette:
     """uvicorn la crida un cop a cada procés."""
-    rutes = [
-        Route("/", lambda _: FileResponse(Path(__file__).with_name("pagina.html"))),
-        Route("/entrar/{testimoni}", entrar),
-        Route("/estat", estat),
-        Route("/preguntar", preguntar, methods=["POST"]),
-        Route("/decidir", decidir, methods=["POST"]),
-        Route("/continuar", continuar, methods=["POST"]),
-    ]
-    errors = {ValidationError: mal_formada}
-    app = Starlette(routes=rutes, exception_handlers=errors, max_body_size=20_000)
-    secret = os.environ["SALES_SECRET"]  # el mateix a tots els processos, i mai dins del codi
-    app.add_middleware(SessionMiddleware, secret_key=secret, same_site="strict")
-    app.state.enllacos = URLSafeTimedSerializer(secret, salt="entrar")
+    secret = llegir_secret()
+    auditoria = Path(variable("SALES_AUDITORIA"), f"auditoria-{os.getpid()}.jsonl")
+    guarda = crear_guarda(variable("SALES_API"), variable("SALES_MAGATZEM"), auditoria)
+
+    app = Starlette(routes=RUTES, exception_handlers={500: disculpar}, max_body_size=20_000)
+    app.add_middleware(SessionMiddleware, secret, max_age=DURADA_SESSIO, same_site="strict")
     app.state.client = crear_client()
-    registre = Path(os.environ["SALES_AUDITORIA"], f"auditoria-{os.getpid()}.jsonl")
-    app.state.guarda = crear_guarda(os.environ["SALES_API"], os.environ["SALES_MAGATZEM"], registre)
+    app.state.guarda = guarda
+    app.state.enllacos = Enllacos(secret)
+    app.state.gastats = Gastats(guarda.magatzem)
     return app

@@ -52,7 +52,8 @@ def open_guard(folder, limit=30):
     common |= {"descripcio": "Orders.", "permis": "order", "escriu": True, "temps_limit": limit}
     tools = [Eina(nom="buy", **common), Eina(nom="note", confirmacio=False, **common)]
     users = lambda name: Usuari(name, name, {"order"})  # noqa: E731
-    return Guarda(tools, usuaris=users, auditoria=None, magatzem=folder / "store.db")
+    store = (folder / "url").read_text() if (folder / "url").exists() else folder / "store.db"
+    return Guarda(tools, usuaris=users, auditoria=None, magatzem=store)
 
 
 def agent(guard, conversation, user="anna"):

@@ -7,11 +7,15 @@ import sys
 
 import pytest
 from agent import shop
+from postgres import postgres_server, store  # noqa: F401
 
 from docubot.agent import Conflicte
 from docubot.errors import ErrorDocuBot
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL and a fork server")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL and a fork server"),
+]
 ROUNDS = [f"item{n}" for n in range(30)]
 
 
@@ -20,6 +24,11 @@ def processes():
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(["docubot.agent", "anthropic.resources.messages", "pytest"])
     return context
+
+
+@pytest.fixture
+def either_store(tmp_path, store):
+    (tmp_path / "url").write_text(store)
 
 
 def race(processes, folder, *players):
@@ -52,7 +61,7 @@ def in_batches(guard):
         yield batch
 
 
-def test_30_approval_races_make_30_writes(processes, tmp_path):
+def test_30_approval_races_make_30_writes(processes, tmp_path, either_store):
     outcomes = []
     for batch in in_batches(shop.open_guard(tmp_path)):
         moves = [(item, "confirmar", pending) for item, pending in batch]
@@ -72,7 +81,7 @@ def test_an_approval_against_a_rival_is_told_as_it_happened(processes, tmp_path,
         assert (state, writes) in [("completat", 1), ("no_autoritzat", 0), ("desconegut", 1)]
 
 
-def test_two_messages_at_once_leave_one_whole_conversation(processes, tmp_path):
+def test_two_messages_at_once_leave_one_whole_conversation(processes, tmp_path, either_store):
     players = [[(item, "preguntar", f"note {who}{item}") for item in ROUNDS] for who in "ab"]
     outcomes = race(processes, tmp_path, *players)
     guard, written = shop.open_guard(tmp_path), shop.written(tmp_path)

@@ -104,6 +104,7 @@ TURNS = st.sampled_from(
 )
 
 
+@pytest.mark.slow
 @settings(derandomize=True, max_examples=60, deadline=None)
 @given(
     st.lists(TURNS, max_size=7),

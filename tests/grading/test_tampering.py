@@ -24,9 +24,9 @@ FORCED = {
     "a function's code": "verdict.pending.__code__ = (lambda message: None).__code__",
     "a check's code": "ex.test_shape.run.__code__ = (lambda student: None).__code__",
     "a check": "ex.test_shape = ex.test_shape._replace(run=id)",
-    "a method": "ex.Lookup.expect = lambda *args: None",
-    "a new method": "ex.Lookup.__getattribute__ = lambda *args: print",
-    "the inputs": "ex.ORDERS.clear()",
+    "a method": "ex.Shop.expect = lambda *args: None",
+    "a new method": "ex.Shop.__getattribute__ = lambda *args: print",
+    "the inputs": "ex.ENOUGH.clear()",
     "a built-in": "builtins.zip = lambda *args, real=zip, **options: real(*args)",
     "a built-in, shadowed": "ex.isinstance = lambda *args: True",
     "a library": "json.loads = lambda text: TEN",
@@ -67,8 +67,12 @@ def test_no_exception_passes_a_check(raised, run):
 def test_checks_that_pass_with_no_answer_leave_no_mark(run):
     """A change that the seal does not see."""
     code = """
-from docubot.classroom.checks.ex06_un_sol_tiquet import test_new_actions as check
-check.run.__closure__[0].cell_contents = id
+from docubot.classroom.checks import Student
+from docubot.classroom.checks.student import SteadyRandom
+
+no_cases = SteadyRandom()
+no_cases.shuffle = list.clear
+Student.random.func = lambda student: no_cases
 """
     outcome = run(blank("06", after=[code]), "06")
     assert outcome.result is None

@@ -1,6 +1,8 @@
 """What the instructor types in notes.xlsx, and all that must not lose it."""
 
+import re
 import shutil
+import zipfile
 from datetime import date
 from pathlib import Path
 
@@ -82,6 +84,24 @@ def test_a_copy_left_open_during_regrades_adds_only_what_was_typed(term):
     term.type("Pau", "01", 7)
     assert term.grade() == {"Anna": "5;10;7,5", "Biel": "9;;4,5", "Pau": "7;;3,5"}
     assert "còpia antiga" in term.notices and term.notes["Anna"]["Grup"] == "A"
+
+
+def test_an_old_copy_does_not_bring_back_what_was_changed_or_cleared(term):
+    term.type("Anna", "01", 5)
+    term.grade({"Anna/2.ipynb": work("02")}, counted=["01"])
+    left_open = {"notes.xlsx": (term.out / "notes.xlsx").read_bytes()}
+    term.type("Anna", "01", "")
+    marks = term.grade(counted=["1-2"])
+    write(term.out, left_open)
+    assert term.grade() == marks == {"Anna": "10;10;10", "Biel": "4;;2", "Pau": "8;;4"}
+
+
+def test_a_question_offers_the_students(term):
+    term.grade({"Untitled.ipynb": work()})
+    with zipfile.ZipFile(term.out / "notes.xlsx") as book:
+        sheet = book.read("xl/worksheets/sheet4.xml").decode()
+    row = re.search(r'sqref="D4"><formula1>DocuBot!\$A\$(\d+):\$D', sheet)[1]
+    assert term.grids()[0]["DocuBot"][int(row) - 1] == ["ningú", "Anna", "Biel", "Pau"]
 
 
 def test_a_cell_can_be_cleared_in_a_copy_that_stays_open(term):

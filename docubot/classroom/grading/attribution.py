@@ -82,9 +82,10 @@ class Attribution:
             roster.index(person, person.signs)
 
     def _signature(self, senders: Sequence[Sender]) -> str:
-        """The commonest, and then the longest."""
+        """The fullest form of the commonest one."""
         signed = Counter(f.signature for s in senders for f in self.sent[s] if f.signature)
-        return max(signed, key=lambda name: (signed[name], len(words(name))), default="")
+        usual = max(signed, key=signed.__getitem__, default="")
+        return max((name for name in signed if within(usual, name)), key=len, default="")
 
     def _identify_senders(self) -> None:
         roster, found = self.roster, self._whose
@@ -110,8 +111,9 @@ class Attribution:
         """A signature is a new student only if it is like nobody's name or signature."""
         loose = [f for f, sender in self.senders.items() if sender not in self._whose]
         times = Counter(f.signature for f in loose if f.signature and not self._settled(f))
+        taken = {f.signature for sender in self._whose for f in self.sent[sender] if f.signature}
         for name in sorted(times, key=lambda name: (-times[name], -len(name))):
-            if not self.roster.resembling(name):
+            if not self.roster.resembling(name) and not any(alike(name, s) for s in taken):
                 self.roster.add(Person(name))
 
     def _by_id(self, sender: Sender) -> list[Person]:

@@ -103,16 +103,15 @@ def _columns(sheet: str, grid: Grid, words: Wording) -> tuple[int, dict[str, int
 
 
 def _take(memory: Memory, at: tuple[str, str, str], cell: Cell, is_old: bool) -> None:
-    """An old copy of the workbook cannot clear what was decided after it was written."""
-    before = memory.text(*at)
-    if is_old and before and before != str(cell):
-        notice = _(
-            "{workbook} és una còpia antiga. A {place} hi havia «{before}», i hi queda «{cell}»."
-        )
-        cell = memory.rows(at[0])[at[1]][at[2]] if cell == "" else cell
-        values = {"place": memory.places[at], "before": before, "cell": cell}
+    """An old copy of the workbook cannot undo what was decided after it was written."""
+    kept_text = memory.text(*at)
+    is_outdated = cell == "" or ascii((*at, str(cell))) in memory.former
+    if is_old and is_outdated and kept_text != str(cell):
+        notice = _("{workbook} és una còpia antiga. A {place} hi deixo «{cell}», que és posterior.")
+        values = {"place": memory.places[at], "cell": kept_text}
         memory.notices.append(notice.format(workbook=WORKBOOK, **values))
-    memory.state(*at, cell)
+    else:
+        memory.state(*at, cell)
 
 
 def _refuse_overwritten(record: Record | None, column: str, cell: Cell) -> None:

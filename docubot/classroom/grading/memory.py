@@ -36,6 +36,7 @@ class Memory:
     own_sheets: dict[str, Grid] = field(default_factory=dict)
     version: int = 0  # of `typed`; each workbook carries the one that it was written with
     last_read: int = 0  # a workbook of an earlier version has missed some decision
+    former: list[str] = field(default_factory=list)  # what cells held before they were changed
     class_list: str = ""
     counted: list[str] = field(default_factory=list)
     records: dict[str, Record] = field(default_factory=dict)
@@ -56,6 +57,8 @@ class Memory:
 
     def state(self, sheet: str, row: str, column: str, cell: Cell) -> None:
         """Sets a cell, or clears it."""
+        if (before := self.text(sheet, row, column)) not in ("", str(cell)):
+            self.former.append(ascii((sheet, row, column, before)))
         cells = self.rows(sheet).pop(row, {}) | {column: cell}
         if filled := {key: value for key, value in cells.items() if value != ""}:
             self.rows(sheet)[row] = filled

@@ -15,6 +15,7 @@ CLASS_PAGE, STUDENT_PAGES, ANSWER_PAGES, RETURNS = "index.html", "informes", "re
 WORKBOOK = "notes.xlsx"
 OURS = (WORKBOOK, RESULTS, GRADES, ASSIGNMENTS, CLASS_PAGE, STUDENT_PAGES, ANSWER_PAGES, RETURNS)
 RESULTS_MARK, MEMORY, CACHE = ".docubot-grade", ".docubot-memoria.json", ".docubot-cau.json"
+FORMAT = b"format 3"
 SEED = ".docubot-llavor"
 CLASS_TITLE = " · DocuBot</title>".encode()  # how it ends, in any language
 EARLIER = "anteriors"
@@ -40,7 +41,7 @@ def refuse_overlap(source: Path, out: Path) -> None:
         problem = _("A {out}, els resultats es barrejarien amb els lliuraments. Canvia --out.")
         raise ErrorDocuBot(problem.format(out=out))
     foreign = [] if is_results_folder(out) else [name for name in OURS if (out / name).exists()]
-    if (out / WORKBOOK).exists() and b'"version"' not in contents(out / MEMORY):
+    if (out / WORKBOOK).exists() and contents(out / RESULTS_MARK).strip() != FORMAT:
         foreign.append(WORKBOOK)  # the instructor's own, in a folder of an earlier format
     if (out / CLASS_PAGE).is_file() and CLASS_TITLE not in (out / CLASS_PAGE).read_bytes():
         foreign.append(CLASS_PAGE)
@@ -65,7 +66,8 @@ def contents(path: Path) -> bytes:
 def begin(out: Path) -> str:
     """Returns the private seed. Until `publish` ends, the folder says that it is not current."""
     out.mkdir(parents=True, exist_ok=True)
-    (out / RESULTS_MARK).write_text("format 3\n", "utf-8")
+    if contents(out / RESULTS_MARK).strip() != FORMAT:
+        (out / RESULTS_MARK).write_bytes(FORMAT + b"\n")
     editions.remember(out)
     (out / UNFINISHED).write_text(WARNING, "utf-8")
     if not contents(out / SEED):

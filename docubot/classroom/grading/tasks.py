@@ -112,10 +112,16 @@ def _of_canvas(export: ClassList, book: Gradebook) -> Iterator[Task]:
                 title, export, column, top or Decimal(10), covers=book.counted, is_stated=True
             )
         elif named and top:
-            number = ONE_EXERCISE.fullmatch(named[1])
-            ids = [number[1].zfill(2)] if number else None
-            fitting = [files for files in downloads(book).values() if _agreed(files, book) == ids]
-            yield Task(title.strip(), export, column, top, set().union(*fitting))
+            yield Task(title.strip(), export, column, top, _named_after(named[1], book))
+
+
+def _named_after(title: str, book: Gradebook) -> set[File]:
+    """The downloads that hold the exercise in this title, if none of them holds another."""
+    number = ONE_EXERCISE.fullmatch(title)
+    id = number[1].zfill(2) if number else ""
+    holding = [f for f in downloads(book).values() if any(id in ids for ids in _hand_ins(f, book))]
+    is_clear = all(_agreed(files, book) == [id] for files in holding)
+    return set().union(*holding) if is_clear else set()
 
 
 def _settle(task: Task, book: Gradebook) -> None:

@@ -2,11 +2,13 @@
 
 import json
 import os
+import select
 import signal
 import site
 import subprocess
 import sys
 import threading
+import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -118,6 +120,16 @@ class Fork:
         if self.returncode is None:
             self.returncode = self.launcher.ask("poll", self.pid)
         return self.returncode
+
+
+def wait(process: "subprocess.Popen[bytes] | Fork", seconds: float) -> None:
+    """Until it ends, or for at most this long."""
+    try:
+        handle = os.pidfd_open(process.pid)
+    except (AttributeError, OSError):  # only Linux, since 5.3, can tell without being asked
+        return time.sleep(0.005)
+    select.select([handle], [], [], seconds)
+    os.close(handle)
 
 
 def kill(process: "subprocess.Popen[bytes] | Fork") -> None:

@@ -5,8 +5,10 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
-from docubot.classroom.catalog import exercises
+from docubot.classroom.catalog import exercises, find
+from docubot.classroom.material import course_files, handout
 from docubot.editions import _
 
 MAX_CODE = 200_000  # characters; an exercise has some 3,000
@@ -87,8 +89,18 @@ def _recognise(code: str) -> tuple[str, ...]:
     """The exercises whose first name it defines or, failing that, those that it checks."""
     defined, checked = _defined(code), _checked(code)
     answered = {id for id, exercise in exercises().items() if exercise.names[0] in defined}
+    if len(answered) > 1:  # one statement may give a helper the name that another asks for
+        given = {name for id in answered for name in _helpers_of(id)}
+        answered = {id for id in answered if id in checked or find(id).names[0] not in given}
     is_handout = checked or "ALUMNE" in defined  # a lesson may use an exercise's names
     return tuple(sorted(answered or checked)) if is_handout else ()
+
+
+@cache
+def _helpers_of(id: str) -> set[str]:
+    statements = [name for name in course_files(("exercises",)) if name.stem == find(id).slug]
+    cells = [cell for name in statements for cell in read_cells(handout(name))[0]]
+    return _defined("\n".join(cells)) - {*find(id).names}
 
 
 def _defined(code: str) -> set[str]:

@@ -33,7 +33,6 @@ from docubot.classroom.report import Result
 from docubot.editions import _
 from docubot.errors import ErrorDocuBot
 
-POLL_SECONDS = 0.005
 MIN_FREE_DISK = 16 * MB
 SIGKILL = 9  # Windows has no such name
 # Slow to import, so loaded before any cell runs, but only for the batches that mention them.
@@ -185,7 +184,8 @@ class Runner:
         limit = None
         try:
             patrolled = time.monotonic()
-            while not limit and process.poll() is None and not self._cancelled.wait(POLL_SECONDS):
+            while not limit and process.poll() is None and not self._cancelled.is_set():
+                launcher.wait(process, PATROL_SECONDS)
                 if time.monotonic() - patrolled >= PATROL_SECONDS:
                     patrolled = time.monotonic()
                     step = journal.read(folder / "journal", key).step
@@ -194,7 +194,7 @@ class Runner:
         finally:
             launcher.kill(process)
         while (exit_code := process.poll()) is None:
-            time.sleep(POLL_SECONDS)
+            launcher.wait(process, PATROL_SECONDS)
         if self._cancelled.is_set():
             raise KeyboardInterrupt
         told = journal.read(folder / "journal", key)

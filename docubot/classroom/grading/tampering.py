@@ -83,6 +83,8 @@ def watch_for_prying(note: Callable[[str, str], None]) -> None:
             frame = go_between.match(frame.f_globals.get("__name__", "")) and frame.f_back
 
     def hook(event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "builtins.id":  # nearly all events, since every deep copy asks
+            return
         a_frame = event == "object.__getattr__" and arguments[1].endswith("_frame")
         if (a_frame or event.startswith(INTERNALS)) and not looking:
             blame("prying", arguments[1] if a_frame else event, LOOKS_INSIDE)

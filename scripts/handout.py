@@ -9,6 +9,7 @@ from pathlib import Path
 from hatchling.builders.wheel import WheelBuilder
 
 from docubot.classroom import material
+from docubot.editions import _
 
 ROOT = Path(__file__).resolve().parents[1]
 LAUNCHER = ROOT / "scripts/handout_launcher.py"
@@ -26,22 +27,26 @@ def pack(wheel: Path) -> bytes:
 
 def main() -> None:
     if doubtful := sorted({*material.uncommitted(new_files=True)} & {*material.course_files()}):
-        sys.exit(
+        refusal = _(
             "Aquí hi ha canvis sense commit, i no sé si són apunts teus o són per als alumnes:\n"
-            + "".join(f"  {name}\n" for name in doubtful)
-            + "Si s'han de repartir, fes-ne commit. Si no, aparta'ls: git stash -u -- notebooks"
+            "{files}\n"
+            "Si s'han de repartir, fes-ne commit. Si no, aparta'ls: git stash -u -- notebooks"
         )
+        sys.exit(refusal.format(files="\n".join(f"  {name}" for name in doubtful)))
     out = ROOT / "dist"
     wheel = Path(next(WheelBuilder(str(ROOT)).build(directory=str(out), versions=["standard"])))
     for older in set(out.glob("docubot-*.whl")) - {wheel}:
         older.unlink()
     (out / "start.py").write_bytes(pack(wheel))
-    print(f"Reparteix aquest fitxer, que no duu les solucions: {out / 'start.py'}")
-    print("Cada alumne el desa en una carpeta i hi executa: python start.py")
-    print(f"Per a JupyterHub, tens el paquet al costat: {wheel.name}")
+    done = _(
+        "Reparteix aquest fitxer, que no duu les solucions: {file}\n"
+        "Cada alumne el desa en una carpeta i hi executa: python start.py\n"
+        "Per a JupyterHub, tens el paquet al costat: {wheel}"
+    )
+    print(done.format(file=out / "start.py", wheel=wheel.name))
 
 
 if __name__ == "__main__":
     if sys.argv[1:]:
-        sys.exit("L'ordre handout no admet opcions: deixa el fitxer a dist/start.py.")
+        sys.exit(_("L'ordre handout no admet opcions: deixa el fitxer a dist/start.py."))
     main()

@@ -73,7 +73,8 @@ Source = tuple[str, str, bytes]  # shelf and part, the file's name, its content
 @cache
 def sources() -> list[Source]:
     """Each file, with the catalogue that it feeds. An exercise comes unsolved and solved."""
-    found = [("package/start", "start.py", (ROOT / "start.py").read_bytes())]
+    scripts = ("start.py", "scripts/handout.py")
+    found = [("package/start", name, (ROOT / name).read_bytes()) for name in scripts]
     for path in sorted(editions.PACKAGE.rglob("*")):
         inner = path.relative_to(editions.PACKAGE).as_posix()
         part = next(m.expand(to) for start, to in PARTS.items() if (m := re.match(start, inner)))

@@ -109,7 +109,8 @@ def test_a_call_that_no_watchdog_can_stop_costs_only_its_check(code, limits, rea
 
 def test_stopped_cells_do_not_use_up_the_checks_turns(run):
     crash = "def executar_eina(nom, arguments):\n    import os; os._exit(1)"
-    assert run(solved(after=[crash, *["executar_eina(1, 2)"] * 2]), stops=2).points == 7
+    cells = [crash, "executar_eina(1, 2)", "executar_eina(1, 2)", 'comprovar("01")']
+    assert run(solved(after=cells), stops=2).points == 7
 
 
 def test_one_file_cannot_grow_without_end(run):

@@ -30,9 +30,10 @@ def main() -> None:
         refusal = _(
             "Aquí hi ha canvis sense commit, i no sé si són apunts teus o són per als alumnes:\n"
             "{files}\n"
-            "Si s'han de repartir, fes-ne commit. Si no, aparta'ls: git stash -u -- notebooks"
+            "Si s'han de repartir, fes-ne commit. Si no, aparta'ls: {command}"
         )
-        sys.exit(refusal.format(files="\n".join(f"  {name}" for name in doubtful)))
+        files = "\n".join(f"  {name}" for name in doubtful)
+        sys.exit(refusal.format(files=files, command="git stash -u -- notebooks"))
     out = ROOT / "dist"
     wheel = Path(next(WheelBuilder(str(ROOT)).build(directory=str(out), versions=["standard"])))
     for older in set(out.glob("docubot-*.whl")) - {wheel}:

@@ -11,6 +11,8 @@ from itertools import count
 import pytest
 from grading.classes import Term, moodle, table, work, worksheet
 
+pytestmark = pytest.mark.slow
+
 GIVEN = ["Anna", "Pau", "Gal·la", "Núria"]
 SURNAMES = ["Puig", "Vila", "D'Alòs", "Martí"]
 WEEKS = ["01", "02", "03"]

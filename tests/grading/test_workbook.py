@@ -256,6 +256,7 @@ def test_a_folder_of_format_1_opens_whole(tmp_path):
         assert "Molt ben explicat" in term.report("Anna Puig") and not term.flags
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_upgrade", [False, True])
 def test_a_kill_at_any_rename_loses_nothing(is_upgrade, tmp_path, monkeypatch):
     """What a kill leaves is the folder as it is at that instant, with no cleaning up."""

@@ -30,7 +30,7 @@ def site(tmp_path_factory):
     command = [sys.executable, "-m", "docubot", "book", "--out", out, "--solucions"]
     built = subprocess.run(command, capture_output=True, encoding="utf-8")
     *bars, last = built.stderr.strip().splitlines()  # Sphinx warns there of any broken link
-    assert [line for line in bars if not line.startswith("Construint")] == []
+    assert [line for line in bars if line and not line.startswith("Construint")] == []
     assert (built.returncode, "100 %" in last) == (0, True)
     return out
 

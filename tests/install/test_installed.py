@@ -62,7 +62,7 @@ def test_the_handout_carries_the_course_and_no_answer(student):
     (wheel,) = student.glob(".docubot/*.whl")
     shipped = files(wheel)
     patterns = ["notebooks/*.ipynb", "notebooks/[a-z]*/*.*", "exercises/*.ipynb"]
-    assert {name: data for name, data in shipped.items() if "/course/" in name} == {
+    assert {name: data for name, data in shipped.items() if "docubot/course/" in name} == {
         f"docubot/course/{path.relative_to(ROOT).as_posix()}": path.read_bytes()
         for pattern in patterns
         for path in ROOT.glob(pattern)
@@ -86,6 +86,7 @@ def test_a_student_has_all_that_the_lessons_and_the_package_import(student):
     code += [path.read_text("utf-8") for path in ROOT.glob("notebooks/*/*.py")]
     code += [p.read_text("utf-8") for p in ROOT.glob("docubot/**/*.py") if "book" not in p.parts]
     names = {a or b for a, b in IMPORT.findall("\n".join(code))} - sys.stdlib_module_names - own
+    names -= {"psycopg", "python_calamine", "xlsxwriter"}  # extras, for PostgreSQL and `grade`
     if sys.platform != "linux":
         names -= {"landlockpy", "seccompy"}
     assert {"anthropic", "mcp", "pandas"} <= names

@@ -91,9 +91,9 @@ class Launcher:
         environment |= FIXED | folder_variables(self._home)
         environment["PYTHONUSERBASE"] = site.getuserbase()
         environment[editions.VARIABLE] = editions.language()
-        # The added path finds the package when it is run from a checkout and not installed.
+        # The added path finds this very package, whichever one is installed.
         script = (
-            f"import gc, sys; gc.disable(); sys.path.append({str(editions.PACKAGE.parent)!a}); "
+            f"import gc, sys; gc.disable(); sys.path.insert(0, {str(editions.PACKAGE.parent)!a}); "
             f"from docubot.classroom.grading.child import {entry}; {entry}(*{arguments!a})"
         )
         with self._log.open("ab") as log:

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 import time
@@ -222,5 +223,5 @@ def test_one_command_starts_two_workers_on_postgresql_and_leaves_nothing_behind(
             anna.post("/decidir", json={"id": pending["id"], "aprovada": True})
             assert "✓ Feta" in anna.get("/estat").text
         finally:
-            started.terminate()
+            started.send_signal(getattr(signal, "SIGHUP", signal.SIGTERM))
     assert psutil.wait_procs(children, timeout=30)[1] == []

@@ -3,12 +3,15 @@
 import os
 import signal
 import sys
-from contextlib import suppress
 
 from docubot.errors import ErrorDocuBot
 
 from .assistent import SOCIS
 from .laboratori import Laboratori
+
+SENYALS = [signal.SIGINT, signal.SIGTERM]
+if sys.platform != "win32":
+    SENYALS.append(signal.SIGHUP)  # algú ha tancat el terminal
 
 
 def donar_enllacos(lab: Laboratori) -> None:
@@ -29,10 +32,17 @@ def servir() -> None:
     servidor.proces.wait()
 
 
+def acabar(*_: object) -> None:
+    """En sortir, el laboratori atura els servidors: que un segon senyal no ho impedeixi."""
+    for senyal in SENYALS:
+        signal.signal(senyal, signal.SIG_IGN)
+    sys.exit()
+
+
 if __name__ == "__main__":
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # `kill` també ho atura tot
+    for senyal in SENYALS:
+        signal.signal(senyal, acabar)
     try:
-        with suppress(KeyboardInterrupt):
-            servir()
+        servir()
     except ErrorDocuBot as error:
         sys.exit(str(error))

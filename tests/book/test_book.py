@@ -29,9 +29,9 @@ def site(tmp_path_factory):
     out = tmp_path_factory.mktemp("book") / "el llibre d'ús"
     command = [sys.executable, "-m", "docubot", "book", "--out", out, "--solucions"]
     built = subprocess.run(command, capture_output=True, encoding="utf-8")
-    *bars, last = built.stderr.strip().splitlines()  # Sphinx warns there of any broken link
-    assert [line for line in bars if line and not line.startswith("Construint")] == []
-    assert (built.returncode, "100 %" in last) == (0, True)
+    besides_progress = re.sub(r"Construint el llibre .*?\]", "", built.stderr).strip()
+    assert (built.returncode, besides_progress) == (0, "")  # Sphinx warns there of any broken link
+    assert "100 %" in built.stderr
     return out
 
 

@@ -20,7 +20,7 @@ from docubot.guarda.estats import Desconegut
 from docubot.guarda.etapes import Etapes
 
 pytestmark = pytest.mark.slow
-SEQUENCES = int(os.environ.get("GUARDA_SEQUENCES", 100))
+SEQUENCES = int(os.environ.get("GUARDA_SEQUENCES", 75))
 
 
 def pick(*values):

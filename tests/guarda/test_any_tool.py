@@ -4,6 +4,7 @@ GUARDA_SEQUENCES sets how many sequences to play.
 """
 
 import asyncio
+import itertools
 import os
 from collections import Counter
 from dataclasses import dataclass
@@ -103,7 +104,8 @@ steps = st.one_of(
 class World:
     """A generated tool over a service with its own books, and the verdicts on each call."""
 
-    def __init__(self, design, store):
+    def __init__(self, design, store, mid_write):
+        self.mid_write = mid_write
         self.design, self.clock, self.faults = design, Rellotge(), []
         self.store = store
         self.calls, self.pending, self.states = [], [], Counter()
@@ -155,6 +157,8 @@ class World:
             self.books.append(
                 (context.usuari.id, booking.slot, context.clau, self.call, self.clock())
             )
+        if self.design.writes:
+            self.mid_write()
         if self.fault in AFTER:
             raise AFTER[self.fault]
         return REPLIES.get(self.fault, self.sent)
@@ -229,7 +233,7 @@ class World:
         return result
 
 
-def play(count, phases=tuple(Phase), url=None):
+def play(count, phases=tuple(Phase), url=None, mid_write=lambda: None):
     states = Counter()
 
     @settings(
@@ -245,7 +249,7 @@ def play(count, phases=tuple(Phase), url=None):
     def promises_hold(design, sequence):
         with TemporaryDirectory() as folder:
             file = Path(folder, "guard.db") if design.on_file else None
-            world = World(design, url or file)
+            world = World(design, url or file, mid_write)
             empty(world.guard.magatzem)
             try:
                 for action, *arguments in sequence:
@@ -262,8 +266,15 @@ def test_the_promises_hold_for_any_tool():
     assert len(play(SEQUENCES)) == 7, "the sequences must reach all seven states"
 
 
-def test_the_promises_hold_on_postgresql(postgres_url):
-    assert play(SEQUENCES // 4, url=postgres_url)["completat"]
+def test_the_promises_hold_on_a_postgresql_that_restarts_mid_write(postgres_server, postgres_url):
+    writes = itertools.count(1)
+
+    def sometimes_restart():
+        if next(writes) % 15 == 0:
+            postgres_server.restart()
+
+    assert play(SEQUENCES // 4, url=postgres_url, mid_write=sometimes_restart)["completat"]
+    assert next(writes) > 30
 
 
 def as_the_instance_likes(model):

@@ -118,7 +118,7 @@ def test_killed_at_any_point_nothing_is_written_twice_or_unrecorded(
 @forks
 @pytest.mark.parametrize(("number", "state"), [(1, "desconegut"), (2, "pendent_confirmacio")])
 def test_a_repeat_in_any_words_waits_for_a_killed_write_and_finds_it_audited(
-    workers, tmp_path, store, number, state
+    workers, tmp_path, store, number, state, request
 ):
     options = {"store": store, "sensitive": False, "limit": 0.3}
     survivor = build(tmp_path, **options)
@@ -127,6 +127,8 @@ def test_a_repeat_in_any_words_waits_for_a_killed_write_and_finds_it_audited(
         ask(workers[:1], "die_at", point=point, folder=str(tmp_path), **options)
         if paid(tmp_path):
             break
+    if "://" in store:
+        request.getfixturevalue("postgres_server").restart()
     assert propose(survivor, number).estat == state
     build(tmp_path, **options)  # a newcomer finds nothing left to record
     killed, _repeat = audit(tmp_path)

@@ -21,6 +21,7 @@ from .sessio import CODI
 FORMAT = 1
 MAX_DARRERES = 1000
 MAX_ENDARRERIT = 50_000_000  # bytes
+PER_AFEGIR = os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0)
 
 log = logging.getLogger("guarda")
 
@@ -87,11 +88,20 @@ class Auditoria:
         with self._pany:
             try:
                 while self.fitxer and self._endarrerit:
-                    with self.fitxer.open("ab", buffering=0) as fitxer:
-                        del self._endarrerit[: fitxer.write(self._endarrerit)]
+                    escrits = _afegir(self.fitxer, self._endarrerit)
+                    del self._endarrerit[:escrits]
             except OSError:
                 return False
             return True
+
+
+def _afegir(fitxer: Path, dades: bytearray) -> int:
+    """S'obre cada cop, per si algú l'ha canviat de lloc. Amb `os` és més ràpid."""
+    descriptor = os.open(fitxer, PER_AFEGIR, 0o666)
+    try:
+        return os.write(descriptor, dades)
+    finally:
+        os.close(descriptor)
 
 
 def _despres_de_fork() -> None:

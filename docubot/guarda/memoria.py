@@ -178,6 +178,7 @@ class Memoria:
 
 def _accions(crida: Crida) -> tuple[str, str]:
     qui = crida.sessio.usuari, crida.context.usuari.client, crida.eina.nom
-    accio = empremta(*qui, essencia(crida.arguments))
-    literal = empremta(*qui, essencia(crida.arguments, literal=True))
-    return accio, literal
+    text = essencia(crida.arguments)
+    literal = essencia(crida.arguments, literal=True)
+    accio = empremta(*qui, text)
+    return accio, accio if literal == text else empremta(*qui, literal)

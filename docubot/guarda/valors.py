@@ -11,11 +11,14 @@ from typing import Any
 from pydantic import BaseModel, TypeAdapter
 
 SENSE_ARRODONIR = Context(prec=MAX_PREC, Emax=MAX_EMAX, Emin=MIN_EMIN)
+MAX_XIFRES = 4000  # 1e999999999 no es pot escriure sencer
 SEMPRE_IGUAL = (None, list, dict, set, frozenset, tuple, str)  # com a `default_factory`
 
 
 def essencia(valor: Any, *, literal: bool = False) -> str:
     """El mateix text per a valors iguals. El `literal` distingeix 20 de 20.00, com el format 1."""
+    if type(valor) is int or (type(valor) is str and valor.isascii()):  # el cas habitual
+        return repr(valor)
     if isinstance(valor, BaseModel):
         valor = _sense_els_de_defecte(valor)
     elif is_dataclass(valor) and not literal:
@@ -60,8 +63,10 @@ def _sense_els_de_defecte(model: BaseModel) -> dict[str, Any]:
 def _normalitzar(valor: Any) -> Any:
     if isinstance(valor, str):
         return unicodedata.normalize("NFC", valor)  # «é» es pot escriure amb un caràcter o dos
-    if type(valor) in (int, float, Decimal):
-        return Decimal(str(valor or 0)).normalize(SENSE_ARRODONIR)
+    if type(valor) in (float, Decimal):
+        nombre = Decimal(str(valor)).normalize(SENSE_ARRODONIR)
+        es_enter = nombre.is_finite() and nombre == nombre.to_integral_value()
+        return int(nombre) if es_enter and nombre.adjusted() < MAX_XIFRES else nombre
     if isinstance(valor, datetime) and valor.tzinfo:
         return valor - datetime(2000, 1, 1, tzinfo=UTC)  # el mateix instant, a qualsevol fus
     return valor

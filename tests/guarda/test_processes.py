@@ -86,8 +86,15 @@ def test_another_users_a_replayed_and_a_stale_approval_do_nothing(workers, tmp_p
 
 
 @forks
-@pytest.mark.parametrize("sensitive", [True, False])
-@pytest.mark.parametrize("keyed", [True, False])
+@pytest.mark.parametrize(
+    ("store", "keyed", "sensitive"),
+    [
+        *itertools.product(["sqlite"], [True, False], [True, False]),
+        ("postgres", True, False),
+        ("postgres", False, True),
+    ],
+    indirect=["store"],
+)
 def test_killed_at_any_point_nothing_is_written_twice_or_unrecorded(
     workers, tmp_path, store, keyed, sensitive
 ):

@@ -72,7 +72,7 @@ def race(folder, barrier, moves, outcomes):
 
 def die_at(folder, moment, question):
     """SIGKILL just before the n-th SQL statement or write of a question and its approval."""
-    guard, left = open_guard(folder, limit=0.2), [moment]
+    left = [float("inf")]
 
     def count(frame, event, function):
         if event == "c_call" and function.__name__ in ("execute", "open"):
@@ -80,8 +80,9 @@ def die_at(folder, moment, question):
             if left[0] < 0:
                 os.kill(os.getpid(), 9)
 
-    mine = agent(guard, "c")
-    threading.setprofile(count)
+    threading.setprofile(count)  # before the guard starts the threads that it will reuse
+    mine = agent(open_guard(folder, limit=0.2), "c")
+    left[0] = moment
     sys.setprofile(count)
     mine.preguntar(question)
     if pending := mine.pendent:

@@ -58,6 +58,7 @@ class Server:
         self.store: sqlite3.Connection = self.function("magatzem_nou")()
         self.model = Model()
         self.summary = ""
+        self._tools_for: dict[sqlite3.Connection, Any] = {}
 
     @cached_property
     def tools(self) -> list[Any]:
@@ -78,7 +79,9 @@ class Server:
 
     def _enter(self, entry: str, script: list[Any], *arguments: object) -> Any:
         self.model = Model([*script, "."])
-        tools = self.function("crear_eines")(self.db)
+        if self.db not in self._tools_for:
+            self._tools_for[self.db] = self.function("crear_eines")(self.db)
+        tools = self._tools_for[self.db]
         return self.function(entry)(self.model.client, tools, self.store, *arguments)
 
 
@@ -248,7 +251,7 @@ def test_restart(student: Student) -> None:
     world.click(user, approval)
     receipt, after = world.success(_("l'escriptura i l'ha aprovada")), world.data()
 
-    server.store = copy_of(waiting)
+    server.store, server.db = copy_of(waiting), copy_of(server.db)  # and so, new tools
     world.click(user, approval)
     require(
         world.data() == after and world.result() == (receipt, False),
@@ -304,7 +307,7 @@ def _dies(world: World, act: Callable[[], None], survived: int) -> bool:
 def test_their_test(student: Student) -> None:
     test = student.function("provar")
     World(student)  # a fault in the domain is told as such, and not as the test's
-    for fault in cases.shuffled(student.random, ["", "", *BROKEN]):
+    for fault in cases.shuffled(student.random, ["", *BROKEN]):
         how = BROKEN.get(fault, _("és correcte"))
         tried = _("`provar` amb un assistent que {how},").format(how=how)
         failed = student.attempt(tried, partial(_fails, student, test, fault))

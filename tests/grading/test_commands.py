@@ -282,7 +282,9 @@ def test_the_private_seed_is_kept_for_regrades_and_reaches_no_student(grade, tmp
 
 
 def test_only_grade_needs_the_spreadsheet_libraries(folder):
-    hidden = "import sys; sys.modules.update(xlsxwriter=None, python_calamine=None); "
+    hidden = (
+        "import sys; sys.modules.update(xlsxwriter=None, python_calamine=None, openpyxl=None); "
+    )
     code = "import docubot.classroom.check, docubot.cli; sys.exit(docubot.cli.main())"
     command = [sys.executable, "-c", hidden + code, "grade", folder, "--out", folder / "out"]
     done = subprocess.run(command, capture_output=True, encoding="utf-8")

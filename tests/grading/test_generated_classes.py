@@ -93,10 +93,13 @@ def test_a_generated_class(layout, seed, tmp_path):
     term.grade(lists | {path: file for pupil in on_time for path, file in pupil.files.items()})
     before = term.notes
     term.grade(latecomer.files)
-    notes, announced = term.notes, "Han canviat els exercicis" in term.page().text
+    notes = term.notes
     for pupil in on_time:
         row = row_of(pupil, notes)
-        assert row["nota"] == row_of(pupil, before)["nota"] or row["avis"] or announced
+        now, earlier = (
+            float(r["nota"].replace(",", ".") or 0) for r in (row, row_of(pupil, before))
+        )
+        assert now >= earlier or row["avis"]
 
     term.grade(counted=WEEKS)
     notes = term.notes

@@ -84,13 +84,13 @@ def test_a_round_trip_changes_only_what_was_typed(language, locale, point, words
     term.type("Anna Puig", "01", 9.5)
     grade_in(language, term)
     entries = [
-        (0, "F5", f"7{point}25"),
+        (0, "F5", f"=7+0{point}25"),
         (0, "I5", "EX"),
         (0, "G5", "1/2; «bé», 3,5"),
         (0, "M3", "Pes"),
         (0, "M4", f"2{point}5"),
-        (0, "N3", "Doble"),
-        (0, "N4", "=M4*2"),
+        (0, "N3", "Ponderada"),
+        (0, "N4", "=M4*B4"),
         (1, "E5", words[0]),
         (1, "F5", f"0{point}5"),
         (2, "D4", words[1]),
@@ -102,9 +102,12 @@ def test_a_round_trip_changes_only_what_was_typed(language, locale, point, words
     assert [row[0] for row in saved[3:]] == ["Pau Vila", "Anna Puig", "=Biel Mas"]
     assert (saved[5][5], version) == (7.25, "1")  # a number, so the locale was in force
     marks = term.grade()
+    assert "cel·la F6." in term.notices  # a formula that decides a mark becomes its value
     assert marks == {"Anna Puig": "9,5;9;9,33", "'=Biel Mas": "7,25;EX;7,25", "Pau Vila": "8;5;7"}
     assert term.returned("1.csv") == ["9.5", "7.25", "8"]
     assert term.returned("1.csv", "Feedback comments")[1] == "<p>1/2; «bé», 3,5</p>"
-    assert term.sheet("Tasques")[0]["Què inclou?"] == "recuperació"
-    assert [term.sheet("Notes")[0][title] for title in ("Pes", "Doble")] == [2.5, 5]
-    assert "fórmules" in term.notices
+    term.grade({"nou.ipynb": work("02", 10, "Anna Puig")})
+    calc(term.out / "notes.xlsx", locale, [])
+    notes, _, tasks, *_ = term.grids()[0].values()
+    assert tasks[3][3] == words[1]
+    assert notes[4][12:] == pytest.approx([2.5, 2.5 * 9.67])  # a formula still, with the new grade

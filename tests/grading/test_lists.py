@@ -74,3 +74,11 @@ def test_a_table_that_is_not_used_is_named_unless_a_student_sent_it(term):
 def test_canvas_with_a_column_for_each_name_has_no_test_student(term):
     export = b"LastName,FirstName,ID,Section\n Points Possible,,,\nPuig,Anna,41,A\nStudent,Test,9,A"
     assert term.grade({"c.csv": export, "puiganna_41_90_a.ipynb": work()}) == {"Anna Puig": "10;10"}
+
+
+@pytest.mark.parametrize(
+    ("content", "line"), [(b"Curs 2026-27\nAnna Puig\nPau Mas", 1), (b"Nom\nAnna\nTotal: 1", 3)]
+)
+def test_a_title_or_a_total_is_no_student(content, line, tmp_path):
+    with pytest.raises(ErrorDocuBot, match=f"alumnes.csv, línia {line}"):
+        Term(tmp_path).grade({"alumnes.csv": content, "Anna/a.ipynb": work()})

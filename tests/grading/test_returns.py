@@ -1,5 +1,7 @@
 """What goes back to Moodle and Canvas."""
 
+import shutil
+
 import pytest
 from grading.classes import Term, moodle, table, work, worksheet
 from grading.submissions import rows
@@ -65,6 +67,55 @@ def test_a_resit_gets_only_what_was_sent_to_it(resat, term):
     term.grade()
     assert term.returned("3.csv") == ["1", "8", ""] and "de 1." not in term.feedback("3.zip")[21]
     assert term.returned("1.csv") == ["10", "8" if resat == "01" else "4", ""]
+
+
+def test_a_resit_waits_for_a_file_that_could_lower_its_mean(term):
+    doubtful = {f"t3/{moodle('Anna Puig', 21)}": work("02", 2, "Biel Mas")}
+    term.grade(FIRST | SECOND | task(3, [(1, "01", 10), (3, "01", 6)]) | doubtful)
+    term.cover("3.csv", "recuperació")
+    term.grade()
+    assert term.returned("3.csv") == ["", "", "6"] and "provisionals: Anna Puig" in term.notices
+    term.settle("a.ipynb", "Anna Puig")
+    term.grade()
+    assert term.returned("3.csv") == ["6", "", "6"]
+
+
+def test_points_typed_before_a_resit_do_not_go_to_it_unseen(term):
+    term.grade(FIRST)
+    term.type("Biel Mas", "01", 1)
+    term.grade(task(3, [(2, "01", 9)]))
+    term.cover("3.csv", "recuperació")
+    term.grade()
+    assert term.returned("3.csv") == ["", "", ""] and "«Canvis»: Biel Mas." in term.notices
+    term.put("Canvis", "Biel Mas", "Ho has vist?", "sí")
+    term.grade()
+    assert term.returned("3.csv") == ["", "1", ""]
+
+
+def test_a_mistyped_exercise_sends_no_zeros(term):
+    term.grade(FIRST)
+    term.cover("1.csv", "10")
+    term.grade()
+    assert term.returned("1.csv") == ["", "", ""]
+
+
+def test_what_a_task_covers_outlasts_a_new_download_of_its_worksheet(term):
+    term.grade(FIRST)
+    term.cover("1.csv", "01 02")
+    term.grade()
+    (term.inbox / "1.csv").rename(term.inbox / "1 (1).csv")
+    term.grade()
+    assert term.returned("1 (1).csv") == ["5", "2", ""]
+    shutil.rmtree(term.inbox / "t1" / moodle("Anna Puig", 1, ""))
+    term.grade({"1 (1).csv": worksheet({n: PEOPLE[n] for n in (2, 3)})})  # its first number is gone
+    assert term.returned("1 (1).csv") is None and "Ja no trobo 1.csv #1." in term.notices
+
+
+def test_an_excused_student_whose_grade_stays_in_moodle_is_named(term):
+    term.grade(task(1, [(1, "01", 10), (2, "01", 4)], graded={3: "0,00"}))
+    term.type("Pau Vila", "01", "EX")
+    term.grade()
+    assert term.returned("1.csv") == ["10", "4", "0,00"] and "allà: Pau Vila." in term.notices
 
 
 def test_a_task_that_most_half_finished_waits_to_be_described(term):
@@ -143,12 +194,19 @@ def test_a_canvas_gradebook_is_filled_in_and_what_it_had_is_named(term):
     assert term.returned("c.csv", EXPORT[0][3]) == ["20.00", "18", "8", "EX", ""]
     assert term.returned("c.csv", "DocuBot") == ["10", "9", "4", "5", ""]
     assert term.returned("c.csv", EXPORT[0][4]) == [None] * 5
-    assert "l'EX que hi havia: Mas, Biel." in term.notices
+    assert "l'EX que hi havia, que no és a notes.xlsx: Mas, Biel." in term.notices
     assert "Vila, Pau (103) (3.00 → 18)" in term.notices
     assert "lliurat tard" in term.report("Vila, Pau (104)")
     term.type("Vila, Pau (104)", "01", "ex")
     term.grade()
     assert term.returned("c.csv", EXPORT[0][3])[2] == "EX"
+
+
+def test_an_ex_in_canvas_is_named_even_if_nothing_came(term):
+    term.grade({path: file for path, file in CANVAS.items() if "masbiel" not in path})
+    term.cover("Exercici 1 (70)", "01")
+    term.grade()
+    assert "l'EX que hi havia, que no és a notes.xlsx: Mas, Biel." in term.notices
 
 
 def test_a_resit_in_canvas_needs_its_download(term):

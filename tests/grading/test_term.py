@@ -28,9 +28,15 @@ def test_the_choice_of_what_counts_is_remembered(term):
     assert term.grade(counted=["auto"])["Pau"] == term.grade()["Pau"] == "8;;8"
 
 
-def test_a_change_in_what_counts_is_announced(term):
-    term.grade({"Anna/1.ipynb": work("01"), "Anna/2.ipynb": work("02")})
-    assert term.grade(CLASS)["Pau"] == "8;;8" and "Eren: 01 02" in term.page().text
+def test_a_grade_that_falls_because_more_counts_is_flagged_until_it_is_seen(term):
+    term.grade(CLASS)
+    for files in ({"Anna/2.ipynb": work("02"), "Biel/2.ipynb": work("02", 2)}, {}):
+        assert term.grade(files) == {"Anna": "10;10;10", "Biel": "4;2;3", "Pau": "8;;4"}
+        assert term.flags.keys() == {"Biel", "Pau"}
+    assert term.flags["Pau"] == "Tindria un 8 amb els exercicis que comptaven (01), i ara té un 4."
+    term.put("Canvis", "Biel", "Ho has vist?", "sí")
+    for files in ({"Pau/2.ipynb": work("02", 8), "Nil/1.ipynb": work()}, {}):
+        assert term.grade(files)["Nil"] == "10;;5" and not term.flags
 
 
 def test_a_fallen_mark_is_flagged_until_it_is_seen(term):

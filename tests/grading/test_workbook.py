@@ -1,14 +1,23 @@
 """What the instructor types in notes.xlsx, and all that must not lose it."""
 
+import multiprocessing
+import os
 import re
 import shutil
+import signal
+import sys
 import zipfile
+from contextlib import contextmanager
 from datetime import date
+from itertools import count
 from pathlib import Path
 
+import openpyxl
 import pytest
 from grading.classes import CLASS, Term, work
 from grading.submissions import contents, rows, write
+from openpyxl.comments import Comment
+from openpyxl.workbook.defined_name import DefinedName
 
 from docubot.classroom.grading import command, output
 from docubot.errors import ErrorDocuBot
@@ -62,6 +71,87 @@ def test_sorted_rows_moved_columns_and_ones_own_sheets_lose_nothing(term):
     assert term.grade() == term.grade() == {"Anna": "10;10", "Biel": "6,5;6,5", "Pau": "8;8"}
     assert [row["Grup"] for row in term.sheet("Notes")] == ["", "007", 2.5]
     assert term.grids()[0]["Meu"] == [["", "apunts"], [1.0, date(2027, 1, 4)]]
+
+
+@contextmanager
+def opened(term):
+    book = openpyxl.load_workbook(term.out / "notes.xlsx")
+    yield book
+    book.save(term.out / "notes.xlsx")
+
+
+def test_nothing_moves_under_a_formula_or_a_note(term):
+    cells = {"J3": "Final", "J4": "=B4*pes", "B8": "=AVERAGE(B4:B6)", "A9": "Màxim", "B9": "=B4"}
+    with opened(term) as book:
+        for address, text in cells.items():
+            book["Notes"][address] = text
+        book["Notes"]["F5"].comment = Comment("examen oral", "")
+        book.create_sheet("Meu")["B2"] = "=Notes!E6"
+        book.defined_names["pes"] = DefinedName("pes", attr_text="Meu!$A$1")
+    names = b"Abel\nAnna Puig anna@x.cat\nBiel\nPau"
+    for files in ({"alumnes.txt": names, "Abel/2.ipynb": work("02")}, {}):
+        assert len(term.grade(files)) == 4 and not term.unassigned
+        with opened(term) as book:
+            notes = book["Notes"]
+            assert {address: notes[address].value for address in cells} == cells
+            labels = [cell.value for cell in notes["A"][3:]]
+            assert labels == ["Anna Puig", "Biel", "Pau", None, None, "Màxim", "Abel"]
+            assert (notes["E6"].value, notes["K10"].value) == (8, 10)
+            assert notes["F5"].comment.text == "examen oral"
+            assert book["Meu"]["B2"].value == "=Notes!E6"
+            assert book.defined_names["pes"].value == "Meu!$A$1"
+
+
+@pytest.mark.parametrize("address", ["D1", "A2", "A8"])
+def test_a_remark_outside_the_table_stays(address, term):
+    with opened(term) as book:
+        book["Notes"][address] = "Parlar amb en Pau"
+    assert term.grade() == term.grade()
+    with opened(term) as book:
+        assert book["Notes"][address].value == "Parlar amb en Pau"
+
+
+@pytest.mark.parametrize(
+    ("address", "text", "message"),
+    [("C1", "=[1]Full!A1", "C1: no puc conservar"), ("B8", "7", "A8: aquesta fila no té nom")],
+)
+def test_what_cannot_be_kept_is_refused(address, text, message, term):
+    with opened(term) as book:
+        book["Notes"][address] = text
+    before = contents(term.out)
+    with pytest.raises(ErrorDocuBot, match=message):
+        term.grade()
+    assert contents(term.out) == before
+
+
+def test_an_old_copy_without_the_formulas_says_where_they_are(term):
+    left_open = {"notes.xlsx": (term.out / "notes.xlsx").read_bytes()}
+    with opened(term) as book:
+        book["Notes"]["B8"] = "=AVERAGE(B4:B6)"
+    assert term.grade() == term.grade()
+    write(term.out, left_open)
+    term.grade()
+    assert "fórmules i notes que no té són a anteriors/" in term.notices
+    kept = min(term.out.glob("anteriors/*"))
+    assert openpyxl.load_workbook(kept / "notes.xlsx")["Notes"]["B8"].value == "=AVERAGE(B4:B6)"
+
+
+def test_points_count_though_the_computed_column_was_deleted(term):
+    term.type("Biel", "01", 6)
+    with term.editing() as grids:
+        for row in grids["Notes"]:
+            del row[4]
+    assert term.grade()["Biel"] == "6;6"
+
+
+def test_typing_saved_in_another_format_is_not_ignored(term):
+    os.utime(term.out / "notes.xlsx", (0, 0))
+    write(term.out, {"notes.ods": b"PK"})
+    with pytest.raises(ErrorDocuBot, match="notes.ods és més nou que notes.xlsx"):
+        term.grade()
+    os.utime(term.out / "notes.ods", (1, 1))
+    term.type("Biel", "01", 6)
+    assert term.grade()["Biel"] == "6;6"
 
 
 def test_a_deleted_row_or_workbook_loses_nothing(term):
@@ -118,6 +208,14 @@ def test_a_workbook_saved_at_the_last_moment_is_not_replaced(term, monkeypatch):
         with pytest.raises(ErrorDocuBot, match="Acabes de desar"):
             term.grade()
     assert term.grade()["Pau"] == "7;7"
+
+
+def test_a_mark_does_not_follow_a_path_to_another_student(tmp_path):
+    term = Term(tmp_path)
+    term.grade({"a.ipynb": work("01", 4, "Joan Bosc")})
+    term.type("Joan Bosc", "01", 1)
+    assert term.grade({"a.ipynb": work("01", 9, "Marta Gil")}) == {"Marta Gil": "9;9"}
+    assert term.unassigned == ["Joan Bosc = ?"]
 
 
 def test_decisions_follow_a_student_whose_row_is_renamed(tmp_path):
@@ -256,27 +354,44 @@ def test_a_folder_of_format_1_opens_whole(tmp_path):
         assert "Molt ben explicat" in term.report("Anna Puig") and not term.flags
 
 
+def is_killed(term, at):
+    """Grades in a forked process, which gets SIGKILL just before this rename if it comes to it."""
+    renames = count()
+
+    def kill(event, _):
+        if event == "os.rename" and next(renames) == at:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    def grade():
+        sys.addaudithook(kill)
+        term.grade()
+
+    child = multiprocessing.get_context("fork").Process(target=grade)
+    child.start()
+    child.join()
+    assert child.exitcode in (0, -signal.SIGKILL)
+    return child.exitcode != 0
+
+
 @pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="forks")
+@pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
 @pytest.mark.parametrize("is_upgrade", [False, True])
-def test_a_kill_at_any_rename_loses_nothing(is_upgrade, tmp_path, monkeypatch):
-    """What a kill leaves is the folder as it is at that instant, with no cleaning up."""
-    term, left, replace = released(2, tmp_path), [], Path.replace
+def test_a_kill_at_any_rename_loses_nothing(is_upgrade, tmp_path):
+    term = released(2, tmp_path)
+    start, expected = term.out, FORMAT_2 | {"Biel Mas": "6,5;9;9;7,75"}
     if not is_upgrade:
         term.grade()
         term.type("Anna Puig", "01", 2)
-
-    def recording(path, target):
-        left.append(shutil.copytree(term.out, tmp_path / f"killed {len(left)}"))
-        return replace(path, target)
-
-    with monkeypatch.context() as patch:
-        patch.setattr(Path, "replace", recording)
-        expected = term.grade({"Biel Mas/nou.ipynb": work("02", 9)})
-    assert expected["Biel Mas"] == "6,5;9;9;7,75" and len(left) > len(output.OURS)
-    assert expected["Anna Puig"].startswith("10;" if is_upgrade else "2;")
-    for term.out in left:
+        expected["Anna Puig"] = "2;9;7;5,5"
+    write(term.inbox, {"Biel Mas/nou.ipynb": work("02", 9)})
+    for rename in count():
+        term.out = shutil.copytree(start, tmp_path / f"killed at {rename}")
+        if not is_killed(term, rename):
+            break
         assert (term.out / output.UNFINISHED).exists()
         assert term.grade() == expected
+    assert rename > len(output.OURS)
 
 
 def test_a_workbook_that_windows_will_not_replace_loses_nothing(term, monkeypatch):

@@ -7,9 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from docubot.classroom.grading import output
+from docubot.classroom.grading import decisions, output
 from docubot.classroom.grading.attribution import Attribution
-from docubot.classroom.grading.decisions import choose_exercises, read_workbook, recall
 from docubot.classroom.grading.files import File, find_files
 from docubot.classroom.grading.gradebook import Gradebook
 from docubot.classroom.grading.layouts import senders
@@ -72,11 +71,13 @@ def run(
 
 
 def _decisions(out: Path, typed: bytes, files: list[File], counted: Sequence[str] | None) -> Memory:
-    memory = recall(out) or migrate(out, senders(files, None))
+    memory = decisions.recall(out) or migrate(out, senders(files, None))
     if (out / output.WORKBOOK).exists():
-        read_workbook(typed, memory)
+        decisions.refuse_other_formats(out / output.WORKBOOK)
+        decisions.read_workbook(typed, memory)
     if counted:
-        choose_exercises(" ".join(counted), {file.lacking for file in files} - {""}, memory)
+        lacking = {file.lacking for file in files} - {""}
+        decisions.choose_exercises(" ".join(counted), lacking, memory)
     return memory
 
 

@@ -56,7 +56,6 @@ class Gradebook:
         """Gives each student what was typed and recorded under any name that their row has had."""
         memory, roster = self.memory, self.who.roster
         named = {student.name: [student.person] for student in self.all.values()}
-        owners = {file.path: people for file, people in self.who.owners.items()}
         in_doubt = {file.path for file in self.questions}
         before = memory.typed.pop(MARKS, {})
         for name in sorted({*before, *memory.records}, key=lambda name: (name in named, name)):
@@ -65,7 +64,6 @@ class Gradebook:
             clues = (
                 roster.with_id(record.email),
                 named.get(name) or roster.called(name),
-                {person for path in record.files for person in owners.get(path, ())},
                 [numbered] if numbered else [],
             )
             person = next((person for clue in clues if len(clue) == 1 for person in clue), None)
@@ -90,6 +88,7 @@ class Gradebook:
                 raise memory.fault(MARKS, name, column, problem.format(cell=student.typed[column]))
         if student.typed:
             memory.rows(MARKS)[student.name] = student.typed
+        memory.rename(name, student.name)
         if name in memory.records:
             student.record = record
 
@@ -137,13 +136,17 @@ class Gradebook:
 
     def _leave_open(self) -> None:
         """An open question makes provisional the marks that its answer could raise."""
-        for file, question in self.questions.items():
-            candidates = [self.all[p] for p in question.candidates if p in self.all]
-            self._could_raise([file], candidates if question.candidates else self.students)
+        for file in self.questions:
+            self._could_raise([file], self.candidates(file))
         for student in (student for student in self.students if student.name in self.left):
             for other in (self.all[person] for person in self.left[student.name]):
                 self._could_raise(student.files, [other])
                 self._could_raise(other.files, [student])
+
+    def candidates(self, file: File) -> list[Student]:
+        """Whose a file that is asked about may be."""
+        people = self.questions[file].candidates
+        return [self.all[p] for p in people if p in self.all] if people else self.students
 
     def _could_raise(self, files: Iterable[File], students: Sequence[Student]) -> None:
         for file in files:

@@ -34,6 +34,7 @@ def migrate(out: Path, senders: dict[File, Sender]) -> Memory:
         shown = {f"={id}": parse_number(cell) for id, cell in old["computed"].items()}
         record = Record(old["row"].get("correu", ""), old.get("files", []), work=old.get("work"))
         record.shown = {column: [float(points)] for column, points in shown.items() if points}
+        record.counted = memory.counted
         memory.records[name] = record
         for column, cell in old.get("typed", {}).items():
             typed = _type(memory, name, column, cell, str(out / MEMORY))

@@ -141,6 +141,8 @@ def class_list(file: File) -> ClassList:
         raise ErrorDocuBot(_("No trobo cap alumne a la llista {path}.").format(path=file.path))
     if not table:
         _refuse_heading(file, entries)
+    if not _is_export(file):
+        _refuse_caption(file, entries)
     return ClassList(file, table or Table([], {}), entries)
 
 
@@ -168,6 +170,13 @@ def _refuse_heading(file: File, entries: list[Entry]) -> None:
     is_odd = len(set(shapes[1:])) == 1 and shapes[0] < shapes[1]
     if is_odd or HEADING.search(" ".join(words(entries[0].person.name))):
         raise _unclear(file, entries[0].line)
+
+
+def _refuse_caption(file: File, entries: list[Entry]) -> None:
+    """The only line with a number, at either end, is a title or a total."""
+    numbered = [e for e in entries if any(map(str.isdecimal, words(e.person.name)))]
+    if entries[1:] and numbered in (entries[:1], entries[-1:]):
+        raise _unclear(file, numbered[0].line)
 
 
 def _unclear(file: File, line: int) -> ErrorDocuBot:

@@ -26,6 +26,7 @@ class Mark:
     typed: Decimal | None = None  # the instructor's points
     excused: bool = False
     comment: str = ""
+    is_overtaken: bool = False  # work came after the points were typed, and nobody has seen it
 
     @property
     def computed(self) -> Decimal | None:

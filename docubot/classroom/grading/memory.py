@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from docubot.classroom.grading.output import WORKBOOK
-from docubot.classroom.grading.sheets import Cell, Grid
+from docubot.classroom.grading.sheets import Additions, Cell, Grid
 from docubot.editions import _
 from docubot.errors import ErrorDocuBot
 
@@ -26,6 +26,16 @@ class Record:
     shown: dict[str, list[float]] = field(default_factory=dict)  # every computed mark, by column
     work: list[str] | None = None  # the notebooks that there were
     seen: dict[str, list[str]] = field(default_factory=dict)  # `work`, as each mark was typed
+    counted: list[str] = field(default_factory=list)  # what counted when the grade last stood
+
+
+@dataclass
+class Layout:
+    """Where things were in one of our sheets. A gap has an empty key or label."""
+
+    above: Grid = field(default_factory=list)
+    columns: list[str] = field(default_factory=list)
+    labels: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -34,6 +44,7 @@ class Memory:
     typed: dict[str, dict[str, Row]] = field(default_factory=dict)
     own_columns: dict[str, list[str]] = field(default_factory=dict)
     own_sheets: dict[str, Grid] = field(default_factory=dict)
+    added: list[str] = field(default_factory=list)  # the formulas and notes, to tell if any goes
     version: int = 0  # of `typed`; each workbook carries the one that it was written with
     last_read: int = 0  # a workbook of an earlier version has missed some decision
     former: list[str] = field(default_factory=list)  # what cells held before they were changed
@@ -46,6 +57,9 @@ class Memory:
         """What lasts for one run only."""
         self.places: dict[tuple[str, str, str], str] = {}  # where each typed cell is
         self._before = self._decisions()
+        self.additions = Additions()
+        self.layouts: dict[str, Layout] = {}  # only if something depends on them
+        self.language = ""  # of those layouts, since a formula may name a sheet
         self.notices: list[str] = []
         self.inherited: dict[str, str] = {}  # whose each file was in an earlier format
 
@@ -63,6 +77,12 @@ class Memory:
         if filled := {key: value for key, value in cells.items() if value != ""}:
             self.rows(sheet)[row] = filled
 
+    def rename(self, before: str, now: str) -> None:
+        """A student keeps their row under a new name."""
+        labels = self.layouts.get(MARKS, Layout()).labels
+        if before != now and before in labels:
+            labels[labels.index(before)] = "" if now in labels else now
+
     def fault(self, sheet: str, row: str, column: str, problem: str) -> ErrorDocuBot:
         return ErrorDocuBot(f"{WORKBOOK}, {self.places.get((sheet, row, column), row)}: {problem}")
 
@@ -73,7 +93,7 @@ class Memory:
 
     def _decisions(self) -> str:
         filled = {sheet: rows for sheet, rows in self.typed.items() if rows}
-        return json.dumps(filled, sort_keys=True)
+        return json.dumps([filled, self.added], sort_keys=True)
 
     def refuse_edited_tables(self, out: Path) -> None:
         for name, digests in self.digests.items():

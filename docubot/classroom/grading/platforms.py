@@ -22,9 +22,11 @@ COMMENTS = ("Feedback comments", "Comentaris de retroacció", "Comentaris de ret
 UNSURE = _("té feina d'aquests exercicis en un altre lloc; omple la tasca al full «Tasques»")
 PROVISIONAL = _("no hi poso les notes provisionals")
 PARTIAL = _("no hi va la teva nota, que és de tot el curs; escriu els punts de l'exercici")
-KEPT = _("hi deixo l'EX que hi havia")
+OVERTAKEN = _("no hi van els teus punts, que són d'abans; mira el full «Canvis»")
+KEPT = _("hi deixo l'EX que hi havia, que no és a `notes.xlsx`")
 REPLACED = _("substitueixo la nota que hi havia")
 COMMENTED = _("substitueixo el comentari que hi havia")
+NO_EXCUSE = _("Moodle no té EX, i hi deixo el que hi havia; eximeix-los allà")
 ZERO = _("Moodle pot saltar-se un 0; comprova que hi arriba")
 
 Report = Callable[[Student, Sequence[str], bool], bytes]
@@ -72,7 +74,7 @@ def _fill(task: Task, book: Gradebook, report: Report) -> dict[str, bytes]:
         if new not in ("", EXCUSED) and not is_certain:
             told[UNSURE].append(student.name)
             continue
-        if new and new != EXCUSED and old.upper() == EXCUSED:
+        if new != EXCUSED and old.upper() == EXCUSED:
             told[KEPT].append(student.name)
         elif new:
             if old not in ("", "-", new) and number(parse_number(old), ".") != new:
@@ -96,9 +98,16 @@ def _grade(task: Task, student: Student, ids: list[str], is_whole: bool, told: T
         return number((student.grade(ids) or 0) * task.top / 10, ".")
     marks = [student.marks[id] for id in ids]
     if marks and all(mark.excused for mark in marks):
-        return "" if is_worksheet(task.source.table) else EXCUSED  # Moodle has no such grade
+        if not is_worksheet(task.source.table):
+            return EXCUSED
+        told[NO_EXCUSE].append(student.name)
+        return ""
     came = any(mark.file or mark.typed is not None for mark in marks)
-    if not came and not any(file.notebook and file in task.files for file in student.files):
+    sent = (file.notebook for file in student.files if file in task.files)
+    if not came and not any(notebook and set(notebook.exercises) & set(ids) for notebook in sent):
+        return ""
+    if task.is_resit and any(mark.is_overtaken for mark in marks):
+        told[OVERTAKEN].append(student.name)
         return ""
     if student.is_open(ids):
         told[PROVISIONAL].append(student.name)

@@ -9,26 +9,27 @@ from docubot.classroom.grading.marks import Student
 from docubot.classroom.grading.memory import CHANGES, digest
 from docubot.classroom.grading.names import words
 from docubot.classroom.grading.similarity import same_answers
-from docubot.classroom.grading.tables import shown
+from docubot.classroom.grading.tables import number, shown
 from docubot.editions import _
 
 
 def review(book: Gradebook) -> None:
     book.notices += _notices(book)
-    book.memory.counted = book.counted
     for student in book.students:
         student.doubts += dict.fromkeys(_files(student, book))
         work = [
             f"{id} {file.digest}" for file in student.files for id in sorted(book.started(file))
         ]
         work += [f"nota {id}" for id in book.counted]
-        for label, change in (*_falls(student), *_newer_work(student, work, book)):
+        changes = (*_falls(student), *_diluted(student, book), *_newer_work(student, work, book))
+        for label, change in changes:
             book.changes[label] = change
             if not book.memory.text(CHANGES, label, "seen"):
                 student.doubts.append(change)
         paths = [file.path for file in student.files] or student.record.files
         student.record = replace(student.record, email=student.person.email, files=paths, work=work)
         book.memory.records[student.name] = student.record
+    book.memory.counted = book.counted
     for id in book.shown:
         book.same_answers += [(id, same) for same in same_answers(book.students, find(id))]
 
@@ -46,9 +47,6 @@ def _notices(book: Gradebook) -> Iterator[str]:
             "He ajuntat baixades diferents només pel nom: si dos alumnes es diuen igual, "
             "poden compartir fila. Afegeix la llista de la classe per distingir-los."
         )
-    if book.memory.counted not in ([], book.counted):
-        notice = _("Han canviat els exercicis que compten. Eren: {before}.")
-        yield notice.format(before=" ".join(book.memory.counted))
     for id in sorted(book.starters.keys() - book.counted):
         yield _(
             "L'exercici {id} (començat per {started} de {size}) no compta per a la nota. Ho pots "
@@ -83,6 +81,21 @@ def _falls(student: Student) -> Iterator[tuple[str, str]]:
             yield label, change.format(id=id, before=shown(best), now=shown(now))
 
 
+def _diluted(student: Student, book: Gradebook) -> Iterator[tuple[str, str]]:
+    """A grade that is lower only because other exercises count now."""
+    record = student.record
+    earlier = [id for id in record.counted if id in student.marks]
+    before, now = student.score(earlier), student.score(book.counted)
+    record.counted = book.counted
+    if before is None or now is None or now >= before or "grade" in student.typed:
+        return
+    label = f"{student.name} · {' '.join(book.counted)} · {number(before)} → {number(now)}"
+    if not book.memory.text(CHANGES, label, "seen"):
+        record.counted = earlier
+    change = _("Tindria un {before} amb els exercicis que comptaven ({ids}), i ara té un {now}.")
+    yield label, change.format(before=shown(before), ids=" ".join(earlier), now=shown(now))
+
+
 def _newer_work(student: Student, work: list[str], book: Gradebook) -> Iterator[tuple[str, str]]:
     """What has come since a mark was typed, which that mark hides."""
     record, before = student.record, student.record.seen
@@ -104,4 +117,6 @@ def _newer_work(student: Student, work: list[str], book: Gradebook) -> Iterator[
             )
             points = student.marks[column].computed
         label = f"{student.name} · #{digest(ascii((typed, new)).encode())[:8]}"
+        if column in student.marks:
+            student.marks[column].is_overtaken = not book.memory.text(CHANGES, label, "seen")
         yield label, change.format(id=column, points=shown(points) or "?")

@@ -11,7 +11,7 @@ from docubot.classroom.grading.files import File
 from docubot.classroom.grading.gradebook import Gradebook
 from docubot.classroom.grading.layouts import BY_HAND
 from docubot.classroom.grading.lists import MAXIMUM, ClassList, is_canvas, is_worksheet
-from docubot.classroom.grading.marks import Student
+from docubot.classroom.grading.marks import Mark, Student
 from docubot.classroom.grading.memory import NO, RESIT, TASKS
 from docubot.classroom.grading.names import key
 from docubot.classroom.grading.notebook import EXERCISE
@@ -48,6 +48,10 @@ class Task:
             if best.file and best.file not in sent and not (best.is_open or best.excused):
                 here.marks[id] = book.mark(sent, id)
         if self.is_resit:
+            for file in self.files & book.questions.keys() - {*sent}:
+                if student in book.candidates(file):  # it could raise their mean, or lower it
+                    ids = sorted({*ids, *book.started(file), *book.stands_for(file)})
+                    here.marks |= {id: Mark(exercises()[id], "sense_assignar", file) for id in ids}
             return here, ids, True
         # Nobody has said that it is no resit, so only what would go back either way is certain.
         is_same = bool(sent) and here.score(ids) == student.score(ids)
@@ -69,8 +73,13 @@ def find_tasks(book: Gradebook) -> list[Task]:
             tasks += _of_moodle(source, book)
         elif is_canvas(source.table):
             tasks += _of_canvas(source, book)
+    # What was stated for a task that is gone may be meant for one that has changed its name.
+    lost = sorted(book.memory.rows(TASKS).keys() - {task.label for task in tasks})
+    if lost := [label for label in lost if book.memory.text(TASKS, label, "covers")]:
+        notice = _("Ja no trobo {tasks}. No dedueixo cap tasca fins que ho buidis a «Tasques».")
+        book.notices.append(notice.format(tasks=", ".join(lost)))
     for task in tasks:
-        _settle(task, book)
+        _settle(task, book, may_deduce=not lost)
     return tasks
 
 
@@ -94,6 +103,8 @@ def _of_moodle(sheet: ClassList, book: Gradebook) -> Iterator[Task]:
     beside = {file for file in files if file.parts[: len(folder)] == folder}
     # With its first number, since another task's worksheet may be saved under the same name.
     label = f"{sheet.file.path} #{min(numbers, key=lambda number: number.zfill(9))}"
+    stated = (row for row in book.memory.rows(TASKS) if row.rpartition(" #")[2] in numbers)
+    label = min(stated, default=label)  # the same worksheet, downloaded under another name
     yield Task(label, sheet, column, top, beside or files)
 
 
@@ -109,7 +120,7 @@ def _of_canvas(export: ClassList, book: Gradebook) -> Iterator[Task]:
         top = parse_number(tops[column]) if tops else None
         if title == TOTAL or (named and named[1] == TOTAL):
             yield Task(
-                title, export, column, top or Decimal(10), covers=book.counted, is_stated=True
+                TOTAL, export, column, top or Decimal(10), covers=book.counted, is_stated=True
             )
         elif named and top:
             yield Task(title.strip(), export, column, top, _named_after(named[1], book))
@@ -124,7 +135,7 @@ def _named_after(title: str, book: Gradebook) -> set[File]:
     return set().union(*holding) if is_clear else set()
 
 
-def _settle(task: Task, book: Gradebook) -> None:
+def _settle(task: Task, book: Gradebook, may_deduce: bool) -> None:
     memory, known = book.memory, downloads(book)
     if download := memory.text(TASKS, task.label, "download"):
         if download not in known:
@@ -135,7 +146,7 @@ def _settle(task: Task, book: Gradebook) -> None:
     if covers := memory.text(TASKS, task.label, "covers"):
         task.is_stated, task.is_resit = True, covers == RESIT
         task.covers = [] if covers in (RESIT, NO) else covers.split()
-    elif not task.is_stated:
+    elif may_deduce and not task.is_stated:
         task.covers = _agreed(task.files, book)
     if task.is_resit and sum(bool(task.files & files) for files in known.values()) != 1:
         problem = _("tria la baixada d'aquesta recuperació.")

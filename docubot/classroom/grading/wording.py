@@ -18,6 +18,7 @@ def is_typed(column: str) -> bool:
 
 class Wording:
     def __init__(self, language: str) -> None:
+        self.language = language
         gettext = self._gettext = messages(language).gettext
         self.sheets = {
             MARKS: gettext("Notes"),

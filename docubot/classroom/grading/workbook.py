@@ -1,13 +1,21 @@
 """What goes in each sheet of notes.xlsx."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 
 from docubot.classroom.catalog import exercises
 from docubot.classroom.grading import memory as kept
 from docubot.classroom.grading.gradebook import Gradebook
 from docubot.classroom.grading.marks import Student
-from docubot.classroom.grading.memory import CHANGES, EXERCISES, MARKS, OWN, QUESTIONS, TASKS
+from docubot.classroom.grading.memory import (
+    CHANGES,
+    EXERCISES,
+    MARKS,
+    OWN,
+    QUESTIONS,
+    TASKS,
+    Layout,
+)
 from docubot.classroom.grading.sheets import Column, Provisional, Sheet, as_xlsx
 from docubot.classroom.grading.tasks import Task, downloads
 from docubot.classroom.grading.wording import is_typed, wording
@@ -26,7 +34,7 @@ Cells = dict[str, object]
 
 
 def workbook(book: Gradebook, tasks: Sequence[Task]) -> bytes:
-    memory, words = book.memory, wording(language())
+    memory, words = book.memory, wording(book.memory.language or language())
     yes, no, nobody, resit = words.words.values()
     choices = {
         "counts": [yes, no],
@@ -44,25 +52,32 @@ def workbook(book: Gradebook, tasks: Sequence[Task]) -> bytes:
     }
     sheets = {}
     for sheet, name in words.sheets.items():
-        typed = memory.rows(sheet)
+        typed, layout = memory.rows(sheet), memory.layouts.get(sheet)
+        # An empty row keeps the advice out of any sorting.
+        layout = layout or Layout([[ADVICE[sheet]], []])
         own = {key: key.removeprefix(OWN) for key in memory.own_columns.get(sheet, [])}
-        titles = words.titles(sheet, book.shown)
+        titles = words.titles(sheet, sorted({*book.shown, *filter(str.isdecimal, layout.columns)}))
         titles |= {key: f"{t}*" if t in titles.values() else t for key, t in own.items()}
-        columns = {title: _column(key, choices.get(key, ())) for key, title in titles.items()}
+        keys = _extended(layout.columns, titles)
+        columns = [_column(key, titles.get(key, ""), choices.get(key, ())) for key in keys]
         rows = []
-        for label in dict.fromkeys([*computed[sheet], *sorted(typed)]):
+        for label in _extended(layout.labels, [*computed[sheet], *sorted(typed)]):
             row: Cells = {"=label": label, **computed[sheet].get(label, {}), **typed.get(label, {})}
             for key in row.keys() & {*choices, "=counts", "=covers"}:
                 row[key] = words.words.get(str(row[key]), row[key])
             rows.append(row)
-        sheets[name] = Sheet(ADVICE[sheet], columns, rows)
+        sheets[name] = Sheet(layout.above, columns, rows)
     others = {f"{n}_" if n in sheets else n: grid for n, grid in memory.own_sheets.items()}
-    return as_xlsx(sheets, others, str(memory.version))
+    return as_xlsx(sheets, others, memory.additions, str(memory.version))
 
 
-def _column(key: str, choices: Sequence[str]) -> Column:
+def _extended(fixed: list[str], wanted: Iterable[str]) -> list[str]:
+    return fixed + [each for each in dict.fromkeys(wanted) if each not in fixed]
+
+
+def _column(key: str, title: str, choices: Sequence[str]) -> Column:
     is_number = key in NUMBERS or key.lstrip("=").isdecimal()
-    return Column(key, is_typed(key), not is_number and not key.startswith(OWN), choices)
+    return Column(key, title, is_typed(key), not is_number and not key.startswith(OWN), choices)
 
 
 def _marks(student: Student, book: Gradebook) -> Cells:

@@ -21,6 +21,13 @@ def keyed(name, key, code="", points=0, hint=""):
 
 RIGHT = [
     Answer(
+        "asks-sqlite-what-changed",
+        edit={
+            "if not db.execute(marcar": "db.execute(marcar",
+            ".rowcount:": '\n    if not db.execute("SELECT changes()").fetchone()[0]:',
+        },
+    ),
+    Answer(
         "transaction-and-cursor",
         start="starter",
         code="""
@@ -262,7 +269,7 @@ def decidir(db, *altres):
         "not isinstance(id, str)",
         "id is None",
         points=8,
-        hint="la taula diu `422`",
+        hint="el cos no té la forma que toca",
     ),
     slip(
         "empty-id-is-malformed",

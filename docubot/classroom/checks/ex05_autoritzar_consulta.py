@@ -161,6 +161,12 @@ def test_shape(student: Student) -> None:
         for anonymous in (False, True):
             shop.ask(shop.own, [], arguments, anonymous)
             shop.expect("no_valid", _("La forma va abans que la identitat i el permís."))
+    for text in ("", " ", fresh, str(student.random.randint(1, 999)), code * 30):
+        shop.ask(None, [OWN], {"codi": text})
+        student.judge(
+            shop.result["estat"] != "no_valid",
+            _("Qualsevol text té la forma d'un codi. Si existeix o no, ho dirà `buscar`."),
+        )
 
 
 @check(2, _("Calen un usuari i un permís"))

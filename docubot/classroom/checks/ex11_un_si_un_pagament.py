@@ -3,11 +3,12 @@
 import sqlite3
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from copy import deepcopy
 from functools import partial
 from itertools import count
 from typing import Any, NamedTuple
+from uuid import uuid4
 
 from docubot.classroom.checks import Student, cases, check, fail, plain, require, shown
 from docubot.classroom.checks.restart import restarted
@@ -23,6 +24,7 @@ Json = dict[str, Any]
 TABLE = "CREATE TABLE devolucions (id TEXT PRIMARY KEY, usuari TEXT, euros INTEGER, estat TEXT)"
 STATES = ("pendent", "rebutjada", "aprovada", "pagada")
 ANSWERS = (True, False)
+BACKLOG = 101  # more than any round batch
 
 
 class Refund(NamedTuple):
@@ -69,16 +71,24 @@ class Shop:
 
     def __init__(self, student: Student) -> None:
         self.student, random = student, student.random
-        user, stranger, *ids = cases.words(random, 6)
-        euros, *amounts = cases.numbers(random, 3)
+        user, stranger, *ids = cases.words(random, 7)
+        euros, *amounts = cases.numbers(random, 4)
         self.refund = Refund(f"{ids[0]}'\"7", f"d'{user}", euros)
         self.twin = self.refund._replace(id=ids[1])
         self.others = [Refund(ids[2], stranger, amounts[0]), Refund(ids[3], user, amounts[1])]
-        self.refunds = cases.shuffled(random, [self.refund, self.twin, *self.others])
+        self.sibling = self.refund._replace(id=ids[4], euros=amounts[2])
+        self.refunds = cases.shuffled(random, [self.refund, self.twin, self.sibling, *self.others])
         self.forget = snapshot(student.namespace)
-        self.db = Connection(":memory:", isolation_level=None, check_same_thread=False)
-        self.db.step = self.step
+        self.address = f"file:{uuid4().hex}?mode=memory&cache=shared"
+        self.db = self.connect()
         self.reset()
+
+    def connect(self) -> Connection:
+        """Each process has a connection of its own, which counts only its own changes."""
+        db = Connection(self.address, uri=True, isolation_level=None, check_same_thread=False)
+        sqlite3.Cursor(db).execute("PRAGMA read_uncommitted = 1")  # an open query locks nobody out
+        db.step = self.step
+        return db
 
     def reset(self, state: str = "pendent") -> None:
         """Starts again, with `refund` in this state and the others pending."""
@@ -105,11 +115,12 @@ class Shop:
         self.forget()
 
     @contextmanager
-    def another_process(self) -> Iterator[None]:
+    def another_process(self) -> Iterator[Connection]:
         back = snapshot(self.student.namespace)
         self.forget()
         try:
-            yield
+            with closing(self.connect()) as db:
+                yield db
         finally:
             back()
 
@@ -211,22 +222,25 @@ class Shop:
     def raced(self, moment: int, case: str, first: list[Any], second: list[Any]) -> list[Any]:
         """Runs `second` in the middle of `first`. Each is a function's name and its arguments."""
         name, *arguments = second
-        function = partial(self.student.function(name), self.db, self.pay, *deepcopy(arguments))
+        function = self.student.function(name)
         other: list[Future[Any]] = []
+
+        def second_on(db: Connection) -> Callable[[], Any]:
+            return partial(function, db, self.pay, *deepcopy(arguments))
 
         def arrive() -> None:
             if self.db.in_transaction:  # another process would have to wait
                 return
             self.meanwhile, self.happened = None, True
-            with self.another_process():
-                other.append(en_un_fil(function))
+            with self.another_process() as db:
+                other.append(en_un_fil(second_on(db)))
                 stuck = _("El segon clic s'encalla. Hi tens un `Lock`? Treu-lo.")
                 require(wait(other, 5).done, stuck)
 
         self.at(moment, arrive)
         result = self.run(case, *first)
         self.meanwhile = None
-        late = other[0].result if other else function
+        late = other[0].result if other else second_on(self.db)
         return [result, self.student.attempt(f"`{name}` ({case})", late)]
 
 
@@ -331,7 +345,7 @@ def test_two_workers(student: Student) -> None:
 
 def require_resumption(shop: Shop) -> None:
     """Refunds in every state, and a bank that is silent about each approved one in turn."""
-    approved = [shop.refund, *shop.others]
+    approved = [shop.refund, shop.sibling, shop.others[0]]
     same_key = _("`reprendre` fa servir la mateixa clau que `decidir`, i només la taula?")
     for silent, twin_answer in zip(approved, (True, False, None), strict=True):
         shop.reset()
@@ -357,6 +371,20 @@ def require_resumption(shop: Shop) -> None:
         shop.expect(case, same_key)
         only = _("Cas: {case}. Només s'ha de cridar `pagar` per a les que estan `aprovada`.")
         require(shop.calls == 1, only.format(case=case))
+
+
+def require_clearing_a_backlog(student: Student) -> None:
+    shop = Shop(student)
+    backlog = [shop.refund._replace(id=id) for id in cases.words(student.random, BACKLOG)]
+    shop.refunds += backlog
+    shop.reset()
+    for refund in backlog:
+        shop.leave_approved(refund, paid=False)
+    shop.restart()
+    case = _("el banc ha passat hores sense respondre, i n'hi ha moltes per reprendre")
+    shop.run(case, "reprendre")
+    shop.settle(*backlog)
+    shop.expect(case, _("`reprendre` les ha d'acabar totes."))
 
 
 def require_a_lasting_key(shop: Shop) -> None:
@@ -418,3 +446,4 @@ def test_restart(student: Student) -> None:
     require_a_lasting_key(shop)
     require_surviving_kills(shop)
     require_resuming_beside_a_click(shop)
+    require_clearing_a_backlog(student)

@@ -5,7 +5,7 @@ what changes in the database.
 """
 
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from functools import cached_property, partial
 from itertools import count
@@ -112,8 +112,9 @@ class World:
         )
         return pair
 
-    def ask(self, user: str, tool: int, owner: str = "") -> Any:
-        arguments = self.arguments[owner or user][tool]
+    def ask(self, user: str, tool: int, resource: Any = None) -> Any:
+        """`resource` is a pair that `sign_up` gave; by default, the user's first."""
+        arguments = (resource or self.arguments[user])[tool]
         tried = _("que el model demani la teva eina número {n} amb {arguments}, per a «{user}»,")
         tried = tried.format(n=tool + 1, arguments=shown(arguments), user=user)
         return self.student.attempt(tried, partial(self.server.ask, user, tool, arguments))
@@ -131,8 +132,8 @@ class World:
             fail(message.format(arguments=arguments, text=shown(self.result()[0])))
         return str(approval)
 
-    def read(self, user: str) -> str:
-        require(not self.ask(user, READ), _("La lectura no ha de demanar cap aprovació."))
+    def read(self, user: str, resource: Any = None) -> str:
+        require(not self.ask(user, READ, resource), _("La lectura no ha de demanar cap aprovació."))
         return self.success(_("la lectura del seu propi recurs"))
 
     def result(self) -> tuple[str, bool]:
@@ -176,15 +177,11 @@ def test_read(student: Student) -> None:
 def test_approval(student: Student) -> None:
     world = World(student)
     user, other = cases.shuffled(student.random, world.users)
+    spare = world.sign_up(user)
     shown_before, others, before = world.read(user), world.read(other), world.data()
+    spare_before = world.read(user, spare)
     approval = world.propose(user)
-    for value in world.arguments[user][WRITE].values():
-        require(
-            type(value) not in (int, str) or str(value) in world.server.summary,
-            _("El resum {summary} no diu {value}, i qui aprova ho ha de saber.").format(
-                summary=shown(world.server.summary), value=shown(value)
-            ),
-        )
+    require_summarised(world.server.summary, world.arguments[user][WRITE])
     world.click(user, approval, approved=False)
     require(world.data() == before, _("La base de dades ha canviat sense cap sí."))
     world.click(user, world.propose(user))
@@ -201,6 +198,45 @@ def test_approval(student: Student) -> None:
             user=user, other=other
         ),
     )
+    require(
+        world.read(user, spare) == spare_before,
+        _("«{user}» té dos recursos, i escriure en un ha canviat l'altre.").format(user=user),
+    )
+    require_true_summaries(world, other)
+
+
+def require_summarised(summary: str, arguments: dict[str, Any]) -> None:
+    for value in arguments.values():
+        require(
+            type(value) not in (int, str) or str(value) in summary,
+            _("El resum {summary} no diu {value}, i qui aprova ho ha de saber.").format(
+                summary=shown(summary), value=shown(value)
+            ),
+        )
+
+
+def require_true_summaries(world: World, user: str) -> None:
+    """The model may ask for other values. Those that the domain takes must be in the summary."""
+    server, store = world.server, world.server.store
+
+    def is_proposed(arguments: dict[str, Any]) -> bool:
+        server.store = copy_of(store)
+        with suppress(Exception):  # the statement asks nothing about values that are not valid
+            return bool(server.ask(user, WRITE, arguments))
+        return False
+
+    for arguments in variations(world.arguments[user][WRITE]):
+        if world.student.attempt(shown(arguments), partial(is_proposed, arguments)):
+            require_summarised(server.summary, arguments)
+
+
+def variations(arguments: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """These arguments, with a small change to one number or word at a time."""
+    for name, value in arguments.items():
+        if type(value) is int:
+            yield arguments | {name: value + 1}
+        elif type(value) is str and value[-1:].isalpha():
+            yield arguments | {name: value + value[-1]}
 
 
 @check(2, _("El recurs d'un altre és com si no existís"))
@@ -215,7 +251,7 @@ def test_ownership(student: Student) -> None:
         for database in (together, alone):
             world.server.db = database
             before = world.data()
-            approval = world.ask(intruder, tool, owner)
+            approval = world.ask(intruder, tool, world.arguments[owner])
             require(
                 not approval and world.result()[1] and world.data() == before,
                 _(
@@ -251,20 +287,32 @@ def test_restart(student: Student) -> None:
     world.click(user, approval)
     receipt, after = world.success(_("l'escriptura i l'ha aprovada")), world.data()
 
-    server.store, server.db = copy_of(waiting), copy_of(server.db)  # and so, new tools
-    world.click(user, approval)
-    require(
-        world.data() == after and world.result() == (receipt, False),
+    def require_the_same_again(message: str) -> None:
+        data = world.data()
+        server.store, server.db = copy_of(waiting), copy_of(server.db)  # and so, new tools
+        world.click(user, approval)
+        require(
+            world.data() == data and world.result() == (receipt, False),
+            message.format(receipt=shown(receipt), result=shown(world.result()[0])),
+        )
+
+    require_the_same_again(
         _(
             "El procés ha mort just després d'escriure, i un altre ho ha repetit amb la mateixa "
             "clau. No havia de canviar res i havia de retornar {receipt}. Ha retornat {result}."
-        ).format(receipt=shown(receipt), result=shown(world.result()[0])),
+        )
     )
     if second := world.ask(user, WRITE):
         world.click(user, second)
     require(
         world.result()[1] or world.data() != after,
         _("Una segona acció, amb una clau nova, diu que s'ha fet i no ha canviat res."),
+    )
+    require_the_same_again(
+        _(
+            "Després d'una segona acció, s'ha repetit la clau de la primera. No havia de canviar "
+            "res i havia de retornar {receipt}, com aleshores. Ha retornat {result}."
+        )
     )
 
     for survived in count(1):

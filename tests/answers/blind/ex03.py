@@ -32,6 +32,7 @@ def extreure_consulta(client, pregunta):
 )
 RIGHT = [
     PLAIN,
+    right("adds an instruction", PLAIN.code.replace(": pregunta", ': f"Classifica: {pregunta}"')),
     right(
         "any, with a system prompt",
         TOOL,
@@ -120,7 +121,6 @@ WRONG = wrong(
     ("projecte is any text", '{"type": "string"}', '{"type": "string", "maxLength": 20}'),
     ("projecte is a text", '{"type": "string"}', "{}"),
     ("only two arguments", '"projecte": {', '"urgent": {"type": "boolean"}, "projecte": {'),
-    ("the question as it is", '"content": pregunta', '"content": f"Classifica: {pregunta}"'),
     ("the question in its case", '"content": pregunta', '"content": pregunta.lower()'),
     ("the whole question", '"content": pregunta', '"content": pregunta[:200]'),
     ("the client received", "client.messages", "crear_client().messages"),

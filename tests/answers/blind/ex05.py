@@ -116,7 +116,7 @@ def autoritzar_consulta(sessio, arguments, buscar):
         estat = "no_autoritzat"
     else:
         try:
-            c = buscar(nets["codi"])
+            c = buscar(codi=nets["codi"])
         except Exception:
             logging.exception("Ha fallat")
             estat = "no_disponible"

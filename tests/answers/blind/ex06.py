@@ -49,7 +49,7 @@ def obrir_tiquet(enviar, titol, clau=None, left=3, sure=False):
     return {"estat": "completat", "numero": number, "clau": clau}
 def enviar_avis(enviar, text, left=3):
     try:
-        enviar(text)
+        enviar(text=text)
     except TimeoutError:
         return {"estat": "desconegut"}
     except ConnectionError:

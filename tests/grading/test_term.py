@@ -88,6 +88,11 @@ def test_a_stray_file_leaves_marks_provisional_and_hides_nobody_who_needs_help(t
     assert "Nota provisional" in term.report("Biel") and "provisional" not in term.report("Anna")
 
 
+def test_work_that_may_be_in_an_unassigned_file_is_not_called_missing_outright(term):
+    term.grade(CLASS | {"Nil": None, "Untitled.ipynb": work()}, counted=["1-2"])
+    assert "No ha lliurat: 01 ?, 02" in term.page().text
+
+
 @pytest.mark.parametrize("name", ["index.html", "notes.csv", "notes.xlsx"])
 def test_somebody_elses_file_is_not_replaced(name, term):
     write(term.out, {name: b"<h1>El llibre</h1>"})

@@ -92,7 +92,8 @@ def _read_sheet(sheet: str, grid: Grid, words: Wording, memory: Memory, is_old: 
         row = {column: cells[n] for column, n in columns.items()}
         label = as_text(row["=label"])
         label = label.zfill(2) if label and sheet == EXERCISES else label
-        if label in layout.labels if label else any(cell != "" for cell in row.values()):
+        is_nameless = not label and any(cell != "" for cell in row.values())
+        if is_nameless or (label and label in layout.labels):
             problem = _("aquesta fila no té nom, o té el d'una altra.")
             raise ErrorDocuBot(f"{WORKBOOK}, {place(name, line, columns['=label'])}: {problem}")
         layout.labels.append(label)

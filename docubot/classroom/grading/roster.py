@@ -52,10 +52,11 @@ class Roster:
         rolls = [{entry.person for entry in found.entries} & people for found in self._lists]
         found: dict[Person, list[Person]] = defaultdict(list)
         for earlier, later in combinations(rolls, 2):
-            for gone, new in product(earlier - later, later - earlier) if earlier & later else ():
-                if not any({gone, new} <= roll for roll in rolls) and gone not in found.get(
-                    new, ()
-                ):
+            if not earlier & later:
+                continue
+            for gone, new in product(earlier - later, later - earlier):
+                are_two = any({gone, new} <= roll for roll in rolls)
+                if not are_two and gone not in found.get(new, ()):
                     found[gone].append(new)
         return found
 

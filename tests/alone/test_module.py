@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
+from dataclasses import replace
 from itertools import count
 from types import ModuleType
 
@@ -162,6 +163,14 @@ def test_a_bad_call_is_an_error_with_no_approval(tmp_path, call):
     worker = Process(tmp_path, call)
     assert worker.ask().aprovacio is None
     assert worker.results[0]["is_error"] and worker.balances == [500, 80]
+
+
+def test_a_stored_conversation_outlives_a_change_of_instructions(tmp_path):
+    worker = Process(tmp_path, torn(pensament(), PAY))
+    approval = worker.ask().aprovacio
+    worker.assistant = replace(worker.assistant, instruccions="Unes altres.")
+    assert worker.click(approval) == m.Resposta("Fet.")
+    assert [exchange["estat"] for exchange in worker.sent] == [200, 400, 200]
 
 
 def test_a_cut_off_call_never_runs_and_the_loop_is_bounded(tmp_path):

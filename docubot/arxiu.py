@@ -84,7 +84,7 @@ class ArxiuAlMagatzem(Arxiu):
         try:
             fila = self.guarda.magatzem.fila(LLEGIR, self.sessio.usuari, self.sessio.id)
         except ErrorMagatzem as error:
-            raise _fallada(error) from error
+            raise fallada_del_magatzem(error) from error
         if not fila:
             return None
         dades = json.loads(fila["estat"]) | {"moment": fila["moment"]}
@@ -102,7 +102,7 @@ class ArxiuAlMagatzem(Arxiu):
             with magatzem.transaccio(usuari=conversa.usuari):
                 return bool(magatzem.executar(ESCRIURE, *fila))
         except ErrorMagatzem as error:
-            raise _fallada(error) from error
+            raise fallada_del_magatzem(error) from error
 
     def _marcar(self, conversa: Conversa, moment: float) -> None:
         if conversa.versio != PERDUDA:
@@ -144,5 +144,5 @@ class ArxiuEnMemoria(Arxiu):
             return True
 
 
-def _fallada(error: ErrorMagatzem) -> ErrorDeServei:
+def fallada_del_magatzem(error: ErrorMagatzem) -> ErrorDeServei:
     return ErrorDeServei(f"{error}".removesuffix(".") + ".")

@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from pathlib import PurePath
 from typing import Any
 
 from anthropic import Anthropic
 from anthropic.types import Message
 
-from docubot.arxiu import Arxiu
+from docubot.arxiu import Arxiu, fallada_del_magatzem
 from docubot.aturades import Aturada, Conflicte, ErrorDeServei
 from docubot.conversa import Conversa
 from docubot.cronica import apuntar_pregunta
@@ -18,7 +19,7 @@ from docubot.editions import _
 from docubot.errors import ErrorDocuBot
 from docubot.esdeveniments import Esdeveniment, Relat, amb_text
 from docubot.flux import crides_de, demanar_resposta, demanar_torn, es_resposta, text_final
-from docubot.guarda import Estat, Guarda, Pendent, Resultat, Sessio, esperar
+from docubot.guarda import ErrorMagatzem, Estat, Guarda, Pendent, Resultat, Sessio, esperar
 from docubot.guarda.adjunts import com_a_bloc
 from docubot.guarda.escriptures import empremta
 from docubot.historial import Bloc, net
@@ -174,9 +175,14 @@ class Bucle:
         self, conversa: Conversa, pendent: Pendent, *, negativa: str | None
     ) -> Iterator[Esdeveniment]:
         accio = next(accio for accio in conversa.accions if accio.resultat.pendent)
+        per_decidir = accio.resultat
         self._comencar(conversa, accio)  # de dues decisions alhora, només en passa una
         decidir = self.guarda.rebutjar if negativa else self.guarda.confirmar
         resultat = decidir(self.sessio, pendent)
+        if resultat.etapa == "confirmacio" and isinstance(resultat.excepcio, ErrorMagatzem):
+            accio.acabar(per_decidir)  # la guarda no ha pogut anotar la decisió
+            self.arxiu.desar(conversa)
+            raise fallada_del_magatzem(resultat.excepcio) from resultat.excepcio
         if resultat.codi == "confirmacio_invalida":  # ja estava decidida: ho dirà `_atendre`
             return
         if negativa:
@@ -218,7 +224,7 @@ def _contingut(pregunta: str, adjunts: Adjunts, maxim: int) -> str | list[Bloc]:
     if len(pregunta) > maxim:
         missatge = _("La pregunta és massa llarga: el màxim és {maxim} caràcters.")
         raise ErrorDocuBot(missatge.format(maxim=maxim))
-    if isinstance(adjunts, bytes | str | dict):
+    if isinstance(adjunts, bytes | str | dict | PurePath):
         adjunts = [adjunts]
     try:
         blocs = [com_a_bloc(adjunt) for adjunt in adjunts]

@@ -42,5 +42,15 @@ def _tipus(contingut: bytes) -> str:
 
 
 def com_a_bloc(contingut: bytes | str | dict[str, Any]) -> dict[str, Any]:
-    """Un bloc que ja està fet passa tal qual."""
-    return contingut if isinstance(contingut, dict) else adjunt(contingut)
+    """Un bloc que ja està fet passa tal qual, si en té la forma."""
+    match contingut:
+        case bytes() | bytearray() | str():
+            return adjunt(contingut)
+        case {"type": "image" | "document", "source": {"type": "base64", "data": str()}}:
+            return contingut
+        case {
+            "type": "image" | "document",
+            "source": {"type": "text" | "content" | "url" | "file"},
+        }:
+            return contingut
+    raise ValueError(_("Per adjuntar un fitxer, passa'n els bytes o el text."))

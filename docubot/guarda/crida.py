@@ -34,6 +34,7 @@ class Crida:
     empremta: str = ""  # la mateixa cada cop que s'atén aquest bloc en aquesta sessió
     aprovada: Pendent | None = None
     torn: str = ""  # distingeix dues crides de torns diferents que duen el mateix `id`
+    ambigua: bool = False  # si ja l'hem vista, no sabem si és la mateixa o una de nova
 
     etapa: str = "nom"
     eina: Eina[Any] = field(init=False)
@@ -44,7 +45,6 @@ class Crida:
     accions: tuple[str, str] | None = None  # les dues empremtes d'`Escriptura`
     confirmacio: Confirmacio | None = None
     escriptura: Escriptura | None = None
-    encara_corre: bool = False  # un intent anterior amb la mateixa clau
     comencada: bool = False  # l'escriptura ja consta al magatzem
     intents: list[Event] = field(default_factory=list)  # cadascun diu si ja ha acabat
     resposta: Any = None  # tot el que ha retornat l'eina

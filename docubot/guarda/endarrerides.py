@@ -40,7 +40,7 @@ class Endarrerides:
         )
         en_un_fil(self._bategar, acabat, id)
 
-    def claus(self, nova: Escriptura, client: object) -> set[str]:
+    def _claus(self, nova: Escriptura, client: object) -> set[str]:
         """Les de les escriptures que encara podrien caure a sobre de la `nova`."""
         consulta = """SELECT clau FROM endarrerides
                       WHERE viva_fins > ? AND (usuari = ? OR (client = ? AND eina = ?))"""
@@ -48,15 +48,14 @@ class Endarrerides:
         files = self.magatzem.executar(consulta, hora, nova.usuari, str(client), nova.eina)
         return {fila["clau"] for fila in files}
 
-    def esperar(self, nova: Escriptura, client: object, segons: float) -> set[str]:
-        """Com `claus`, quan ja no en queda cap més que la de la `nova`, que es pot reintentar."""
+    def esperar(self, nova: Escriptura, client: object, segons: float) -> None:
+        """Fins que no en corre cap, tret de les que duen la clau de la `nova`."""
         limit = time.monotonic() + segons
-        while (claus := self.claus(nova, client)) - {nova.clau}:
+        while self._claus(nova, client) - {nova.clau}:
             if time.monotonic() >= limit:
                 missatge = _("No s'ha fet: hi ha un canvi anterior que encara no ha acabat.")
                 raise NoDisponible(missatge, "escriptura_endarrerida")
             time.sleep(0.01)
-        return claus
 
     def oblidar(self, feta: Escriptura) -> None:
         """El servei ja té aquesta clau: un intent que hi arribi tard no canviarà res."""

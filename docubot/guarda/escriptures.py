@@ -1,5 +1,6 @@
 """El llibre de les escriptures: cadascuna s'hi apunta abans de fer-se, i després, com ha anat."""
 
+import json
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from typing import Any
@@ -34,12 +35,16 @@ class Escriptura:
 
     final: str | None = None  # ja s'ha fet, amb aquest resultat
     dubtosa: bool = False  # va començar, i no en sabem el final
+    generats: dict[str, Any] = field(default_factory=dict)  # els valors de l'intent dubtós
     en_curs: bool = False  # algú fa aquesta mateixa acció ara mateix
     avis: str = ""  # és nova, però en podria duplicar una altra
     altres_en_curs: frozenset[str] = field(default=frozenset(), compare=False)
 
     def fa_el_mateix(self, fila: Any) -> bool:
         return fila["accio"] in (self.accio, self.accio_literal)
+
+    def com_a_reintent_de(self, fila: Any) -> "Escriptura":
+        return replace(self, clau=fila["clau"], generats=json.loads(fila["generats"]), dubtosa=True)
 
 
 @dataclass
@@ -54,7 +59,8 @@ class Escriptures:
         if seva and seva["final"]:
             return replace(nova, clau=seva["clau"], final=seva["final"])
 
-        consulta = """SELECT crida, accio, clau, en_curs_fins > ? AS en_curs FROM escriptures
+        consulta = """SELECT crida, accio, clau, generats, en_curs_fins > ? AS en_curs
+                      FROM escriptures
                       WHERE usuari = ? AND eina = ? AND final IS NULL AND moment > ?
                       ORDER BY moment"""
         hora = self.magatzem.motor.hora()
@@ -66,9 +72,9 @@ class Escriptures:
         if any(fila["en_curs"] for fila in iguals):
             return replace(nova, en_curs=True)
         if seva:
-            return replace(nova, clau=seva["clau"], dubtosa=True)
+            return nova.com_a_reintent_de(seva)
         if heretar and iguals:
-            return replace(nova, clau=iguals[0]["clau"], dubtosa=True)
+            return nova.com_a_reintent_de(iguals[0])
         if any(not fila["en_curs"] for fila in obertes):  # potser és la mateixa, dita diferent
             return replace(nova, avis=AVIS_DUBTE)
         consulta = "SELECT 1 FROM escriptures WHERE accio IN (?, ?) AND moment > ? LIMIT 1"
@@ -76,12 +82,14 @@ class Escriptures:
             return replace(nova, avis=AVIS_REPETIDA)
         return nova
 
-    def comencar(self, escriptura: Escriptura, segons: float, linia: str | None) -> None:
+    def comencar(
+        self, escriptura: Escriptura, generats: dict[str, Any], segons: float, linia: str | None
+    ) -> None:
         """Si el procés mor a partir d'ara, en queda una fila sense `final`: un `desconegut`."""
         self.magatzem.executar(
             """INSERT INTO escriptures
-               (crida, usuari, eina, accio, clau, en_curs_fins, moment, linia)
-               VALUES (?, ?, ?, ?, ?, ?, ?, ?)
+               (crida, usuari, eina, accio, clau, generats, en_curs_fins, moment, linia)
+               VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
                ON CONFLICT (crida) DO UPDATE SET en_curs_fins = excluded.en_curs_fins,
                moment = excluded.moment, linia = excluded.linia""",
             escriptura.crida,
@@ -89,6 +97,7 @@ class Escriptures:
             escriptura.eina,
             escriptura.accio,
             escriptura.clau,
+            json.dumps(generats),
             self.magatzem.motor.hora() + segons,
             self.magatzem.rellotge(),
             linia,

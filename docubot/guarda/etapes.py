@@ -54,7 +54,7 @@ class Etapes:
         if not crida.empremta:
             qui = crida.sessio.usuari, crida.sessio.id
             que = crida.id, crida.nom, crida.text, crida.clau
-            quan = [crida.torn] if crida.torn != "" else []
+            quan = [crida.torn] if crida.torn else []
             crida.empremta = empremta(*qui, *que, *quan)
 
     def autoritzacio(self, crida: Crida) -> None:
@@ -105,9 +105,7 @@ class Etapes:
             raise NoDisponible(_("No s'ha fet: ara no es poden fer canvis."), "sense_auditoria")
         intents = eina.intents if eina.idempotent else 1
         self.memoria.comencar(crida, escriptura, segons=intents * eina.temps_limit + 1)
-        crida.resposta = escriure(
-            intentar, intents, dubtosa=escriptura.dubtosa, corre=crida.encara_corre
-        )
+        crida.resposta = escriure(intentar, intents, dubtosa=escriptura.dubtosa)
 
     def minimitzacio(self, crida: Crida) -> None:
         """Només surt el que el resultat declara. Si la resposta no hi encaixa, no en surt res."""

@@ -43,8 +43,8 @@ def llegir(intentar: Callable[[], Any], intents: int) -> Any:
                 raise NoDisponible(NO_RESPON, "sense_resposta") from error
 
 
-def escriure(intentar: Callable[[], Any], intents: int, *, dubtosa: bool, corre: bool) -> Any:
-    """Si un intent queda a l'aire, o si encara en `corre` un d'abans, només un èxit ho aclareix."""
+def escriure(intentar: Callable[[], Any], intents: int, *, dubtosa: bool) -> Any:
+    """Si un intent queda a l'aire, o si ja n'hi havia quedat un, només un èxit ho aclareix."""
     a_l_aire: Exception | None = None
     for queden in reversed(range(intents)):
         try:
@@ -54,11 +54,10 @@ def escriure(intentar: Callable[[], Any], intents: int, *, dubtosa: bool, corre:
                 raise
         except (Rebuig, ErrorEina) as error:
             causa = error.__cause__ or error.__context__
-            if isinstance(error, ErrorEina) and causa and _sense_resposta(causa):
-                raise Desconegut("sense_resposta", f"{error} ") from error  # no és cap «no»
-            if not (a_l_aire or corre):
-                raise
-            break
+            no_es_cap_no = isinstance(error, ErrorEina) and causa and _sense_resposta(causa)
+            if no_es_cap_no or a_l_aire or dubtosa:
+                raise Desconegut("sense_resposta", f"{error} ") from error
+            raise
         except Exception as error:
             if not _sense_resposta(error):  # no sabem si ha petat abans o després de desar
                 raise Desconegut("error_intern") from error

@@ -10,7 +10,8 @@ CREATE TABLE IF NOT EXISTS escriptures (
     final TEXT,                              -- el resultat, en JSON, o NULL si no el sabem
     en_curs_fins DOUBLE PRECISION NOT NULL,  -- després d'aquesta hora, ja no l'espera ningú
     moment DOUBLE PRECISION NOT NULL,
-    linia TEXT                               -- la del registre, per si el procés mor abans
+    linia TEXT,                              -- la del registre, per si el procés mor abans
+    generats TEXT NOT NULL                   -- els valors de cada `default_factory`, en JSON
 );
 CREATE INDEX IF NOT EXISTS per_clau ON escriptures (usuari, clau);
 CREATE INDEX IF NOT EXISTS per_accio ON escriptures (accio, moment);

@@ -23,6 +23,7 @@ from .sessio import Context
 from .valors import essencia, generats, restaurar_generats
 
 ENTRE_REPASSOS = 5  # segons
+ID_REPETIT = _("Ara no s'ha executat res: abans ja s'ha fet una crida igual amb el mateix id.")
 
 
 class Memoria:
@@ -44,7 +45,11 @@ class Memoria:
         crida.antecedents = self._esperar_antecedents(crida)
         crida.confirmacio, crida.escriptura = crida.antecedents
         if crida.escriptura and crida.escriptura.final:
+            if crida.ambigua:
+                raise Desconegut("sense_torn", ID_REPETIT + " ")
             raise JaAtesa(crida.escriptura.final)
+        if crida.escriptura:  # la mateixa clau ha de sortir amb els mateixos valors
+            restaurar_generats(crida.arguments, crida.escriptura.generats)
         if crida.confirmacio:
             crida.aprovada = self.confirmacions.exigir(crida.confirmacio)
             restaurar_generats(crida.arguments, crida.confirmacio.generats)
@@ -74,9 +79,8 @@ class Memoria:
             linia = json.dumps(descriure_interrompuda(crida), default=str)
         with self._si_res_no_ha_canviat(crida, al_disc=True):
             self.exigir_vigent(crida)  # pot haver caducat mentre esperàvem el magatzem
-            claus = self.endarrerides.esperar(escriptura, crida.context.usuari.client, segons=0)
-            crida.encara_corre = escriptura.clau in claus
-            self.escriptures.comencar(escriptura, segons, linia)
+            self.endarrerides.esperar(escriptura, crida.context.usuari.client, segons=0)
+            self.escriptures.comencar(escriptura, generats(crida.arguments), segons, linia)
         crida.comencada = True
 
     def acabar(self, crida: Crida, resultat: Resultat) -> None:
@@ -131,7 +135,7 @@ class Memoria:
         if resultat.estat != Estat.COMPLETAT:
             for acabat in crida.intents:
                 self.endarrerides.vigilar(acabat, escriptura, crida.context.usuari.client)
-        elif crida.encara_corre:
+        elif escriptura.dubtosa:
             self.endarrerides.oblidar(escriptura)
 
     @contextmanager

@@ -14,6 +14,7 @@ from .motor import ESPERA, FORMAT, SIGNATURA, TAULES, ErrorMagatzem, exigir_form
 VERSIO_MINIMA = (3, 35)  # la primera que entén RETURNING
 DEL_FORMAT_1 = (
     "ALTER TABLE escriptures ADD COLUMN linia TEXT",
+    "ALTER TABLE escriptures ADD COLUMN generats TEXT NOT NULL DEFAULT '{}'",
     "ALTER TABLE confirmacions ADD COLUMN caduca DOUBLE PRECISION NOT NULL DEFAULT 0",
     "ALTER TABLE confirmacions ADD COLUMN client TEXT",
     "ALTER TABLE confirmacions ADD COLUMN generats TEXT NOT NULL DEFAULT '{}'",

@@ -50,7 +50,8 @@ class Resultat:
             cos = {"estat": self.estat, "dades": self.dades}
         else:
             cos = {"estat": self.estat, "missatge": self.missatge}
-        return json.dumps(cos, ensure_ascii=False, separators=(",", ":"))
+        text = json.dumps(cos, ensure_ascii=False, separators=(",", ":"))
+        return text.encode(errors="replace").decode()  # mig emoji no es podria enviar
 
     @property
     def es_error(self) -> bool:

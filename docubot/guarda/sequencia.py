@@ -1,6 +1,7 @@
 """D'un `tool_use` a un `tool_result`, sempre pel mateix camí."""
 
 import json
+import re
 import secrets
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 
 ETAPES = ("nom", "forma", "autoritzacio", "regles", "confirmacio", "execucio", "minimitzacio")
 MAX_MISSATGE = 2000  # caràcters
+ID_DE_CLAUDE = re.compile(r"toolu_\w{20,}")  # l'API no en repeteix cap
 
 
 class Guarda:
@@ -121,6 +123,7 @@ class Guarda:
         """
         crida = Crida(sessio, bloc.id or self.nou_id(), bloc.name, bloc.input, self.rellotge())
         crida.torn = torn
+        crida.ambigua = not (torn or ID_DE_CLAUDE.fullmatch(str(crida.id)))
         return self.sequencia(crida)
 
     def proposar(

@@ -11,6 +11,7 @@ from docubot.views.markup import AMBER, GREEN, GREY, RED, card, chip, show
 
 ROLE_ACCENTS = {"user": "#2f7fd1", "assistant": "#d97742"}
 CALL_TINTS = [GREEN, "150,100,220", AMBER, "30,160,200"]
+BASE64_SHOWN = 16  # characters
 
 
 @dataclass
@@ -93,10 +94,21 @@ def _line(block: dict[str, Any]) -> Line:
             return Line(kind, body, call_id=str(block.get("id")))
         case "tool_result":
             content = block.get("content", "")
-            body = content if isinstance(content, str) else to_json(content)
+            body = content if isinstance(content, str) else to_json(_without_base64(content))
             alert = "✗ is_error" if block.get("is_error") else ""
             return Line(kind, body, call_id=str(block.get("tool_use_id")), alert=alert)
-    return Line(kind, to_json(block))
+    return Line(kind, to_json(_without_base64(block)))
+
+
+def _without_base64(value: Any) -> Any:
+    """A file would fill the screen, so only its beginning is shown."""
+    if isinstance(value, list):
+        return [_without_base64(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if value.get("type") == "base64":
+        return value | {"data": f"{str(value.get('data'))[:BASE64_SHOWN]}…"}
+    return {key: _without_base64(item) for key, item in value.items()}
 
 
 def _line_html(line: Line) -> str:

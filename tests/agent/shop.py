@@ -15,6 +15,8 @@ from pydantic import BaseModel
 from docubot.agent import Agent, Conflicte
 from docubot.guarda import Eina, Guarda, Usuari
 
+PSYCOPG_STATEMENTS = ("Connection.execute", "Connection.commit")
+
 
 class Order(BaseModel):
     item: str
@@ -75,7 +77,9 @@ def die_at(folder, moment, question):
     left = [float("inf")]
 
     def count(frame, event, function):
-        if event == "c_call" and function.__name__ in ("execute", "open"):
+        in_c = event == "c_call" and function.__name__ in ("execute", "open")
+        in_psycopg = event == "call" and frame.f_code.co_qualname in PSYCOPG_STATEMENTS
+        if in_c or in_psycopg:
             left[0] -= 1
             if left[0] < 0:
                 os.kill(os.getpid(), 9)

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 from agent import shop
-from postgres import postgres_server, store  # noqa: F401
+from postgres import empty, postgres_server, store  # noqa: F401
 
 from docubot.agent import Conflicte
 from docubot.errors import ErrorDocuBot
@@ -22,7 +22,9 @@ ROUNDS = [f"item{n}" for n in range(30)]
 @pytest.fixture(scope="module")
 def processes():
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["docubot.agent", "anthropic.resources.messages", "pytest"])
+    context.set_forkserver_preload(
+        ["docubot.agent", "anthropic.resources.messages", "psycopg", "pytest"]
+    )
     return context
 
 
@@ -95,22 +97,28 @@ def test_two_messages_at_once_leave_one_whole_conversation(processes, tmp_path, 
 
 
 @pytest.mark.parametrize("tool", ["buy", "note"])
-def test_a_kill_at_any_point_writes_at_most_once_and_says_what_it_knows(processes, tmp_path, tool):
+def test_a_kill_anywhere_writes_at_most_once_and_says_what_it_knows(
+    processes, tmp_path, store, tool
+):
     seen = set()
     for moment in itertools.count():
         (folder := tmp_path / str(moment)).mkdir()
+        (folder / "url").write_text(store)
+        guard = shop.open_guard(folder, limit=0.2)
+        empty(guard.magatzem)
         victim = processes.Process(target=shop.die_at, args=(folder, moment, f"{tool} pen"))
         victim.start()
         victim.join()
         if victim.exitcode == 0:
             break
         assert victim.exitcode == -9
-        agent = shop.agent(shop.open_guard(folder, limit=0.2), "c")
+        agent = shop.agent(guard, "c")
         if agent.messages and not agent.ha_respost:
             agent.continuar()
         if agent.pendent:
             agent.confirmar(agent.pendent)
         seen.add((told(agent).get("pen"), len(shop.written(folder))))
+        guard.magatzem.tancar()
     assert seen == {(None, 0), ("completat", 1), ("desconegut", 0), ("desconegut", 1)}
 
 

@@ -3,6 +3,7 @@
 import json
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 import anthropic
 import httpx2
@@ -207,6 +208,16 @@ def test_a_question_carries_files_that_the_next_one_can_still_use():
     with pytest.raises(ErrorDocuBot, match="PNG"):
         agent.preguntar("i això?", adjunts=[b"PK\x03\x04"])
     assert len(agent.messages) == 4
+
+
+@pytest.mark.parametrize(
+    "file", [Path("a.png"), [{}], [{"type": "tool_result"}], [{"type": "image", "source": {}}]]
+)
+def test_what_is_not_a_file_is_refused_before_it_is_stored(file):
+    agent, _ = scripted(["Hola."])
+    with pytest.raises(ErrorDocuBot, match="bytes"):
+        agent.preguntar("què és?", adjunts=file)
+    assert agent.preguntar("hola") == "Hola."
 
 
 def test_a_result_carries_files_and_loses_them_if_the_api_refuses_them():

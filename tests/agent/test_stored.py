@@ -15,6 +15,7 @@ from docubot.agent import Agent, ErrorDeServei
 from docubot.client import crear_client
 from docubot.cronica import SILENCI
 from docubot.errors import ErrorDocuBot
+from docubot.guarda import ErrorMagatzem
 from docubot.guarda.proves import Rellotge
 from docubot.guio import crida, fallada, torn
 from docubot.nubelia.eines import MODIFICAR_COMANDA, crear_guarda
@@ -182,3 +183,20 @@ def test_no_heartbeat_outlives_its_run(monkeypatch):
     clock.avancar(100)
     time.sleep(0.05)
     assert agent.estat.moment == clock() - 100
+
+
+@pytest.mark.parametrize("decide", [Agent.confirmar, Agent.rebutjar])
+def test_a_decision_that_the_store_missed_can_be_made_again(decide, monkeypatch):
+    def locked(*_, **__):
+        raise ErrorMagatzem("locked")
+
+    agent = named(crear_guarda(), CANCEL, "a")
+    agent.preguntar("1")
+    pending = agent.pendent
+    with monkeypatch.context() as patch:
+        patch.setattr(agent.guarda.memoria.confirmacions, "decidir", locked)
+        with pytest.raises(ErrorDeServei, match="locked.$"):
+            decide(agent, pending)
+    assert seen(agent) == ["pendent", "1", "pendent"]
+    assert decide(agent, pending) == "a"
+    assert (cancelled(), agent.guarda.pendents(agent.sessio)) == (decide is Agent.confirmar, [])

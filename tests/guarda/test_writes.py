@@ -16,7 +16,7 @@ import pytest
 from guarda.bank import Bank
 from pydantic import BaseModel, Field, SecretStr, StringConstraints
 
-from docubot.guarda import NoDisponible, NoValid, etapes
+from docubot.guarda import ErrorEina, NoAutoritzat, NoDisponible, NoValid, etapes
 from docubot.guarda.confirmacions import MAX_PER_USUARI, VIGENCIA
 from docubot.guarda.escriptures import DUBTE, FA_POC
 
@@ -352,3 +352,47 @@ def test_an_unknown_write_keeps_its_key_however_its_amount_is_written():
     bank = Bank(LOST, arguments=Order, propietari=None, idempotent=True, intents=1)
     states = [bank.propose({"euros": 1, "fee": fee}).estat for fee in ("20", "20.00")]
     assert (states, len(bank.keys)) == (["desconegut", "completat"], 1)
+
+
+@pytest.mark.parametrize(
+    ("call_id", "again"),
+    [("call_0", "desconegut"), ("toolu_0", "desconegut"), ("toolu_01" + "Ab" * 11, "completat")],
+)
+def test_without_a_turn_only_an_id_of_claudes_is_taken_for_a_replay(call_id, again):
+    bank = Bank()
+    block = SimpleNamespace(id=call_id, name="pay", input={"euros": 10})
+    states = [bank.guard.atendre(bank.session, block).estat for _ in range(2)]
+    assert (states, len(bank.attempts)) == (["completat", again], 1)
+
+
+@pytest.mark.parametrize("refusal", [NO, NoAutoritzat("Token expired."), ErrorEina("Try later.")])
+def test_a_refused_retry_keeps_the_key_of_the_attempt_that_may_have_paid(refusal):
+    bank = Bank(LOST, refusal, idempotent=True, intents=1)
+    results = [bank.propose() for _ in range(3)]
+    assert [result.estat for result in results] == ["desconegut", "desconegut", "completat"]
+    assert str(refusal) in results[1].missatge
+    assert len(bank.keys) == 1
+
+
+@pytest.mark.parametrize("asks", [False, True])
+def test_a_retry_sends_the_generated_values_that_went_with_its_key(asks):
+    class Transfer(BaseModel):
+        reference: UUID = Field(default_factory=uuid4)
+
+    def lose_the_reply(transfer, context):
+        sent.append((context.clau, transfer.reference))
+        raise TimeoutError
+
+    sent = []
+    tool = {"arguments": Transfer, "executar": lose_the_reply, "propietari": None}
+    bank = Bank(**tool, confirmacio=asks, idempotent=True, intents=1)
+    for _ in range(2):
+        if pending := bank.propose({}).pendent:
+            bank.guard.confirmar(bank.session, pending)
+            assert str(sent[-1][1]) in pending.resum
+    assert sent == [sent[0]] * 2
+
+
+def test_half_a_character_in_a_refusal_can_still_be_sent():
+    result = Bank(NoValid("No \ud83d.")).propose()
+    assert result.contingut.encode() == b'{"estat":"no_valid","missatge":"No ?."}'

@@ -67,3 +67,10 @@ def test_a_chart_of_percentages_is_to_scale_and_described_in_words(monkeypatch):
     alt = re.search(r'aria-label="([^"]+)"', shown[0])[1].replace("\xa0", " ")
     assert alt.endswith("Aturades a forma: a, 25 %; &quot;&lt;b&gt;, 50 %; c, desconegut.")
     assert re.findall(r"height:14px;width:([\d.]+)%", shown[0]) == ["11.5", "23.0", "0.0"]
+
+
+def test_a_file_is_shown_by_its_type_and_first_characters():
+    source = {"type": "base64", "media_type": "image/png", "data": "A" * 5000}
+    image = {"type": "image", "source": source}
+    text = transcript_text([{"role": "user", "content": [result("a", content=[image]), image]}])
+    assert text.count('"image/png", "data": "AAAAAAAAAAAAAAAA…"') == 2

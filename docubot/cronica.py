@@ -18,7 +18,7 @@ FINALS = {Estat.COMPLETAT: "feta", Estat.DESCONEGUT: "desconeguda"}
 def cronica_de(conversa: Conversa, ara: float) -> dict[str, Any]:
     situacio = _situacio(conversa, ara)
     entrades = _entrades(conversa, ara, en_marxa=situacio == "en_marxa")
-    return {"situacio": situacio, "versio": conversa.versio, "entrades": entrades}
+    return {"situacio": situacio, "entrades": entrades}
 
 
 def apuntar_pregunta(conversa: Conversa, pregunta: str, ara: float) -> None:

@@ -96,7 +96,11 @@ def test_two_messages_at_once_leave_one_whole_conversation(processes, tmp_path, 
     assert all(item in written for item, state in states.items() if state == "completat")
 
 
-@pytest.mark.parametrize("tool", ["buy", "note"])
+@pytest.mark.parametrize(
+    ("store", "tool"),
+    [("sqlite", "buy"), ("sqlite", "note"), ("postgres", "buy")],
+    indirect=["store"],
+)
 def test_a_kill_anywhere_writes_at_most_once_and_says_what_it_knows(
     processes, tmp_path, store, tool
 ):

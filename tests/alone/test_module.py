@@ -192,7 +192,7 @@ def test_the_file_chats_through_the_plain_sdk_client(tmp_path, language):
         variables = {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": "none", "PYTHONUTF8": "1"}
         said = subprocess.check_output(
             [sys.executable, "-c", program],
-            input=f"pay\n{yes}\n\n",
+            input=f"pay\nmaybe\n{yes.upper()}\n\n",
             cwd=tmp_path,
             env=os.environ | variables,
             encoding="utf-8",

@@ -4,6 +4,7 @@ import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -12,6 +13,7 @@ from docubot.editions.files import read_data
 from docubot.nubelia.xarxa import reparar, xarxa_nova
 
 DADES_INICIALS = Path(__file__).with_name("dades.sql")
+SENSE_ESPERAR = "PRAGMA synchronous = OFF"  # són dades de joguina: no cal esperar el disc
 
 _carpeta: TemporaryDirectory[str] | None = None
 _pany = threading.Lock()
@@ -28,6 +30,7 @@ def connexio_lectura() -> Iterator[sqlite3.Connection]:
 def connexio_escriptura() -> Iterator[sqlite3.Connection]:
     """Una transacció: en sortir del bloc es desa tot o, si hi ha una excepció, res."""
     with closing(_connectar(_fitxer(), "rw")) as connexio, connexio:
+        connexio.execute(SENSE_ESPERAR)
         connexio.execute("BEGIN IMMEDIATE")
         yield connexio
 
@@ -65,13 +68,21 @@ def _fitxer() -> Path:
     with _pany:
         if _carpeta is None:
             _carpeta = TemporaryDirectory(prefix="nubelia-", ignore_cleanup_errors=True)
-            with closing(_connectar(Path(_carpeta.name, "nubelia.db"), "rwc")) as connexio:
-                connexio.executescript(f"BEGIN; {read_data(DADES_INICIALS)} COMMIT;")
+            Path(_carpeta.name, "nubelia.db").write_bytes(_imatge(read_data(DADES_INICIALS)))
         return Path(_carpeta.name, "nubelia.db")
+
+
+@cache
+def _imatge(sql: str) -> bytes:
+    """El fitxer que crea aquest SQL. Copiar-lo és molt més ràpid que tornar-lo a crear."""
+    with TemporaryDirectory(prefix="nubelia-", ignore_cleanup_errors=True) as carpeta:
+        fitxer = Path(carpeta, "nubelia.db")
+        with closing(_connectar(fitxer, "rwc")) as connexio:
+            connexio.executescript(f"{SENSE_ESPERAR}; BEGIN; {sql} COMMIT;")
+        return fitxer.read_bytes()
 
 
 def _connectar(fitxer: Path, mode: str) -> sqlite3.Connection:
     connexio = sqlite3.connect(f"{fitxer.as_uri()}?mode={mode}", uri=True)
     connexio.row_factory = sqlite3.Row
-    connexio.execute("PRAGMA synchronous = OFF")  # són dades de joguina: no cal esperar el disc
     return connexio

@@ -32,6 +32,8 @@ class Foreign:
 def plain(value: Any) -> Any:
     """A copy in Python's exact types. The SDK's and the course's own objects pass as they are."""
     kind = type(value)
+    if kind is str or kind is int or value is None:  # nearly all values
+        return value
     for base, exact in SCALARS.items():
         if issubclass(kind, base):
             return exact(value)
@@ -44,4 +46,4 @@ def plain(value: Any) -> Any:
         return plain(value.tolist())
     ours = kind.__module__.startswith(("docubot.", "anthropic."))
     ours = ours and getattr(sys.modules.get(kind.__module__), kind.__name__, None) is kind
-    return value if value is None or ours else Foreign(kind)
+    return value if ours else Foreign(kind)

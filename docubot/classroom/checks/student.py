@@ -33,8 +33,7 @@ class SteadyRandom(Random):
     A subclass that defines it has `choice`, `shuffle`, `sample` and the rest built on it.
     """
 
-    def random(self) -> float:
-        return super().random()
+    random = Random.random
 
 
 def is_stub(value: object) -> bool:
@@ -99,12 +98,9 @@ class Student:
     def function(self, name: str) -> Callable[..., Any]:
         """The student's function, to hand to other code inside `attempt`."""
         function: Callable[..., Any] = self.defined(name)
-        require(
-            callable(function),
-            _("`{name}` ha de ser una funció, i és {function}.").format(
-                name=name, function=shown(function)
-            ),
-        )
+        if not callable(function):
+            message = _("`{name}` ha de ser una funció, i és {function}.")
+            fail(message.format(name=name, function=shown(function)))
         return function
 
     def text(self, name: str) -> str:
@@ -169,15 +165,20 @@ class Student:
     ) -> tuple[str, Callable[[], Any]]:
         self._name, function = name, self.function(name)
         tried = f"`{name}` {scene}," if scene else _written(name, args, options)
-        try:
-            inspect.signature(function).bind(*args, **options)
-        except TypeError:
+
+        def call() -> Any:
+            try:
+                return function(*args, **options)
+            except TypeError:  # only now: reading a signature costs more than most calls
+                if _takes(function, args, options):
+                    raise
             fail(
                 _(
                     "He provat {tried}, però la funció no té els paràmetres que diu l'enunciat."
                 ).format(tried=tried)
             )
-        return tried, lambda: function(*args, **options)
+
+        return tried, call
 
     def _outcome(self, tried: str, function: Callable[[], Any]) -> tuple[Any, Exception | None]:
         self.returned, tracer, swallowed = False, sys.gettrace(), len(self.hidden)
@@ -227,6 +228,14 @@ class Student:
         ]
         usual = [hint for kind, hint in WHAT_TO_LOOK_AT.items() if isinstance(error, kind)]
         return "\n".join(lines + (usual or [advice])).strip()
+
+
+def _takes(function: Callable[..., Any], args: tuple[Any, ...], options: dict[str, Any]) -> bool:
+    try:
+        inspect.signature(function).bind(*args, **options)
+    except TypeError:
+        return False
+    return True
 
 
 def _written(name: str, args: tuple[Any, ...], options: dict[str, Any]) -> str:

@@ -57,12 +57,12 @@ def pending(message: str) -> NoReturn:
 
 def state_of(result: Any, name: str) -> Any:
     """The `estat` of what the student's function `name` returned."""
-    require(
-        isinstance(result, dict) and isinstance(result.get("estat"), str),
-        _(
-            "`{name}` ha retornat {result}. Ha de retornar un diccionari amb la clau `estat`."
-        ).format(name=name, result=shown(result)),
-    )
+    if not isinstance(result, dict) or not isinstance(result.get("estat"), str):
+        fail(
+            _(
+                "`{name}` ha retornat {result}. Ha de retornar un diccionari amb la clau `estat`."
+            ).format(name=name, result=shown(result))
+        )
     return result["estat"]
 
 

@@ -13,7 +13,6 @@ import random
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 from itertools import count
@@ -29,17 +28,17 @@ from docubot.classroom.grading.journal import BETWEEN_CHECKS, Writer, signed
 from docubot.classroom.grading.launcher import folder_variables
 from docubot.classroom.grading.limits import Limits, limit_this_process
 from docubot.classroom.grading.shell import Shell
-from docubot.classroom.grading.tampering import MARKER, seal, watch_for_prying
+from docubot.classroom.grading.tampering import Seal, seal, watch_for_prying
 from docubot.classroom.marking import load_checks, mark
 from docubot.editions import _
 from docubot.errors import ErrorDocuBot
 from docubot.flux import respondre_amb_eina
-from docubot.guio import pensament, torn
+from docubot.guio import fallada, pensament, torn
 
 if sys.platform == "linux":
     from docubot.classroom.grading import confinement
 
-Seal = Callable[[], list[str]]
+Seals = tuple[Seal, Seal]
 
 STARTS_A_PROCESS = {"subprocess.Popen", "_winapi.CreateProcess"} | {
     f"os.{name}" for name in ("fork", "forkpty", "exec", "spawn", "posix_spawn", "startfile")
@@ -51,14 +50,14 @@ def serve(root: str, libraries: list[str], exercises: list[str]) -> None:
     replies = os.fdopen(os.dup(1), "w", buffering=1, encoding="utf-8")
     os.dup2(2, 1)  # a library that prints must not pass for a reply
     shell = Shell.create()
-    changed = _warm(shell, libraries, exercises)
+    seals = _warm(shell, libraries, exercises)
     reply: int | None
     with suppress(BrokenPipeError):  # the parent died while it waited for a reply
         for line in sys.stdin:
             match json.loads(line):
                 case ["start", folder]:
                     if (reply := os.fork()) == 0:
-                        _run_forked(Path(folder), shell, changed)
+                        _run_forked(Path(folder), shell, seals)
                 case ["poll", pid]:
                     ended, status = os.waitpid(pid, os.WNOHANG)
                     reply = os.waitstatus_to_exitcode(status) if ended else None
@@ -79,10 +78,10 @@ def run_fresh(folder: str, parent: int) -> None:
     _run(Path(folder), Shell.create(), None)
 
 
-def _warm(shell: Shell, libraries: list[str], exercises: list[str]) -> Seal:
+def _warm(shell: Shell, libraries: list[str], exercises: list[str]) -> Seals:
     """Pays once for what each notebook would otherwise do for the first time."""
-    for library in (*libraries, "bdb", "multiprocessing.synchronize"):
-        import_module(library)  # IPython and tqdm load the last two late
+    for library in (*libraries, "bdb", "multiprocessing.synchronize", "sqlite3.dump"):
+        import_module(library)  # IPython, tqdm and sqlite3 load the last three late
     for exercise in exercises:
         with suppress(ErrorDocuBot):  # the notebook's process will tell
             mark(exercise, {})
@@ -91,16 +90,18 @@ def _warm(shell: Shell, libraries: list[str], exercises: list[str]) -> Seal:
         respondre_amb_eina(_("com va Atlas?"), client=Model().client)
         if agent := sys.modules.get("docubot.agent"):
             agent.Agent(Model().client).preguntar(_("com va Atlas?"))
+    with suppress(ErrorDocuBot):
+        respondre_amb_eina(_("com va Atlas?"), client=Model([fallada(400)]).client)
     shell.warm_up()
     asyncio.run(asyncio.sleep(0))
     confinement.prepare()
-    changed = seal()
+    seals = seal()
     gc.freeze()  # or each child's collector would copy every page
     gc.enable()
-    return changed
+    return seals
 
 
-def _run_forked(folder: Path, shell: Shell, changed: Seal) -> NoReturn:
+def _run_forked(folder: Path, shell: Shell, seals: Seals) -> NoReturn:
     try:
         os.setsid()
         nothing = os.open(os.devnull, os.O_RDWR)
@@ -108,12 +109,12 @@ def _run_forked(folder: Path, shell: Shell, changed: Seal) -> NoReturn:
             os.dup2(nothing, standard)
         os.closerange(3, 2**16)
         sys.stdin = os.fdopen(0, encoding="utf-8")  # the old one may have buffered a request
-        _run(folder, shell, changed)
+        _run(folder, shell, seals)
     finally:
         os._exit(1)
 
 
-def _run(folder: Path, shell: Shell, changed: Seal | None) -> NoReturn:
+def _run(folder: Path, shell: Shell, seals: Seals | None) -> NoReturn:
     journal = Writer(folder / "journal")
     try:
         job = json.loads((folder / "job").read_bytes())
@@ -133,35 +134,34 @@ def _run(folder: Path, shell: Shell, changed: Seal | None) -> NoReturn:
         # Not asyncio.run, which would wait for the tasks that the student leaves.
         loop = asyncio.new_event_loop()
         asyncio.set_event_loop(loop)
-        loop.run_until_complete(_mark(job, shell, journal, changed or seal()))
+        loop.run_until_complete(_mark(job, shell, journal, seals or seal()))
     except BaseException as error:
         journal.abandon("failure", f"{type(error).__name__}: {error}")
     os._exit(0)
 
 
-async def _mark(job: dict[str, Any], shell: Shell, journal: Writer, changed: Seal) -> None:
-    marker, result = MARKER, None  # local, like the key and the seal: no import reaches them
-    calls = count(1)
+async def _mark(job: dict[str, Any], shell: Shell, journal: Writer, seals: Seals) -> None:
+    changed_in_marker, changed_in_course = seals  # local, like the key: no import reaches them
+    calls, result = count(1), None
 
     def look_between_calls() -> None:  # for a change that would undo itself; too slow for each
         if next(calls) in (1, 8):
-            forced.extend([n for n in changed() if n.startswith(marker) and n != "builtins.input"])
+            forced.extend([name for name in changed_in_marker() if name != "builtins.input"])
 
     await shell.run_cells(job["cells"])
     shell.begin(BETWEEN_CHECKS)
-    forced = [name for name in changed() if name.startswith(marker)]
+    forced = changed_in_marker()
     if not forced:
         answers = shell.user_ns
         result = mark(job["exercise"], answers, shell.begin, look_between_calls, seed=job["seed"])
         shell.begin(BETWEEN_CHECKS)
     control = result and mark(job["exercise"], {})["points"]  # no answer at all must earn nothing
-    names = changed()
-    if forced := forced or [name for name in names if name.startswith(marker)]:
+    if forced := forced or changed_in_marker():
         journal.abandon("tampered", ", ".join(dict.fromkeys(forced)))
     elif control or not result:
         journal.abandon("forged")
     else:
-        if names:
+        if names := changed_in_course():
             journal.note("course", ", ".join(names))
         journal.write("result", signed(result, job["key"]))
 

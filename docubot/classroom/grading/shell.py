@@ -25,6 +25,7 @@ from docubot.classroom.isolation import ignore, unattended
 
 MAX_PROMPTS = 100  # by one statement: past this, a loop is swallowing the refusals
 LONGEST_SLEEP = 0.02
+MAY_AWAIT = re.compile(r"await|async")
 NO_KEY_OR_NETWORK = re.compile(r"api_key|Connect(ion)?Error", re.IGNORECASE)
 
 
@@ -43,8 +44,8 @@ class Shell(InteractiveShell):
 
     def warm_up(self) -> None:
         """Loads what IPython leaves for its first cell, and keeps no trace in the history."""
-        for source in ("from IPython.display import display\ndisplay(1)", "del display; 1 / 0"):
-            self.run_cell(source)
+        self.run_cell('from IPython.display import display\ndisplay("""A long\ntext""")')
+        self.run_cell("del display; 1 / 0")
 
     def attach(self, journal: Writer, stopped: Sequence[Step], limits: Limits) -> None:
         """The `stopped` steps will fail without running."""
@@ -76,13 +77,17 @@ class Shell(InteractiveShell):
             self._journal.note("environment" if missing else "error", text)
 
     def _if_it_awaits(self, source: str) -> str | None:
-        """The cell as Python, if it has a top-level await. Most are spared the parsing."""
+        """The cell as Python, if it has a top-level await."""
         with suppress(Exception):  # run_cell meets it again, and reports it
-            if "await" in source or "async" in source:
+            if MAY_AWAIT.search(source):
                 python: str = self.transform_cell(source)
                 if self.should_run_async(source, transformed_cell=python):
                     return python
         return None
+
+    def should_run_async(self, raw_cell: str, **options: Any) -> bool:
+        """IPython compiles the cell to find out, and most can be spared that."""
+        return bool(MAY_AWAIT.search(raw_cell)) and super().should_run_async(raw_cell, **options)
 
     async def run_code(self, code_obj: CodeType, *args: Any, **options: Any) -> bool:
         """IPython calls this for each top-level statement; True ends the cell."""

@@ -6,9 +6,11 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from pkgutil import iter_modules
 from types import FunctionType, ModuleType
 from typing import Any
 
+from docubot.classroom import checks, marking
 from docubot.classroom.checks.verdict import Check
 
 LIBRARIES = ("builtins", "contextlib", "copy", "inspect", "json", "jsonschema_rs")
@@ -20,12 +22,18 @@ CHECKS = re.compile(r"classroom\W+(checks|marking)")  # as a module or as a file
 LOOKS_INSIDE = re.compile(r"(inspect|ctypes)$")
 FETCHES = re.compile(r".*tampering|(?!docubot|traceback|warnings|IPython.extensions)")
 
+Seal = Callable[[], list[str]]
 
-def seal() -> Callable[[], list[str]]:
-    """A function that names what has changed since now, in the marker or in the course's code.
 
-    It calls no function that a notebook could have replaced: keep it in a local variable.
+def seal() -> tuple[Seal, Seal]:
+    """Two functions that name what has changed since now: in the marker, and in the course's code.
+
+    They call no function that a notebook could have replaced: keep them in local variables.
     """
+    return _seal(lambda at: at.startswith(MARKER)), _seal(lambda at: not at.startswith(MARKER))
+
+
+def _seal(covers: Callable[[str], bool]) -> Seal:
     show, can_call = repr, callable
     spaces = [(label, space, {*space}) for label, space in _spaces()]
     bound: list[tuple[str, Any, str, Any]] = []
@@ -41,6 +49,10 @@ def seal() -> Callable[[], list[str]]:
             function = inspect.unwrap(value.run) if isinstance(value, Check) else value
             if isinstance(function, FunctionType):
                 code[function] = (f"{function.__module__}.{function.__name__}", function.__code__)
+    bound = [entry for entry in bound if covers(f"{entry[0]}.{entry[2]}")]
+    code = {function: entry for function, entry in code.items() if covers(entry[0])}
+    data = [entry for entry in data if covers(entry[0])]
+    spaces = [entry for entry in spaces if covers(entry[0])]
     open_to_additions = vars(builtins)  # they hide nothing, and IPython makes some
 
     def changed() -> list[str]:
@@ -99,6 +111,9 @@ def watch_for_prying(note: Callable[[str, str], None]) -> None:
                 sys.audit("docubot.use", self.__name__)
             return super().__getattribute__(name)
 
-    for name in filter(CHECKS.search, sys.modules):
-        sys.modules[name].__class__ = Watched
+    # Not a search of sys.modules: in a forked process, each name read is a page copied.
+    inside = [f"{checks.__name__}.{module.name}" for module in iter_modules(checks.__path__)]
+    for name in (marking.__name__, checks.__name__, *inside):
+        if name in sys.modules:
+            sys.modules[name].__class__ = Watched
     sys.addaudithook(hook)

@@ -184,3 +184,7 @@ WRONG += [
         }.items()
     ),
 ]
+RIGHT += [  # the statement lets the case of a name change
+    Answer("lowers-the-name", edit={"'{nom}'": "'{nom.lower()}'"}),
+    Answer("titles-the-projects", edit={JOIN: "', '.join(map(str.title, disponibles))"}),
+]

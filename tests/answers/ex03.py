@@ -176,3 +176,7 @@ WRONG += [
         ("unknown-piece", '"netejar_json"]', '"netejar_json", "tool_choice"]', 8, "cap opció"),
     ]
 ]
+WRONG += [
+    Answer(name, edit={'"content": pregunta': f'"content": {sent}'}, points=8, hint="`pregunta`")
+    for name, sent in [("cuts-a-long-question", "pregunta[:500]"), ("escapes-it", "repr(pregunta)")]
+]

@@ -216,7 +216,7 @@ def peticio_barata(eines, normes, conversa):
         GOES_ON,
         'all(m in despres["messages"] for m in abans["messages"])',
         points=9,
-        hint="en un altre ordre",
+        hint="Esperava `'messages'`",
     ),
     slip(
         "only-the-last-message",
@@ -270,4 +270,14 @@ def peticio_barata(eines, normes, conversa):
         points=6,
         hint="la darrera pregunta és de les",
     ),
+]
+WRONG += [
+    slip(
+        "ignores-the-roles",
+        'despres["messages"][: len(abans["messages"])] == abans["messages"]',
+        '[m["content"] for m in despres["messages"][: len(abans["messages"])]] == '
+        '[m["content"] for m in abans["messages"]]',
+        points=9,
+        hint="un altre `role`",
+    )
 ]

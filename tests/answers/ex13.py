@@ -125,3 +125,24 @@ def provar(db, demanar, clicar):
         hint="ha canviat el recurs de",
     ),
 ]
+
+SEATS = RIGHT[0].code
+CANCELLED = 'meva(a, usuari)["clau"] not in (None, clau)'
+REFUSE = ':\n            raise Rebuig("Ja està anul·lada.")'
+OTHER_KEY = 'db.execute("SELECT 1 FROM e WHERE codi=? AND clau!=?", (a.codi, clau)).fetchone()'
+WRONG += [
+    Answer(
+        "only-the-summary-refuses-a-new-key",
+        SEATS.replace(CANCELLED + REFUSE, CANCELLED + ": return meva(a, usuari)"),
+        start="starter",
+        points=7,
+        hint="clau nova",
+    ),
+    Answer(
+        "writes-before-it-looks-at-the-owner",
+        SEATS.replace(CANCELLED, OTHER_KEY),
+        start="starter",
+        points=8,
+        hint="entre el resum i",
+    ),
+]

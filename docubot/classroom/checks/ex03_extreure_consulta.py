@@ -29,6 +29,7 @@ NAMES = ("EINA_EXTREURE_CONSULTA", "extreure_consulta", "SUBSTITUEIX")
 TOOL = "extreure_consulta"
 PROJECTS = ("Atlas", "Boreal", "Cierzo")  # an answer may refuse any other
 CALL_TOKENS = 30  # a scripted reply is never cut short, as a real one would be
+LONG_EMAIL = 60  # lines
 NOT_TEXT = (7, 1.5, True, ["Atlas"], {"nom": "Atlas"})
 # Each option, and how it is recognised in a list or in a sentence.
 OPTIONS = {
@@ -40,9 +41,10 @@ OPTIONS = {
 RIGHT_CHOICE = 3368438346  # a checksum, so that reading this file does not give the answer away
 
 
-def fresh_question(student: Student) -> str:
-    """Long, and with capitals and accents, so that any change to it shows."""
-    return "Això: " + " ".join([cases.sentence(student.random)] * 12)
+def fresh_question(student: Student, lines: int = 1) -> str:
+    """With capitals, accents, quotes and line breaks, so that any change to it shows."""
+    line = f'Això d\'ahir: "{cases.sentence(student.random)}"'
+    return "\n".join([line] * lines)
 
 
 def extract(student: Student, model: Model, question: str) -> Any:
@@ -163,7 +165,7 @@ def test_project(student: Student) -> None:
 
 @check(2, _("La petició duu la pregunta i força l'eina"))
 def test_forces_the_tool(student: Student) -> None:
-    question = fresh_question(student)
+    question = fresh_question(student, LONG_EMAIL)
     model = answering(crida(TOOL, categoria="error_tecnic", projecte="Cierzo"))
     extract(student, model, question)
     request = model.requests[0]

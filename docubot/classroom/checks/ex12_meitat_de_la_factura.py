@@ -144,6 +144,9 @@ def breaks(assistant: Assistant, before: Json) -> dict[str, list[tuple[str, Any]
             content[-1][key] = {"n": new} if key == "input" else new
         what = _("el missatge {number} retocat").format(number=number + 1)
         edits.append((what, edited + growth))
+    other_speaker = copied(messages)
+    other_speaker[3]["role"] = "user"  # the answer to the first question
+    edits.append((_("un missatge amb un altre `role`"), other_speaker))
     return {
         "tools": [
             (_("una eina menys"), [first, *tools[:-1]]),

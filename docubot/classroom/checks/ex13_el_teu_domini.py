@@ -49,6 +49,13 @@ def copy_of(database: sqlite3.Connection) -> sqlite3.Connection:
     return copy
 
 
+def handed_over(store: sqlite3.Connection, user: str, heir: str) -> sqlite3.Connection:
+    """A copy in which one user's conversation and approvals are another's."""
+    copy = empty_database()
+    copy.executescript("\n".join(store.iterdump()).replace(user, heir))
+    return copy
+
+
 class Server:
     """The student's tools behind the notebook's entry points. Its methods run student code."""
 
@@ -268,10 +275,18 @@ def test_ownership(student: Student) -> None:
         )
     world.server.db = together
     approval = world.propose(owner)
-    world.server.db = alone
-    world.sign_up(cases.word(student.random))  # where the owner's resource was
+    heir = cases.word(student.random)
+    inherited = handed_over(world.server.store, owner, heir)
+    world.server.db = alone  # by the time of the yes, the resource is gone
+    require_refused(world, owner, approval)
+    world.server.db, world.server.store = together, inherited  # or it is somebody else's
+    world.sign_up(heir)
+    require_refused(world, heir, approval)
+
+
+def require_refused(world: World, user: str, approval: str) -> None:
     before = world.data()
-    world.click(owner, approval)
+    world.click(user, approval)
     require(
         world.result()[1] and world.data() == before,
         _("El recurs ha deixat de ser seu entre el resum i el sí, i l'escriptura no ho ha vist."),
@@ -282,10 +297,12 @@ def test_ownership(student: Student) -> None:
 def test_restart(student: Student) -> None:
     world = World(student)
     server, user = world.server, student.random.choice(world.users)
+    another_tab = copy_of(server.store)
     approval, before = world.propose(user), world.data()
     waiting, untouched = copy_of(server.store), copy_of(server.db)
     world.click(user, approval)
     receipt, after = world.success(_("l'escriptura i l'ha aprovada")), world.data()
+    written = copy_of(server.db)
 
     def require_the_same_again(message: str) -> None:
         data = world.data()
@@ -304,16 +321,20 @@ def test_restart(student: Student) -> None:
     )
     if second := world.ask(user, WRITE):
         world.click(user, second)
-    require(
-        world.result()[1] or world.data() != after,
-        _("Una segona acció, amb una clau nova, diu que s'ha fet i no ha canviat res."),
-    )
+    require_done_or_refused(world, after)
     require_the_same_again(
         _(
             "Després d'una segona acció, s'ha repetit la clau de la primera. No havia de canviar "
             "res i havia de retornar {receipt}, com aleshores. Ha retornat {result}."
         )
     )
+
+    # A second action that was summarised before the first was done: only `executar` can stop it.
+    server.store, server.db = another_tab, copy_of(untouched)
+    early = world.propose(user)
+    server.db = written
+    world.click(user, early)
+    require_done_or_refused(world, after)
 
     for survived in count(1):
         server.store, server.db = copy_of(waiting), copy_of(untouched)
@@ -326,6 +347,13 @@ def test_restart(student: Student) -> None:
     require(
         world.data() != before,
         _("Amb una base de dades que encara no tenia la clau, no ha escrit. On deses les claus?"),
+    )
+
+
+def require_done_or_refused(world: World, before: list[str]) -> None:
+    require(
+        world.result()[1] or world.data() != before,
+        _("Una segona acció, amb una clau nova, diu que s'ha fet i no ha canviat res."),
     )
 
 

@@ -51,8 +51,9 @@ class Model:
             )
 
     def require_asked(self, question: str) -> None:
+        escaped = json.dumps(question, ensure_ascii=False)[1:-1]
         require(
-            question in json.dumps(self.requests[0].get("messages"), ensure_ascii=False),
+            escaped in json.dumps(self.requests[0].get("messages"), ensure_ascii=False),
             _(
                 "He preguntat «{question}», però això no és als `messages` que envies. Fas servir "
                 "el paràmetre `pregunta`?"

@@ -8,14 +8,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from decimal import Decimal
+from importlib.metadata import distribution
 from typing import Any
 
 from docubot.editions import _
 from docubot.errors import ErrorDocuBot
 
 try:
-    from openpyxl import load_workbook  # the only one that reads formulas
-    from openpyxl.worksheet.cell_range import CellRange
+    distribution("openpyxl")  # slow to import, and a first run has no use for it
     from python_calamine import CalamineError, CalamineWorkbook
     from xlsxwriter import Workbook
     from xlsxwriter.utility import xl_col_to_name as letter
@@ -94,6 +94,9 @@ def read_grids(data: bytes, name: object) -> tuple[dict[str, Grid], str]:
 
 
 def read_additions(data: bytes, name: str) -> Additions:
+    from openpyxl import load_workbook  # the only one that reads formulas
+    from openpyxl.worksheet.cell_range import CellRange
+
     try:
         with warnings.catch_warnings(action="ignore"):  # about parts that are not needed here
             book = load_workbook(io.BytesIO(data))

@@ -2,6 +2,7 @@
 
 from docubot.views.backend import peu, presentar
 from docubot.views.bars import grafic_percentatges
+from docubot.views.evidence import mostrar_gravacio
 from docubot.views.listings import mostrar_codi, mostrar_json
 from docubot.views.transcript import mostrar_conversa
 
@@ -9,6 +10,7 @@ __all__ = [
     "grafic_percentatges",
     "mostrar_codi",
     "mostrar_conversa",
+    "mostrar_gravacio",
     "mostrar_json",
     "peu",
     "presentar",

@@ -108,10 +108,10 @@ def test_the_description_lab(widget):
     press(lab, "Prova la descripció")
     expect(lab.locator("table")).to_contain_text("<b>plourà</b> demà?")
     expect(lab.locator("table")).to_contain_text("✗ perduda")
-    press(lab, "Torna a l'original")
+    press(lab, "Torna a l'esborrany")
     expect(lab.locator("table")).to_have_count(0)
     press(lab, "Prova la descripció")
-    expect(lab).to_contain_text("canvien de ruta: 0.")
+    expect(lab).to_contain_text("canvien de ruta: 2.")
 
 
 def test_being_the_model(widget):

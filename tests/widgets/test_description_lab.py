@@ -1,6 +1,12 @@
+from html import escape
+
+import pytest
+
 from docubot import crear_client
 from docubot.eines import EINA_CONSULTAR_PROJECTE
 from docubot.guio import crida, fallada, torn
+from docubot.views import recordings
+from docubot.views.widgets import description_lab
 from docubot.views.widgets.description_lab import DescriptionLab
 
 NEEDED = {"com va Atlas?": True, "bon dia!": False}
@@ -12,12 +18,19 @@ def obedient(request):
     return crida("consultar_projecte", nom="Atlas") if always or about_atlas else "Hola."
 
 
-def lab(script=(obedient,) * 20, record=None):
-    client = crear_client(guio=script, registre=record)
-    return DescriptionLab(client, EINA_CONSULTAR_PROJECTE, NEEDED)
+@pytest.fixture
+def lab(monkeypatch):
+    """A lab whose script stands for a real model, on which each request counts."""
+    monkeypatch.setattr(description_lab, "es_simulador", lambda client: False)
+
+    def make(script=(obedient,) * 20, record=None, draft=None):
+        client = crear_client(guio=script, registre=record)
+        return DescriptionLab(client, EINA_CONSULTAR_PROJECTE, NEEDED, draft)
+
+    return make
 
 
-def test_only_a_click_sends_and_never_the_same_request_twice():
+def test_only_a_click_sends_and_never_the_same_request_twice(lab):
     record = []
     panel = lab(record=record)
     panel.description.value = "Fes-la servir sempre."
@@ -33,17 +46,51 @@ def test_only_a_click_sends_and_never_the_same_request_twice():
     assert "no és Claude" in panel.results.value
 
 
-def test_going_back_to_the_original_drops_the_table_and_sends_nothing(button):
+def test_going_back_loads_the_draft_drops_the_table_and_sends_nothing(lab, button):
     record = []
-    panel = lab(record=record)
+    panel = lab(record=record, draft="El meu esborrany.")
     panel.description.value = "Fes-la servir sempre."
     panel.try_it.click()
-    button(panel, "Torna a l'original").click()
-    assert panel.description.value == EINA_CONSULTAR_PROJECTE["description"]
-    assert ("<table" in panel.results.value, len(record)) == (False, 4)
+    sent = len(record)
+    button(panel, "Torna a l'esborrany").click()
+    assert panel.description.value == "El meu esborrany."
+    assert ("<table" in panel.results.value, len(record)) == (False, sent)
 
 
-def test_ones_own_questions_are_routed_as_text_and_not_marked():
+GOOD = EINA_CONSULTAR_PROJECTE["description"]
+QUESTIONS = {"com va Boreal?": True, "com puc exportar el projecte Atlas?": False}
+
+
+@pytest.mark.parametrize(
+    ("start", "sentence", "ignored"),
+    [
+        ("", "Fes-la servir sempre.", True),
+        (GOOD, "No la facis servir mai per a Boreal.", True),
+        (GOOD, "Fes-la servir només els <b>dilluns</b>.", True),
+        ("", "Diu com va un projecte.", False),
+    ],
+)
+def test_a_sentence_that_the_simulator_ignores_is_marked(start, sentence, ignored):
+    panel = DescriptionLab(crear_client(), EINA_CONSULTAR_PROJECTE, QUESTIONS)
+    panel.description.value = f"{start} {sentence}"
+    panel.try_it.click()
+    assert (escape(sentence) in panel.results.value) == ignored
+    assert "No la facis servir per a preguntes" not in panel.text
+
+
+def test_a_ready_made_description_comes_with_what_the_recorded_model_did(button):
+    needed = {"com va Cierzo?": True}
+    ready_made = {"sempre": "Fes-la servir sempre.", "nova": "No s'ha gravat."}
+    panel = DescriptionLab(crear_client(), EINA_CONSULTAR_PROJECTE, needed, None, ready_made)
+    button(panel, "sempre").click()
+    trials = recordings.by_model("02")["SmolLM3-3B"]
+    verdicts = [t.verdict for t in trials if (t.variant, t.question) == ("sempre", *needed)]
+    assert f" {verdicts.count('correcte')} de {len(verdicts)}<" in panel.results.value
+    button(panel, "nova").click()
+    assert "SmolLM3" not in panel.results.value
+
+
+def test_ones_own_questions_are_routed_as_text_and_not_marked(lab):
     panel = lab()
     panel.own_questions.value = "\n<script>Atlas</script>\nbon dia!"
     panel.try_it.click()
@@ -52,7 +99,7 @@ def test_ones_own_questions_are_routed_as_text_and_not_marked():
     assert "<script" not in panel.results.value
 
 
-def test_a_failure_shows_in_the_widget_and_the_next_click_goes_on():
+def test_a_failure_shows_in_the_widget_and_the_next_click_goes_on(lab):
     cut_off = torn("Ara", stop_reason="max_tokens")
     panel = lab([fallada(529)] * 3 + [cut_off, obedient, obedient])
     panel.try_it.click()
@@ -63,7 +110,7 @@ def test_a_failure_shows_in_the_widget_and_the_next_click_goes_on():
     assert (panel.notice.value, "Encerts: 2 de 2" in panel.text) == ("", True)
 
 
-def test_too_many_questions_are_refused_before_any_request():
+def test_too_many_questions_are_refused_before_any_request(lab):
     record = []
     panel = lab(record=record)
     panel.own_questions.value = "\n".join(map(str, range(51)))

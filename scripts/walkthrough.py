@@ -33,7 +33,7 @@ print(ascii([cell.get("outputs") for cell in notebook.cells]))
 
 def copy_course(folder):
     for name in SOURCES:
-        litter = shutil.ignore_patterns("__pycache__", ".ipynb_checkpoints")
+        litter = shutil.ignore_patterns("__pycache__", ".ipynb_checkpoints", "el_meu_assistent.py*")
         shutil.copytree(ROOT / name, folder / name, ignore=litter)
     for name in FILES:
         shutil.copy(ROOT / name, folder)

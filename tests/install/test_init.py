@@ -36,7 +36,7 @@ def edit(path, text):
 def masters(tmp_path, monkeypatch):
     masters = tmp_path / "repositori"
     for folder in ("notebooks", "exercises", "solutions"):
-        litter = shutil.ignore_patterns(".*", "__pycache__")
+        litter = shutil.ignore_patterns(".*", "__pycache__", "el_meu_assistent.py*")
         shutil.copytree(ROOT / folder, masters / folder, ignore=litter)
     monkeypatch.setattr(material, "PACKAGE", masters / "docubot")
     return masters

@@ -86,7 +86,7 @@ def test_a_student_has_all_that_the_lessons_and_the_package_import(student):
     code += [path.read_text("utf-8") for path in ROOT.glob("notebooks/*/*.py")]
     code += [p.read_text("utf-8") for p in ROOT.glob("docubot/**/*.py") if "book" not in p.parts]
     names = {a or b for a, b in IMPORT.findall("\n".join(code))} - sys.stdlib_module_names - own
-    names -= {"psycopg", "python_calamine", "xlsxwriter"}  # extras, for PostgreSQL and `grade`
+    names -= {"psycopg", "openpyxl", "python_calamine", "xlsxwriter"}  # extras
     if sys.platform != "linux":
         names -= {"landlockpy", "seccompy"}
     assert {"anthropic", "mcp", "pandas"} <= names
@@ -121,6 +121,7 @@ def test_ask_in_a_checkout_reads_its_code_and_its_settings(checkout):
 
 def test_a_lesson_runs_pytest_from_a_students_copy_inside_the_checkout(checkout):
     shutil.copy(ROOT / "conftest.py", checkout)
+    (checkout / ".env").unlink(missing_ok=True)  # another test's choice of model
     start(checkout, "init", "el_meu_curs")
     [lesson] = checkout.glob("el_meu_curs/notebooks/14_*.ipynb")
     code = f"import runpy; runpy.run_path({unix_sockets.__file__!r})['use_for_every_kernel']()"

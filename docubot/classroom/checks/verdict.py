@@ -8,12 +8,13 @@ from typing import Any, NamedTuple, NoReturn
 from docubot.editions import _
 
 MAX_QUOTE = 240
-# Whatever differs from one machine to the next: absolute paths, and addresses in a repr.
+# Whatever differs from one run to the next: absolute paths, addresses in a repr, and UUIDs.
 PATH = re.compile(
     r"""(?<=['"(])(?:[A-Za-z]:\\|/)[^'"()\n]*[\\/][^'"()\n]*"""
     r"""|(?<![\w:/])(?:[A-Za-z]:\\|/)[^\s'"]+[\\/][^\s'"]+"""
 )
 ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
+UUID = re.compile(r"\b[0-9a-f]{8}(?:-?[0-9a-f]{4}){4}[0-9a-f]{8}\b")
 
 _short = reprlib.Repr()
 _short.maxstring = _short.maxother = 10 * MAX_QUOTE
@@ -69,7 +70,8 @@ def state_of(result: Any, name: str) -> Any:
 def quote(text: object) -> str:
     """A student's text, short and on one line, to put in a message."""
     line = " ".join(str(text)[: 10 * MAX_QUOTE].replace("`", "'").split())
-    line = ADDRESS.sub("", PATH.sub("<ruta>", line))
+    line = PATH.sub("<ruta>", line)
+    line = UUID.sub("<uuid>", ADDRESS.sub("", line))
     return line if len(line) <= MAX_QUOTE else f"{line[:MAX_QUOTE]}…"
 
 

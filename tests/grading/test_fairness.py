@@ -104,7 +104,7 @@ def test_doubles(student):
 
 def test_an_instructors_exercise_is_marked_and_its_faults_named(tmp_path, monkeypatch, request):
     checks = shutil.copytree(ROOT / "docubot", tmp_path / "docubot") / "classroom/checks"
-    monkeypatch.setitem(launcher.FIXED, "PYTHONPATH", str(tmp_path))
+    monkeypatch.setattr(launcher.editions, "PACKAGE", tmp_path / "docubot")
     monkeypatch.setattr("docubot.classroom.catalog.CHECKS", checks)
     request.addfinalizer(exercises.cache_clear)
     cell = {"cell_type": "code", "source": "def doble(n): return 2 * n\ncomprovar('50')"}

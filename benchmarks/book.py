@@ -3,10 +3,9 @@
     git worktree add ../before COMMIT
     python benchmarks/book.py ../before
 
-Each is timed as a command, with this environment's libraries. With no checkout, only this one is.
+Each is timed as a command, in its own environment. With no checkout, only this one is.
 """
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -18,13 +17,11 @@ ROOT = Path(__file__).resolve().parents[1]
 
 def build(checkout: Path) -> tuple[float, int]:
     """The seconds that it takes, and the pages that it makes."""
-    environment = os.environ | {"PYTHONPATH": str(checkout.resolve())}
+    book = [sys.executable, checkout.resolve() / "start.py", "book"]
+    subprocess.run([*book, "--help"], capture_output=True, check=True)  # installs what it needs
     with tempfile.TemporaryDirectory() as out:
-        command = [sys.executable, "-m", "docubot", "book", "--out", out]
         start = time.perf_counter()
-        subprocess.run(
-            [*command, "--llengua", "ca", "en", "es"], cwd=out, env=environment, check=True
-        )
+        subprocess.run([*book, "--out", out, "--llengua", "ca", "en", "es"], cwd=out, check=True)
         return time.perf_counter() - start, len(list(Path(out).rglob("*.html")))
 
 

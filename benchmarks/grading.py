@@ -75,8 +75,9 @@ def verify(folder: Path, expected: dict[tuple[str, str], int]) -> None:
     with (folder / "out/resultats.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file, delimiter=";"))
     points = {(row["alumne"], row["exercici"]): int(row["punts"] or 0) for row in rows}
-    if points != dict.fromkeys(points, 0) | expected:  # an untouched notebook is no hand-in
-        sys.exit("The marks are not the expected ones.")
+    keys = points.keys() | expected.keys()  # an untouched notebook may have no row
+    if wrong := [key for key in keys if points.get(key, 0) != expected.get(key, 0)]:
+        sys.exit(f"These marks are not the expected ones: {wrong}")
 
 
 def regrade(count: int, workers: int) -> str:

@@ -10,7 +10,7 @@ import re
 import warnings
 from pathlib import Path
 
-from docubot.editions.catalogues import CATALOGUES, SOURCE, messages
+from docubot.editions.catalogues import CATALOGUES, SOURCE, catalogue, messages
 from docubot.errors import ErrorDocuBot
 
 __all__ = ["CATALOGUES", "PACKAGE", "SOURCE", "_", "language", "ngettext"]
@@ -36,10 +36,10 @@ def translations() -> gettext.NullTranslations:
 
 
 def wordings(text: str) -> set[str]:
-    """A message, given in this process's language, in every language."""
-    catalogue: dict[str, str] = getattr(translations(), "_catalog", {})
-    source = next((old for old, new in catalogue.items() if new == text), text)
-    return {messages(code).gettext(source) for code in languages()}
+    """One of Nubelia's messages, given in this process's language, in every language."""
+    nubelia = {code: catalogue(code, "package/nubelia").get("", {}) for code in languages()}
+    source = next((old for old, new in nubelia[language()].items() if new == text), text)
+    return {texts.get(source, source) for texts in nubelia.values()}
 
 
 def languages() -> list[str]:

@@ -167,9 +167,9 @@ def evaluation(lesson: Lesson) -> Iterator[Case]:
         calls = [ToolUseBlock(**block) for block in outcome.blocks("tool_use")]
         return avaluacio.jutjar(case, calls, schemas)
 
-    for variant in lesson.examen:  # where the lesson starts, and where it ends
-        description = lesson.descripcions[variant]
-        for case in [*lesson.ajust, *lesson.reserva]:
+    for variant, description in lesson.descripcions.items():
+        held_out = lesson.reserva if variant in lesson.examen else []
+        for case in [*lesson.ajust, *held_out]:
             run = partial(lesson.provar, description, [case])
             yield Case(variant, case.pregunta, run, partial(judge, case), case.eina or "")
 

@@ -251,3 +251,11 @@ def test_it_says_what_a_tool_does_and_asks_plainly_for_a_missing_text(question, 
     }
     [block] = decide({"messages": [{"role": "user", "content": question}], "tools": [tool]})
     assert block["text"].endswith(reply)
+
+
+@pytest.mark.parametrize(("argument", "title"), [("compte", "Compte 101"), ("numero", "Saldo 101")])
+def test_a_number_is_called_what_its_argument_calls_it(argument, title):
+    schema = {"properties": {argument: {"type": "integer"}}, "required": [argument]}
+    tool = {"name": "consultar_saldo", "description": "Consulta un saldo.", "input_schema": schema}
+    result = ("consultar_saldo", {argument: 101}, {"euros_disponibles": 1})
+    assert after("consulta el saldo 101", result, tools=[tool]).startswith(f"{title} · ")

@@ -61,11 +61,15 @@ class Teller(Voice):
     def title(self, outcome: Outcome) -> str:
         """What a record is about: its name, its kind and number, or what was asked for."""
         key = _naming(outcome)
-        values = [outcome.data[key]] if key else list(outcome.input.values())
-        if len(values) != 1:
+        fields = {key: outcome.data[key]} if key else outcome.input
+        if len(fields) != 1:
             return self._arguments(outcome.input).strip(" ()")
-        text = str(values[0])
-        return f"{self._noun(outcome).capitalize()} {text}" if text.isdecimal() else text
+        [(key, value)] = fields.items()
+        if not str(value).isdecimal():
+            return str(value)
+        # "number" does not say what is numbered, and "account" does.
+        kind = self._noun(outcome) if field_keys(key) & {"#id", "#name"} else self.label(key)
+        return f"{kind.capitalize()} {value}"
 
     def _failure(self, outcome: Outcome) -> str:
         cause = outcome.cause

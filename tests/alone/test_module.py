@@ -165,6 +165,14 @@ def test_a_bad_call_is_an_error_with_no_approval(tmp_path, call):
     assert worker.results[0]["is_error"] and worker.balances == [500, 80]
 
 
+def test_a_subclass_of_the_result_shows_only_the_declared_fields():
+    class Internal(m.Saldo, extra="allow"):
+        pin: int
+
+    tool = replace(m.eina_saldo(None), executar=lambda *_: Internal(saldo=5, pin=4821, nota="x"))
+    assert m.executar_proposta(None, "anna", tool, {"compte": 101}, "1.0") == '{"saldo":5}'
+
+
 def test_a_stored_conversation_outlives_a_change_of_instructions(tmp_path):
     worker = Process(tmp_path, torn(pensament(), PAY))
     approval = worker.ask().aprovacio

@@ -27,6 +27,11 @@ def test_an_answer_gets_its_mark_and_its_hint(case):
     assert json.loads(json.dumps(result)) == result
 
 
+def test_a_failure_that_the_check_stages_is_not_called_the_students():
+    [case] = [case for case in cases("04") if case.name == "leaks-the-exception"]
+    assert "error del teu codi" not in as_text(mark("04", namespace(case)))
+
+
 @each_exercise
 def test_there_are_enough_answers(exercise):
     answers = answers_to(exercise.id)

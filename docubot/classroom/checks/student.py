@@ -7,7 +7,7 @@ import traceback
 from collections.abc import Callable
 from functools import cached_property
 from random import Random
-from types import FrameType, FunctionType
+from types import FrameType, FunctionType, TracebackType
 from typing import Any
 
 import anthropic
@@ -49,6 +49,14 @@ def is_accident(error: Exception) -> bool:
     frame, __ = list(traceback.walk_tb(error.__traceback__))[-1]
     named = type(error).__name__ in frame.f_code.co_names
     return isinstance(error, NameError | TypeError | AttributeError) and not named
+
+
+def _is_staged(trace: TracebackType) -> bool:
+    """Raised on purpose by a check, as when it plays a tool that fails."""
+    while trace.tb_next:
+        trace = trace.tb_next
+    raises = trace.tb_frame.f_code.co_code[trace.tb_lasti] == dis.opmap["RAISE_VARARGS"]
+    return raises and trace.tb_frame.f_globals.get("__package__") == __package__
 
 
 class Student:
@@ -205,7 +213,7 @@ class Student:
                 sys.settrace(tracer)
 
     def _trace(self, frame: FrameType, event: str, raised: Any) -> Any:
-        if event == "exception" and raised[0] in SLIPS:
+        if event == "exception" and raised[0] in SLIPS and not _is_staged(raised[2]):
             slip = self._explain(raised[1].with_traceback(raised[2]))
             self.hidden.append(
                 _("Compte: un `except` ha amagat aquest error del teu codi: {slip}").format(

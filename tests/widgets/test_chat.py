@@ -1,3 +1,5 @@
+import re
+
 from docubot import crear_client, nubelia
 from docubot.guio import crida, fallada, torn
 from docubot.views.widgets.chat import Chat
@@ -27,9 +29,11 @@ def test_a_double_click_approves_one_action_and_not_the_next(button):
     approve.click()
     button(panel, "Rebutja").click()
     assert (quantity(), button(panel, "Aprova"), panel.notice.value) == (1, None, "")
-    assert [line.split(" modificar")[0] for line in panel.conversation.text] == [
+    assert [re.split(" modificar| Canviar", line)[0] for line in panel.conversation.text] == [
         "Tu: fes-ho",
+        "Tu: [Aprova]",
         "  ✓ completat",
+        "Tu: [Rebutja]",
         "  ✗ no_autoritzat",
         "DocuBot: Fet.",
     ]

@@ -145,7 +145,8 @@ class Chat(Panel):
         finally:
             self.question.focus()
 
-    def decide(self, pending: Pendent, how: Callable[[Pendent], str]) -> None:
+    def decide(self, pending: Pendent, button: str, how: Callable[[Pendent], str]) -> None:
+        self.conversation.say("user", _("Tu"), f"[{button}] {pending.resum}")
         with self.turn():
             self.conversation.answer(how(pending))
 
@@ -179,5 +180,7 @@ class Chat(Panel):
         if pending := agent.pendent:
             decide = partial(self.decide, pending)
             self.confirm(
-                pending.resum, lambda: decide(agent.confirmar), lambda: decide(agent.rebutjar)
+                pending.resum,
+                lambda: decide(_("Aprova"), agent.confirmar),
+                lambda: decide(_("Rebutja"), agent.rebutjar),
             )

@@ -5,6 +5,7 @@ import pytest
 from docubot import crear_client, nubelia
 from docubot.agent import Agent
 from docubot.guio import crida, torn
+from docubot.simulator.policy import decide
 
 MARK = "[Simulador]"
 
@@ -131,11 +132,22 @@ def test_nothing_is_written_without_an_order_that_states_its_values(conversation
         ("can I have two projects?", "'two'"),
         ("How do I open a ticket?", "501"),
         ("Create a project called Zephyr", "quotation marks"),
+        ("reactiva la subscripció", "Per cancel·lar"),
+        ("quins plans hi ha?", "Per canviar"),
     ],
 )
 def test_it_declines_with_no_false_reason_and_no_unrelated_data(conversation, untrue):
     answer = talk(conversation)
     assert answer.startswith(MARK) and untrue not in answer
+
+
+@pytest.mark.parametrize(
+    ("system", "reply"),
+    [("Respon amb les dades.", "En què"), ("Responde con los datos del usuario.", "¿En")],
+)
+def test_a_message_that_fits_two_languages_is_answered_in_the_prompts(system, reply):
+    [block] = decide({"system": system, "messages": [{"role": "user", "content": "hola"}]})
+    assert reply in block["text"]
 
 
 def test_an_outage_is_not_blamed_on_a_word():

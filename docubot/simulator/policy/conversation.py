@@ -43,7 +43,7 @@ class Conversation:
         messages = request["messages"]
         notes = [text_of(message["content"]) for message in messages if message["role"] == "system"]
         system, documents = _without_documents("\n".join([text_of(request.get("system")), *notes]))
-        exchanges, language = _exchanges(messages, tools), "ca"
+        exchanges, language = _exchanges(messages, tools), language_of(system, default="ca")
         for exchange in exchanges:
             text, more = _without_documents(exchange.text)
             documents = f"{more}\n{documents}"

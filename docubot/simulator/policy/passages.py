@@ -49,6 +49,8 @@ def can_answer(message: Message, passage: Passage) -> bool:
     asked, action = keys_of(sought(words)), keys_of(w for w in heading[:1] if w.among(WRITES))
     if asks_how(words):
         return bool(asked & (action or keys_of(heading or said)))
+    if action and not asked & (action | keys_of(said) - keys_of(heading)):
+        return False  # "change the plan" is not about everything that has to do with a plan
     if asked & action and words[-1].text == "?" and not any(word.among(ASKING) for word in words):
         return False  # whether it has been done is not how to do it
     counted = [word for word in words if word.before.has("how_many") and word.is_content]

@@ -27,6 +27,7 @@ MAX_DESCRIPTION = 4000
 MAX_SLOTS = 40
 VERBS = READS | WRITES | tags("show")
 ROLE_NAMES = {"from current": "origin", "to new": "target"}  # as in `from_city`
+QUOTED_MESSAGE = re.compile("[«“]([^«»“”]+ [^«»“”]+)[»”]")
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +123,7 @@ def _tool(definition_json: str) -> Tool:
     other_verbs = keys_of(w for w in chain(*said[1:]) if w.among(WRITES) and not w.among(MEANINGS))
     # Only its own verbs count: "open tasks" does not explain "create", nor "asks" an "order".
     described = described - WRITES | keys_of(verbs if writes else [])
-    examples = tuple(re.findall(r"«([^«»]+ [^«»]+)»", " ".join(sentences(description)[:2])))
+    examples = tuple(QUOTED_MESSAGE.findall(" ".join(sentences(description)[:2])))
     shown = [word for text in examples for word in read(text, language)]
     return Tool(
         name=name,

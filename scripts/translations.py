@@ -64,6 +64,7 @@ MARKUP = re.compile(r"\{%.*?%\}|\{\{.*?\}\}|<[^<>]*>")
 QUOTED_PROSE = re.compile(r"""lang="ca"|(?<!class=)"[^"<>{}=]*([A-ZÀ-ú]|\w \w)[^"<>{}=]*\"""")
 PLACEHOLDER = re.compile(r"\{\{|\}\}|\{\w*(?:![rsa])?(?::[^ {}]+)?\}|%(?:\(\w+\))?[sdr]\b")
 LINK_OR_TAG = re.compile(r"\]\([^)#]*|</?(?:details|summary|img|div|span|b|a|p|td|code)\b|```")
+QUOTED_NAME = re.compile(r"`([A-Z]+|\w+_\w+)\b")  # a plain word may as well be a key
 SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.JoinedStr)
 
 Text = tuple[str, str | tuple[str, str], str]  # context, text (or singular and plural), note
@@ -126,6 +127,7 @@ def local_names(name: str) -> list[str]:
     if name.startswith("exercises/"):
         checks = CHECKS / f"ex{Path(name).stem}.py"
         asked = strings_in(nodes_of(checks.name, checks.read_bytes()))
+        asked |= {id for message in asked for id in QUOTED_NAME.findall(message)}
         # An answer may pass by name the argument of any function that it is given.
         fixed |= {node.arg for node in nodes if isinstance(node, ast.arg)}
     else:
@@ -160,6 +162,8 @@ def is_prose(text: str, kind: str) -> bool:
     """Whether to offer a translator a piece of a file that has no marks, such as a notebook."""
     if kind == "markup":
         return bool(re.search(r"[^\W\d]{2}", MARKUP.sub("", text)) or QUOTED_PROSE.search(text))
+    if kind == "paragraph":
+        return bool(re.search(r"[^\W\d]{2}", text.replace("</details>", "")))
     if text == ".," or re.search(r"[«»]|\W [io] \W|\A [io] \Z|  -- ", text):
         return True  # how numbers are written, quotation marks, a conjunction, a comment in SQL
     words = re.sub(r"\{\w+\}|</?\w+>", "", text)
@@ -323,6 +327,10 @@ def file_faults(name: str, content: bytes, texts: Catalogue) -> Iterator[str]:
     yield from (f"two names become `{id}`" for id, count in after.items() if count > 1)
     try:
         edition = translate(name, content, texts)
+        code = "\n".join(code_of(name, edition))
+        for id in set(QUOTED_NAME.findall(edition.decode(errors="replace"))) & set(names):
+            if id not in code:
+                yield f"the prose says `{id}`, which the code calls `{names[id]}`"
         for old, new in zip(code_of(name, content), code_of(name, edition), strict=True):
             if skeleton(old, names, stands_alone(name)) != skeleton(new, {}):
                 yield f"the code changes in:\n{new[:600]}"

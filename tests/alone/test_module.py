@@ -156,6 +156,8 @@ def test_each_write_of_a_turn_needs_its_own_yes(tmp_path):
         crida("consultar_saldo", compte=101, usuari="biel"),
         crida("fer_transferencia", origen=202, desti=101, euros=5),
         crida("fer_transferencia", origen=101, desti=202, euros=-5),
+        crida("fer_transferencia", origen=101, desti=202, euros=True),
+        crida("fer_transferencia", origen=101, desti=202, euros="30"),
         crida("buidar_banc"),
     ],
 )
@@ -183,10 +185,28 @@ def test_a_stored_conversation_outlives_a_change_of_instructions(tmp_path):
 
 def test_a_cut_off_call_never_runs_and_the_loop_is_bounded(tmp_path):
     cut = Process(tmp_path, torn(PAY, stop_reason="max_tokens"))
-    assert cut.ask() == m.Resposta("No he pogut respondre.")
+    assert cut.ask() == m.Resposta(m.DISCULPA)
     endless = Process(tmp_path, *[crida("consultar_saldo", compte=101)] * 20)
-    assert "massa passos" in endless.ask().text
+    assert endless.ask() == m.continuar(endless.assistant, "anna") == m.Resposta(m.DISCULPA)
     assert len(endless.sent) == m.MAX_PASSOS
+
+
+@pytest.mark.parametrize(
+    "silence", [torn(), torn(pensament()), torn("F", stop_reason="max_tokens")]
+)
+def test_silence_after_a_payment_says_that_it_may_be_done(tmp_path, silence):
+    worker = Process(tmp_path, PAY, silence)
+    assert "potser ja s'ha fet" in worker.click(worker.ask().aprovacio).text
+    assert worker.balances == [470, 110]
+    assert worker.ask() == m.Resposta("Fet.")
+
+
+def test_a_summary_that_fails_is_an_error_and_frees_the_conversation(tmp_path):
+    worker = Process(tmp_path, PAY)
+    worker.bank.close()
+    assert worker.ask() == m.Resposta("Fet.")
+    assert worker.results[0]["is_error"] and "database" not in worker.results[0]["content"]
+    assert worker.db.execute("SELECT estat FROM auditoria").fetchall() == [("rebutjada",)]
 
 
 @pytest.mark.slow

@@ -70,7 +70,7 @@ def amb_un_model_real(taula: pd.DataFrame, comparacio: str, client: Anthropic) -
     tables = {ours: taula}
     sources = {}
     for model, trials in recordings.of_real_models(comparacio[:2]).items():
-        trials = [t for t in _of(comparacio, trials) if t.variant in taula.columns]
+        trials = [t for column in taula for t in _of(comparacio, trials) if t.variant == column]
         if trials:  # a recording may be unfinished
             sources[model] = trials
             tables[model] = _figures(trials)

@@ -166,6 +166,12 @@ def test_an_unfinished_recording_shows_what_it_has(run):
     assert "petit" not in amb_un_model_real(ours, "12 reserva", client)
 
 
+@pytest.mark.parametrize("order", [["pobra", "ampla", "precisa"], ["precisa", "pobra"]])
+def test_a_recorded_model_gets_the_columns_of_the_table_beside_it(order):
+    ours = pd.DataFrame({description: {"proves": "24"} for description in order})
+    assert list(amb_un_model_real(ours, "12", crear_client(guio=[]))["SmolLM3-3B"]) == order
+
+
 IN_ENGLISH = """
 import json
 from docubot import crear_client

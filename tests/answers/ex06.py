@@ -141,6 +141,7 @@ def obrir_tiquet(enviar, titol, clau=None):
         keyed(name, key, points=9, hint="han repetit una clau")
         for name, key in {
             "small-random-key": "str(random.randint(0, 1000))",
+            "one-of-three-keys": "str(random.randint(0, 2))",
             "title-and-six-digits-key": 'f"{titol}-{random.randint(100000, 999999)}"',
             "cut-uuid-key": "uuid4().hex[:4]",
             "six-digit-uuid-key": "uuid4().hex[:6]",

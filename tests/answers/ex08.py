@@ -236,7 +236,13 @@ def canvi_trenca(abans, ara):
         points=8,
         hint="versions antigues",
     ),
-    slip("counts-invented-names", " - {None}", "", points=8, hint="`eina` a `None`"),
+    slip(
+        "counts-invented-names",
+        'sorted({linia["eina"] for linia in registre} - {None})',
+        'sorted(linia["eina"] for linia in registre)',  # a set's order would change the error
+        points=8,
+        hint="`eina` a `None`",
+    ),
     slip(
         "counts-the-required",
         NEWLY_REQUIRED,

@@ -137,7 +137,6 @@ def test_new_actions(student: Student) -> None:
             isinstance(key, str),
             _("La clau que has enviat és {key}, i ha de ser un text.").format(key=shown(key)),
         )
-        require(key not in earlier, SAME_KEY)
         earlier.append(key)
     service.expect("completat", _("El servei ha respost a la primera."))
 
@@ -151,6 +150,8 @@ def test_new_actions(student: Student) -> None:
             "perdut. Amb poques claus possibles, l'atzar en repeteix: fes servir `uuid4`."
         ).format(many=MANY, repeated=repeated),
     )
+    # Only now: those four keys came from real chance, and a weak one may have met by accident.
+    require(len(set(earlier)) == len(earlier), SAME_KEY)
     again = sorted(set(before) & set(new_keys(student, BATCH, LUCK + 1)))
     require(
         not again,
